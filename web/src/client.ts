@@ -89,7 +89,16 @@ export class Client {
     const session = this.#current();
     const { id, revision } = call;
     const { nonce } = session.runner;
-    return session.submit({ type: "approve", call: id, revision, nonce, always });
+    const shown = { tool: call.tool.name, arguments: call.arguments };
+    return session.submit({
+      type: "approve",
+      call: id,
+      revision,
+      nonce,
+      always,
+      shown,
+      queue: false,
+    });
   }
 
   /** The model hears the reason. */

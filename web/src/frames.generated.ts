@@ -3,7 +3,7 @@ import type {Json} from "./json.js";
 
 export type Frame = ClientFrame | ServerFrame;
 export type ClientFrame = Hello | Renew | Submit | LoadOlder | ListConversations | Ping;
-export type ServerFrame = Events | Ready | Renewed | Delta | Reply | Older | Conversations | Pong | Error;
+export type ServerFrame = Events | Reset | Ready | Renewed | Delta | Reply | Older | Conversations | Pong | Error;
 
 /**
  * The first frame. The conversation need not exist yet: the client chooses its id.
@@ -16,6 +16,10 @@ export interface Hello {
    * From the last `events` frame that the client applied. 0 asks for the latest turns.
    */
   cursor: number;
+  /**
+   * From the same frame as the cursor.
+   */
+  mark: string | null;
 }
 /**
  * A fresh ticket for the same user, sent before the last one expires.
@@ -74,9 +78,27 @@ export interface Approve {
   revision: number;
   nonce: string;
   always: boolean;
+  /**
+   * If the call is not this, the approval is refused. After a restore, ids are used again.
+   */
+  shown: Shown | null;
+  /**
+   * A write cannot run while an earlier write of its step is open. With `queue` it is approved
+   * all the same, gets no grant yet, and must be claimed later. Without it, it is refused.
+   */
+  queue: boolean;
 }
 /**
- * Ask for a call that a policy or "always allow" approved. The first claim wins.
+ * What a card showed.
+ */
+export interface Shown {
+  tool: string;
+  arguments: {
+    [k: string]: Json;
+  };
+}
+/**
+ * Ask for a call that is approved and has not been granted. The first claim wins.
  */
 export interface Claim {
   type: "claim";
@@ -111,6 +133,10 @@ export interface Report {
   status: "ok" | "error" | "unknown";
   body: Json;
   error: CallError | null;
+  /**
+   * The grant's. If the call has another, the result is refused.
+   */
+  idempotency_key: string | null;
 }
 /**
  * Only a status and a message, because an SDK's error often holds the request's headers.
@@ -154,6 +180,7 @@ export interface Ping {
 export interface Events {
   type: "events";
   cursor: number;
+  mark: string | null;
   events: (
     | TurnStarted
     | TurnEnded
@@ -424,6 +451,14 @@ export interface ConversationErased {
   type: "conversation.erased";
 }
 /**
+ * The client's cursor is not of this history, so it must forget the turns that it has.
+ *
+ * The latest turns and `ready` follow, as they do after a `hello` with cursor 0.
+ */
+export interface Reset {
+  type: "reset";
+}
+/**
  * Follows the replay: the client is up to date, and may send commands.
  */
 export interface Ready {
@@ -485,6 +520,10 @@ export interface Grant {
   };
   idempotency_key: string;
   deadline: string;
+  /**
+   * Until the deadline, when the grant was sent. It holds even if two clocks disagree.
+   */
+  seconds_left: number | null;
 }
 /**
  * Whole earlier turns. Later events about them, such as links, were sent before.

@@ -172,5 +172,5 @@ function saysErased(frame: ServerFrame): boolean {
 }
 
 function reportOf({ id, ...outcome }: Result): Report {
-  return { type: "report", call: id, body: null, error: null, ...outcome };
+  return { type: "report", call: id, body: null, error: null, idempotency_key: null, ...outcome };
 }

@@ -21,7 +21,13 @@ export function tool(change: Partial<wire.Tool> = {}): wire.Tool {
 
 export function grant(change: Partial<wire.Grant> = {}): wire.Grant {
   const base = { call: "c1", definition: tool(), arguments: { text: "hello" } };
-  return { ...base, idempotency_key: "key-1", deadline: inOneMinute(), ...change };
+  return {
+    ...base,
+    idempotency_key: "key-1",
+    deadline: inOneMinute(),
+    seconds_left: null,
+    ...change,
+  };
 }
 
 export function started(turn = 1, message = `m${turn}`): wire.TurnStarted {
@@ -89,7 +95,7 @@ export function delta(text: string, offset = 0, change: Partial<wire.Delta> = {}
 }
 
 export function events(cursor: number, ...events: wire.BrowserEvent[]): wire.Events {
-  return { type: "events", cursor, events };
+  return { type: "events", cursor, mark: null, events };
 }
 
 export function ready(change: Partial<wire.Ready> = {}): wire.Ready {

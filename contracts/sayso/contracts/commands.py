@@ -31,6 +31,13 @@ class Stop(Record):
     turn: int
 
 
+class Shown(Record):
+    """What a card showed."""
+
+    tool: str
+    arguments: JsonObject
+
+
 class Approve(Record):
     """Approve the revision that the card showed, and claim the call."""
 
@@ -39,10 +46,15 @@ class Approve(Record):
     revision: int
     nonce: Nonce
     always: bool = False
+    shown: Shown | None = None
+    """If the call is not this, the approval is refused. After a restore, ids are used again."""
+    queue: bool = False
+    """A write cannot run while an earlier write of its step is open. With `queue` it is approved
+    all the same, gets no grant yet, and must be claimed later. Without it, it is refused."""
 
 
 class Claim(Record):
-    """Ask for a call that a policy or "always allow" approved. The first claim wins."""
+    """Ask for a call that is approved and has not been granted. The first claim wins."""
 
     type: Literal["claim"] = "claim"
     call: Id
@@ -73,6 +85,8 @@ class Report(Record):
     """`unknown` if the request died without a response, so that it may have run."""
     body: Json = None
     error: CallError | None = None
+    idempotency_key: Id | None = None
+    """The grant's. If the call has another, the result is refused."""
 
 
 class Revoke(Record):
@@ -165,6 +179,8 @@ class Grant(Record):
     arguments: JsonObject
     idempotency_key: Id
     deadline: AwareDatetime
+    seconds_left: float | None = None
+    """Until the deadline, when the grant was sent. It holds even if two clocks disagree."""
 
 
 class Reply(Record):

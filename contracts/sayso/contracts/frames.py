@@ -13,6 +13,9 @@ from sayso.contracts.log import Listing
 Cursor = Annotated[int, Field(ge=0, lt=2**53)]
 """A place in a conversation. Later places are larger, but not consecutive. 0 is the start."""
 
+Mark = Annotated[str, Field(max_length=64)]
+"""Tells one history from another, because a store that was restored uses its cursors again."""
+
 
 class Hello(Record):
     """The first frame. The conversation need not exist yet: the client chooses its id."""
@@ -22,6 +25,8 @@ class Hello(Record):
     conversation: Id
     cursor: Cursor = 0
     """From the last `events` frame that the client applied. 0 asks for the latest turns."""
+    mark: Mark | None = None
+    """From the same frame as the cursor."""
 
 
 class Renew(Record):
@@ -70,7 +75,17 @@ class Events(Record):
 
     type: Literal["events"] = "events"
     cursor: Cursor
+    mark: Mark | None = None
     events: list[BrowserEvent]
+
+
+class Reset(Record):
+    """The client's cursor is not of this history, so it must forget the turns that it has.
+
+    The latest turns and `ready` follow, as they do after a `hello` with cursor 0.
+    """
+
+    type: Literal["reset"] = "reset"
 
 
 class Ready(Record):
@@ -134,7 +149,7 @@ class Error(Record):
 
 
 ServerFrame = Annotated[
-    Events | Ready | Renewed | Delta | Reply | Older | Conversations | Pong | Error,
+    Events | Reset | Ready | Renewed | Delta | Reply | Older | Conversations | Pong | Error,
     Field(discriminator="type"),
 ]
 
