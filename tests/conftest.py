@@ -4,9 +4,9 @@ import pytest
 from hypothesis import HealthCheck, settings
 from nats.js.errors import NotFoundError
 
-from sayso.runtime.bus import connect
+from sayso.messaging.bus import connect
+from sayso.messaging.streams import StreamSettings, provision, stream_configs
 from sayso.runtime.settings import BusSettings
-from sayso.runtime.streams import StreamSettings, provision, stream_configs
 from tests.support import containers
 from tests.support.offline import go_offline
 

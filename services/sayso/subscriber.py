@@ -21,9 +21,9 @@ from sayso.contracts import subjects
 from sayso.contracts.base import Record, SaysoError
 from sayso.contracts.cloud_events import CloudEvent
 from sayso.contracts.events import PUBLIC_TYPES
-from sayso.runtime.bus import Bus, Outage, connect
+from sayso.messaging.bus import Bus, Outage, connect
+from sayso.messaging.streams import ACK_WAIT
 from sayso.runtime.settings import BusSettings, load
-from sayso.runtime.streams import ACK_WAIT
 from sayso.runtime.tasks import background
 
 __all__ = ["CloudEvent", "Subscriber"]

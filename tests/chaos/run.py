@@ -12,7 +12,7 @@ from pathlib import Path
 import httpx2
 
 from sayso.contracts import subjects
-from sayso.runtime.bus import Outage, connect
+from sayso.messaging.bus import Outage, connect
 from sayso.runtime.settings import BusSettings
 from tests.chaos.checker import check
 from tests.chaos.faults import Saboteur, schedule

@@ -11,7 +11,7 @@ from cryptography.hazmat.primitives import hashes, serialization
 from cryptography.hazmat.primitives.asymmetric import ec
 
 from sayso.decorator.settings import DecoratorSettings
-from sayso.decorator.sources import shelf
+from sayso.decorator.sources import index_cache as shelf
 from sayso.decorator.sources.library import open_library
 from tests.eval.plan_server import serving
 from tests.eval.scoring import CONTEXT

@@ -17,7 +17,7 @@ from sayso.contracts.plans import plans_pb2, plans_pb2_grpc
 from sayso.contracts.results import project
 from sayso.demo import files, sample
 from sayso.demo.operations import OPERATIONS
-from sayso.runtime.manifest_file import load_manifest
+from sayso.manifest.loading import load_manifest
 from tests.support.servers import Process, free_port
 from tests.support.stack import SAYSO
 

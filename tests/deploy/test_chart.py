@@ -11,10 +11,10 @@ from sayso.chat_agent.settings import AgentSettings
 from sayso.contracts import subjects
 from sayso.decorator.settings import DecoratorSettings
 from sayso.gateway.settings import GatewaySettings
+from sayso.manifest.loading import load_manifest
+from sayso.messaging.streams import StreamSettings
 from sayso.proposal_validator.settings import ValidatorSettings
-from sayso.runtime.manifest_file import load_manifest
 from sayso.runtime.settings import BusSettings, ProcessSettings
-from sayso.runtime.streams import StreamSettings
 from tests.deploy.chart import CHART, COMPONENT, EXAMPLE, ROOT, Rendered, helm
 from tests.support.stack import MANIFEST, SERVICES
 

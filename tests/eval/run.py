@@ -16,10 +16,10 @@ from redis.asyncio import Redis
 
 from sayso.decorator.decorating import Decorator
 from sayso.decorator.settings import DecoratorSettings, LinkSettings
-from sayso.decorator.sources import shelf
-from sayso.runtime.bus import connect
+from sayso.decorator.sources import index_cache as shelf
+from sayso.messaging.bus import connect
+from sayso.messaging.streams import StreamSettings, provision
 from sayso.runtime.settings import BusSettings, load
-from sayso.runtime.streams import StreamSettings, provision
 from sayso.testing import GeminiStandIn
 from tests.eval import matcher
 from tests.eval.labels import BOOKS, answers

@@ -6,7 +6,7 @@ import pytest
 
 from sayso.contracts.base import SaysoError
 from sayso.contracts.manifest import Tool
-from sayso.runtime.manifest_file import load_manifest
+from sayso.manifest.loading import load_manifest
 
 REPOSITORY = Path(__file__).parents[2]
 TOOL = {"name": "lend", "description": "Lend a book.", "risk": "write"}

@@ -10,12 +10,12 @@ from hypothesis import strategies as st
 
 from sayso.contracts.base import SaysoError
 from sayso.contracts.manifest import Manifest
-from sayso.manifests.drift import find_drift
-from sayso.manifests.openapi.document import read_api
-from sayso.manifests.openapi.tools import Importer
-from sayso.manifests.typescript import typescript
+from sayso.manifest.drift import find_drift
+from sayso.manifest.openapi.document import read_api
+from sayso.manifest.openapi.tools import Importer
+from sayso.manifest.schema_faults import compile_schema
+from sayso.manifest.typescript import typescript
 from sayso.runtime.json_tree import descend
-from sayso.runtime.schema_faults import compile_schema
 
 LIBRARY = read_api(Path(__file__).with_name("library.openapi.yaml"))
 TEXT, NUMBER = {"type": "string"}, {"type": "integer"}

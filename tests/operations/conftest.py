@@ -12,7 +12,7 @@ from typer.testing import CliRunner
 
 from sayso.cli.main import app
 from sayso.contracts.base import SaysoError
-from sayso.runtime.bus import connect
+from sayso.messaging.bus import connect
 from sayso.runtime.settings import BusSettings
 from tests.support.otlp import OtlpReceiver
 from tests.support.source_folder import write_source_folder

@@ -11,10 +11,10 @@ from sayso.contracts.events import AnswerCompleted
 from sayso.contracts.links import Decoration
 from sayso.decorator.service import running as decorator_running
 from sayso.decorator.settings import DecoratorSettings
+from sayso.messaging.reactor import reacting
 from sayso.operations import dead_letters
 from sayso.operations.conversations import read_trail
-from sayso.operations.prospects import prospect
-from sayso.runtime.reactor import reacting
+from sayso.operations.replay_plan import prospect
 from tests.operations.scenes import (
     PAGE,
     address_of,

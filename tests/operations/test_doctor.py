@@ -13,7 +13,7 @@ from jwt.algorithms import OKPAlgorithm
 
 from sayso.contracts import subjects
 from sayso.demo.plan_service import serving_plans
-from sayso.runtime.streams import consumer_config
+from sayso.messaging.streams import consumer_config
 from sayso.testing import BedrockStandIn, GeminiStandIn
 from sayso.tickets import mint_ticket
 from tests.support.servers import RedisServer, free_port

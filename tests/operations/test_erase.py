@@ -3,7 +3,7 @@ import json
 from sayso.contracts import subjects
 from sayso.contracts.commands import Order, Send
 from sayso.contracts.people import User
-from sayso.runtime.conversation_log import read_index
+from sayso.event_store.conversation_log import read_index
 from tests.operations.scenes import address_of, approval_cycle, frozen, leave_dead_letter, tab_of
 from tests.support.observing import stored
 from tests.support.stack import ISSUER

@@ -12,9 +12,9 @@ from sayso.contracts.base import SaysoError
 from sayso.contracts.cloud_events import announcements
 from sayso.contracts.events import StepRecorded, StepRequested
 from sayso.contracts.log import Entry
-from sayso.runtime.bus import connect
+from sayso.messaging.bus import connect
+from sayso.messaging.streams import StreamSettings, provision
 from sayso.runtime.settings import BusSettings
-from sayso.runtime.streams import StreamSettings, provision
 from sayso.subscriber import Subscriber
 from tests.operations.scenes import approval_cycle
 from tests.support.observing import eventually

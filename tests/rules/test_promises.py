@@ -7,7 +7,8 @@ from hypothesis import settings
 from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, initialize, invariant, precondition, rule
 
-from sayso.chat_agent.rules import calls, prompts, summaries, turns
+from sayso.chat_agent.prompting import prompts, summaries
+from sayso.chat_agent.rules import calls, turns
 from sayso.chat_agent.rules.evolve import evolve
 from sayso.chat_agent.rules.own_commands import Summarise
 from sayso.chat_agent.rules.state import Conversation, Refused

@@ -1,6 +1,6 @@
 import pytest
 
-from sayso.chat_agent.rules import summaries
+from sayso.chat_agent.prompting import summaries
 from sayso.chat_agent.rules.own_commands import Summarise
 from sayso.contracts.commands import Abandon, Erase, Expire, Reject, Send, Stop
 from sayso.contracts.events import HistorySummarised

@@ -5,9 +5,9 @@ import asyncio
 import pytest
 from nats import errors
 
-from sayso.runtime.bus import connect
-from sayso.runtime.delivery import Delivery
-from sayso.runtime.nats_client import Message
+from sayso.messaging.bus import connect
+from sayso.messaging.delivery import Delivery
+from sayso.messaging.nats_client import Message
 from sayso.runtime.settings import BusSettings
 from tests.support.servers import NatsServer
 

@@ -3,7 +3,7 @@
 import asyncio
 
 from sayso.contracts import subjects
-from sayso.runtime import pull
+from sayso.messaging import pull
 from tests.support.observing import eventually
 
 PROPOSED = subjects.event("call.proposed", subjects.Address("owner", "conversation"))

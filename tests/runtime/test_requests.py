@@ -5,7 +5,7 @@ import asyncio
 import pytest
 from nats import errors
 
-from sayso.runtime.requests import TIMEOUT
+from sayso.messaging.requests import TIMEOUT
 
 
 async def test_each_unanswered_batch_times_out_and_no_other_does(bus):

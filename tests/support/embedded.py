@@ -9,8 +9,8 @@ from sayso.chat_agent import service as chat_agent
 from sayso.contracts import subjects
 from sayso.contracts.people import User
 from sayso.gateway import service as gateway
+from sayso.messaging.bus import Bus
 from sayso.proposal_validator import service as validator
-from sayso.runtime.bus import Bus
 from sayso.runtime.settings import ProcessSettings
 from sayso.runtime.web_server import listening
 from sayso.testing import offline_model

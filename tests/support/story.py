@@ -9,7 +9,7 @@ import pytest
 
 from sayso.chat_agent.models.bedrock.request import RequestWriter
 from sayso.chat_agent.models.port import Prompt
-from sayso.chat_agent.rules import prompts
+from sayso.chat_agent.prompting import prompts
 from sayso.chat_agent.rules.decide import decide
 from sayso.chat_agent.rules.evolve import evolve
 from sayso.chat_agent.rules.own_commands import Attempt, BeginAttempt, FinishStep

@@ -7,7 +7,7 @@ from sayso.contracts import subjects
 from sayso.contracts.commands import Order, Send
 from sayso.contracts.events import CallProposed
 from sayso.contracts.log import DeadLetter
-from sayso.runtime.reactor import reacting
+from sayso.messaging.reactor import reacting
 from sayso.testing import Call
 from tests.support.embedded import USER, embedded
 from tests.support.observing import eventually, stored

@@ -7,13 +7,13 @@ from datetime import UTC, datetime, timedelta
 import pytest
 
 from sayso.chat_agent.conversations import Conversations
-from sayso.chat_agent.housekeeping import sweep
+from sayso.chat_agent.retention import sweep
 from sayso.chat_agent.rules.state import Refused
 from sayso.contracts import subjects
 from sayso.contracts.cloud_events import AnyCloudEvent
 from sayso.contracts.commands import Approve, Erase, Order, Send, Stop
-from sayso.runtime.conversation_log import BrokenLog, read_head, read_index
-from sayso.runtime.streams import StreamSettings, provision, stream_configs
+from sayso.event_store.conversation_log import BrokenLog, read_head, read_index
+from sayso.messaging.streams import StreamSettings, provision, stream_configs
 from sayso.testing import Call
 from tests.support.embedded import USER, address_of, embedded
 from tests.support.observing import eventually, stored

@@ -1,7 +1,7 @@
 import json
 
 from sayso.chat_agent.conversations import Conversations
-from sayso.chat_agent.rules import summaries
+from sayso.chat_agent.prompting import summaries
 from sayso.testing import Call, Reasoning, Reply
 from tests.support.embedded import address_of, embedded
 from tests.support.story import Story

@@ -8,8 +8,8 @@ from sayso.contracts.cloud_events import announcement_fields
 from sayso.contracts.events import PUBLIC_TYPES, TurnEnded, TurnStarted
 from sayso.contracts.log import Entry
 from sayso.contracts.subjects import Address
-from sayso.runtime.bus import Bus, Outgoing
-from sayso.runtime.conversation_log import Logged
+from sayso.event_store.conversation_log import Logged
+from sayso.messaging.bus import Bus, Outgoing
 
 
 async def carry_out(bus: Bus, address: Address, logged: Logged) -> None:

@@ -24,9 +24,9 @@ from sayso.contracts.events import Event
 from sayso.contracts.log import Entry, OpenTurn
 from sayso.contracts.people import User
 from sayso.contracts.subjects import Address
-from sayso.runtime.bus import Bus
-from sayso.runtime.conversation_log import Logged, read_entry
-from sayso.runtime.stored import Conflict, append
+from sayso.event_store.conversation_log import Logged, read_entry
+from sayso.event_store.stored import Conflict, append
+from sayso.messaging.bus import Bus
 
 log = structlog.get_logger()
 

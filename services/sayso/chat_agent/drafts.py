@@ -9,7 +9,7 @@ from sayso.chat_agent.rules.own_commands import Attempt
 from sayso.contracts import subjects
 from sayso.contracts.frames import Delta
 from sayso.contracts.subjects import Address
-from sayso.runtime.bus import Bus, Outage
+from sayso.messaging.bus import Bus, Outage
 
 _COALESCE_SECONDS = 0.04
 

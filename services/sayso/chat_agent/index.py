@@ -9,9 +9,9 @@ from pydantic_core import to_json
 from sayso.contracts import subjects
 from sayso.contracts.log import Index, Listing
 from sayso.contracts.subjects import Address
-from sayso.runtime.bus import Bus
-from sayso.runtime.conversation_log import read_index
-from sayso.runtime.stored import Conflict, append
+from sayso.event_store.conversation_log import read_index
+from sayso.event_store.stored import Conflict, append
+from sayso.messaging.bus import Bus
 
 LISTED = 200
 _TITLE_CHARACTERS = 80

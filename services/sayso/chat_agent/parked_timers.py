@@ -9,8 +9,8 @@ from contextlib import suppress
 from sayso.contracts.events import TurnEnded
 from sayso.contracts.log import Entry
 from sayso.contracts.subjects import Address
-from sayso.runtime.bus import Outage
-from sayso.runtime.delivery import Delivery
+from sayso.messaging.bus import Outage
+from sayso.messaging.delivery import Delivery
 
 
 class ParkedTimers:

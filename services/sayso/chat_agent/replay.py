@@ -7,9 +7,9 @@ from sayso.chat_agent.rules.state import Conversation
 from sayso.contracts import subjects
 from sayso.contracts.events import HistorySummarised, TurnStarted, for_subscribers
 from sayso.contracts.subjects import Address
-from sayso.runtime.bus import Bus
-from sayso.runtime.conversation_log import BrokenLog, Logged, read_back, read_head
-from sayso.runtime.stored import fetch
+from sayso.event_store.conversation_log import BrokenLog, Logged, read_back, read_head
+from sayso.event_store.stored import fetch
+from sayso.messaging.bus import Bus
 
 
 @dataclass(slots=True)

@@ -4,19 +4,19 @@ from collections.abc import AsyncIterator
 from contextlib import aclosing, asynccontextmanager
 from datetime import timedelta
 
-from sayso.chat_agent.command_lane import command_lane
+from sayso.chat_agent.consumers.commands import command_lane
+from sayso.chat_agent.consumers.deadlines import keeping_deadlines
+from sayso.chat_agent.consumers.steps import model_lane
 from sayso.chat_agent.conversations import Conversations
-from sayso.chat_agent.deadlines import keeping_deadlines
-from sayso.chat_agent.housekeeping import StoreGauge, keep_sweeping
-from sayso.chat_agent.model_lane import model_lane
 from sayso.chat_agent.models.choose import open_model
+from sayso.chat_agent.retention import StoreGauge, keep_sweeping
 from sayso.chat_agent.rules.state import Policy
 from sayso.chat_agent.settings import AgentSettings
 from sayso.chat_agent.steps import Agent
 from sayso.contracts.base import digest
 from sayso.contracts.manifest import Tool
-from sayso.runtime.bus import Bus
-from sayso.runtime.manifest_file import load_manifest
+from sayso.manifest.loading import load_manifest
+from sayso.messaging.bus import Bus
 from sayso.runtime.tasks import background
 
 

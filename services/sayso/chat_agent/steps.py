@@ -13,7 +13,8 @@ from sayso.chat_agent import metrics
 from sayso.chat_agent.conversations import Conversations
 from sayso.chat_agent.drafts import Draft
 from sayso.chat_agent.models.port import Model, ModelError, Prompt
-from sayso.chat_agent.rules import problems, prompts, summaries, turns
+from sayso.chat_agent.prompting import prompts, summaries
+from sayso.chat_agent.rules import problems, turns
 from sayso.chat_agent.rules.own_commands import (
     Attempt,
     BeginAttempt,
@@ -28,8 +29,8 @@ from sayso.contracts.events import HistorySummarised, Problem, StepRequested
 from sayso.contracts.history import Message, ModelReply, Text
 from sayso.contracts.manifest import Tool
 from sayso.contracts.subjects import Address
-from sayso.runtime.bus import Bus
-from sayso.runtime.worker import backoff
+from sayso.messaging.bus import Bus
+from sayso.messaging.worker import backoff
 
 log = structlog.get_logger()
 

@@ -8,7 +8,7 @@ import typer
 from sayso.contracts.cloud_events import AnyCloudEvent
 from sayso.operations import conversations
 from sayso.operations.connection import connected
-from sayso.operations.narration import audit_trail
+from sayso.operations.event_text import audit_trail
 from sayso.operations.terminal import clock, json_line, plain
 
 app = typer.Typer(

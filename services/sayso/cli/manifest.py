@@ -7,15 +7,15 @@ import typer
 
 from sayso.contracts.base import SaysoError
 from sayso.contracts.manifest import Manifest
-from sayso.manifests.cost import cost_warning, estimated_tokens
-from sayso.manifests.drift import find_drift
-from sayso.manifests.openapi.document import read_api
-from sayso.manifests.openapi.tools import Importer
-from sayso.manifests.typescript import typescript
-from sayso.manifests.update import update_file
-from sayso.manifests.writing import render, save
+from sayso.manifest.cost import cost_warning, estimated_tokens
+from sayso.manifest.drift import find_drift
+from sayso.manifest.loading import load_manifest
+from sayso.manifest.openapi.document import read_api
+from sayso.manifest.openapi.tools import Importer
+from sayso.manifest.typescript import typescript
+from sayso.manifest.update import update_file
+from sayso.manifest.writing import render, save
 from sayso.operations.terminal import count
-from sayso.runtime.manifest_file import load_manifest
 
 app = typer.Typer(
     help="A manifest lists every call that the model may propose.",

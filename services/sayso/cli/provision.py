@@ -6,9 +6,9 @@ from typing import Annotated
 import typer
 
 from sayso.contracts.base import SaysoError
-from sayso.runtime.bus import Outage, connect
+from sayso.messaging.bus import Outage, connect
+from sayso.messaging.streams import StreamSettings, provision
 from sayso.runtime.settings import BusSettings, load
-from sayso.runtime.streams import StreamSettings, provision
 
 app = typer.Typer(add_completion=False)
 

@@ -8,7 +8,7 @@ from typing import Annotated
 import typer
 import uvloop
 
-from sayso.runtime.manifest_file import load_manifest
+from sayso.manifest.loading import load_manifest
 from sayso.runtime.process import serve
 from sayso.runtime.settings import BusSettings, ProcessSettings, load
 

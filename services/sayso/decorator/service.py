@@ -15,8 +15,8 @@ from sayso.decorator.decorating import Decorator, open_decorator
 from sayso.decorator.metrics import DECORATION_SECONDS, LINKS, UNRESOLVED
 from sayso.decorator.settings import DecoratorSettings
 from sayso.decorator.sources.library import Library, open_library
-from sayso.runtime.bus import Bus
-from sayso.runtime.reactor import reacting
+from sayso.messaging.bus import Bus
+from sayso.messaging.reactor import reacting
 
 _MOST_BYTES = 256 * 1024
 """A decoration has to fit in one message on the bus, beside the rest of its entry."""

@@ -12,7 +12,7 @@ from sayso.dev.environment import Environment, remote_servers, shared_environmen
 from sayso.dev.options import Model, Options
 from sayso.dev.ports import LOOPBACK, Ports, pick_ports
 from sayso.dev.supervisor import supervise
-from sayso.runtime.manifest_file import load_manifest
+from sayso.manifest.loading import load_manifest
 
 
 def _print_snippets(

@@ -17,13 +17,13 @@ from sayso.contracts.events import BrowserEvent, for_browsers
 from sayso.contracts.frames import Delta, Events, Submit
 from sayso.contracts.people import User
 from sayso.contracts.subjects import Address
+from sayso.event_store.conversation_log import Logged, parse, read_back, read_head
+from sayso.event_store.stored import Stored
 from sayso.gateway.paging import Page, latest_turns
+from sayso.messaging.bus import Bus, Outage
+from sayso.messaging.nats_client import Message
 from sayso.runtime import tracing
 from sayso.runtime.alarm import Alarm
-from sayso.runtime.bus import Bus, Outage
-from sayso.runtime.conversation_log import Logged, parse, read_back, read_head
-from sayso.runtime.nats_client import Message
-from sayso.runtime.stored import Stored
 
 _BACKLOG_BYTES = 512 * 1024
 _WORKING_CHECK_SECONDS = 3.0

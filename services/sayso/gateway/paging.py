@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 from sayso.contracts.events import BrowserEvent, TurnStarted, for_browsers
 from sayso.contracts.subjects import Address
-from sayso.runtime.bus import Bus
-from sayso.runtime.conversation_log import Logged, read_back, read_entry
+from sayso.event_store.conversation_log import Logged, read_back, read_entry
+from sayso.messaging.bus import Bus
 
 
 class Page(NamedTuple):

@@ -13,8 +13,8 @@ from sayso.gateway.ag_ui.route import ag_ui_route
 from sayso.gateway.session import SocketEndpoint
 from sayso.gateway.settings import GatewaySettings
 from sayso.gateway.switchboard import Switchboard
-from sayso.runtime import streams
-from sayso.runtime.bus import Bus
+from sayso.messaging import streams
+from sayso.messaging.bus import Bus
 
 _BUNDLE = Path(__file__).with_name("static") / "sayso.js"
 

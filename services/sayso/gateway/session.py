@@ -12,6 +12,7 @@ from sayso.contracts import frames
 from sayso.contracts.commands import Reply
 from sayso.contracts.events import Problem
 from sayso.contracts.frames import Close
+from sayso.event_store.conversation_log import BrokenLog, read_index
 from sayso.gateway import metrics
 from sayso.gateway.admission import BadTicket, KeysUnavailable, Ticket
 from sayso.gateway.channel import Channel
@@ -20,8 +21,7 @@ from sayso.gateway.quotas import Quota, TooManySockets
 from sayso.gateway.screening import screen
 from sayso.gateway.switchboard import Switchboard
 from sayso.gateway.wire import Gone, Hangup, Wire
-from sayso.runtime.bus import Outage
-from sayso.runtime.conversation_log import BrokenLog, read_index
+from sayso.messaging.bus import Outage
 from sayso.runtime.tasks import background
 
 log = structlog.get_logger()

@@ -11,8 +11,8 @@ from sayso.gateway.admission import Verifier
 from sayso.gateway.channel import Channel
 from sayso.gateway.quotas import Quotas
 from sayso.gateway.settings import GatewaySettings
-from sayso.runtime.bus import Bus, Outage
-from sayso.runtime.nats_client import Message
+from sayso.messaging.bus import Bus, Outage
+from sayso.messaging.nats_client import Message
 
 
 class Switchboard:

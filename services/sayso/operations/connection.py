@@ -6,8 +6,8 @@ from contextlib import asynccontextmanager
 from nats.js.errors import NotFoundError
 
 from sayso.contracts.base import SaysoError
+from sayso.messaging.bus import Bus, Outage, connect
 from sayso.operations.logs import log_to_stderr
-from sayso.runtime.bus import Bus, Outage, connect
 from sayso.runtime.settings import BusSettings, load
 
 

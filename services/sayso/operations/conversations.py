@@ -11,10 +11,10 @@ from sayso.contracts.events import TurnStarted
 from sayso.contracts.log import Entry
 from sayso.contracts.people import User
 from sayso.contracts.subjects import LOG_STREAM, Address
+from sayso.event_store.conversation_log import BrokenLog, read_back, read_head
+from sayso.event_store.stored import fetch
+from sayso.messaging.bus import Bus
 from sayso.operations.scanning import addresses
-from sayso.runtime.bus import Bus
-from sayso.runtime.conversation_log import BrokenLog, read_back, read_head
-from sayso.runtime.stored import fetch
 
 
 class Overview(NamedTuple):

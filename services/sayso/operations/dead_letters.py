@@ -12,12 +12,12 @@ from sayso.contracts.base import SaysoError, digest
 from sayso.contracts.commands import Erase
 from sayso.contracts.log import DeadLetter
 from sayso.contracts.subjects import DEAD_STREAM, EVERYONE, Address
+from sayso.event_store.stored import Stored, fetch
+from sayso.messaging.bus import Bus, Outgoing
 from sayso.operations.conversations import read_trail
 from sayso.operations.erasure import erase, is_erased
-from sayso.operations.prospects import Prospect, prospect
+from sayso.operations.replay_plan import Prospect, prospect
 from sayso.operations.scanning import scan
-from sayso.runtime.bus import Bus, Outgoing
-from sayso.runtime.stored import Stored, fetch
 
 log = structlog.get_logger()
 

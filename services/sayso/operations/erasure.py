@@ -10,10 +10,10 @@ from sayso.contracts.base import SaysoError
 from sayso.contracts.commands import Erase, Order, Reply
 from sayso.contracts.events import PUBLIC_TYPES
 from sayso.contracts.subjects import Address
+from sayso.event_store.conversation_log import BrokenLog, read_head, read_index
+from sayso.messaging.bus import Bus
 from sayso.operations.scanning import addresses
 from sayso.operations.terminal import count
-from sayso.runtime.bus import Bus
-from sayso.runtime.conversation_log import BrokenLog, read_head, read_index
 
 _AT_ONCE = 16
 _ROUNDS = 5

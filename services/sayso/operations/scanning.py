@@ -3,8 +3,8 @@
 from collections.abc import AsyncIterator
 
 from sayso.contracts.subjects import Address
-from sayso.runtime.bus import Bus
-from sayso.runtime.stored import Stored, fetch
+from sayso.event_store.stored import Stored, fetch
+from sayso.messaging.bus import Bus
 
 
 async def scan(bus: Bus, stream: str, subject: str, *, after: int = 0) -> AsyncIterator[Stored]:

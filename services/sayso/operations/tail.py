@@ -15,12 +15,12 @@ from sayso.contracts.base import SaysoError
 from sayso.contracts.cloud_events import AnyCloudEvent
 from sayso.contracts.events import PUBLIC_TYPES
 from sayso.contracts.subjects import EVENT_STREAM, Address
-from sayso.operations import narration
+from sayso.event_store.stored import Stored
+from sayso.messaging.bus import Bus, Outage
+from sayso.operations import event_text as narration
 from sayso.operations.conversations import conversation_id
 from sayso.operations.scanning import scan
 from sayso.operations.terminal import json_line, plain
-from sayso.runtime.bus import Bus, Outage
-from sayso.runtime.stored import Stored
 
 _POLL_SECONDS = 0.2
 _UNITS = {"s": "seconds", "m": "minutes", "h": "hours", "d": "days"}

@@ -8,12 +8,12 @@ import structlog
 from sayso.contracts import subjects
 from sayso.contracts.commands import Accept, Reject
 from sayso.contracts.events import CallProposed
+from sayso.manifest.loading import load_manifest
+from sayso.messaging.bus import Bus
+from sayso.messaging.reactor import reacting
 from sayso.proposal_validator.metrics import REJECTIONS
 from sayso.proposal_validator.settings import ValidatorSettings
 from sayso.proposal_validator.verdicts import Rejection, Validator
-from sayso.runtime.bus import Bus
-from sayso.runtime.manifest_file import load_manifest
-from sayso.runtime.reactor import reacting
 
 _CONCURRENCY = 32
 """A verdict never waits, so this only overlaps the trips to the broker."""

@@ -10,10 +10,10 @@ from sayso.contracts.commands import Accept, Reject
 from sayso.contracts.events import CallProposed
 from sayso.contracts.limits import REASON_CHARACTERS
 from sayso.contracts.manifest import Manifest
+from sayso.manifest.schema_faults import compile_schema, suggestion
 from sayso.proposal_validator.browser_limits import beyond_browser_limits
 from sayso.proposal_validator.reasons import explain
 from sayso.runtime.json_tree import quoted
-from sayso.runtime.schema_faults import compile_schema, suggestion
 
 Cause = Literal["unknown_tool", "limits", "schema"]
 

@@ -5,7 +5,7 @@ from starlette.requests import Request
 from starlette.responses import PlainTextResponse, Response
 from starlette.routing import Route
 
-from sayso.runtime.bus import Bus
+from sayso.messaging.bus import Bus
 
 
 class Probes:

@@ -10,8 +10,8 @@ import structlog
 import uvicorn
 from starlette.routing import BaseRoute, Router
 
+from sayso.messaging.bus import Bus, connect
 from sayso.runtime import tracing
-from sayso.runtime.bus import Bus, connect
 from sayso.runtime.logs import configure_logs
 from sayso.runtime.probes import Probes
 from sayso.runtime.settings import BusSettings, ProcessSettings

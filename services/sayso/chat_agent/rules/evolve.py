@@ -6,7 +6,7 @@ never saw, and what a summary drops must be exactly what such a replay never mee
 
 from datetime import datetime
 
-from sayso.chat_agent.rules import wording
+from sayso.chat_agent.prompting import wording
 from sayso.chat_agent.rules.state import Call, Conversation, Line, Turn
 from sayso.contracts.events import (
     AllowanceChanged,

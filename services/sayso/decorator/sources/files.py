@@ -10,7 +10,7 @@ from sayso.contracts.base import SaysoError
 from sayso.decorator.books import Book
 from sayso.decorator.plans import Plan
 from sayso.decorator.sources.sheet_index import read_sheet_index
-from sayso.runtime.documents import read_document
+from sayso.manifest.documents import read_document
 from sayso.runtime.files import read_text
 from sayso.runtime.json_tree import spelled
 

@@ -10,8 +10,8 @@ from sayso.decorator.references.reference import Scope
 from sayso.decorator.settings import DecoratorSettings
 from sayso.decorator.sources import plan_service, shared_cache
 from sayso.decorator.sources.folder import Folder
+from sayso.decorator.sources.index_cache import Shelf
 from sayso.decorator.sources.port import Source
-from sayso.decorator.sources.shelf import Shelf
 
 
 class Library:

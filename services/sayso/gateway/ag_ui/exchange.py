@@ -10,6 +10,7 @@ from starlette.requests import ClientDisconnect, Request
 from starlette.responses import JSONResponse
 from starlette.types import Receive, Scope, Send
 
+from sayso.event_store.conversation_log import BrokenLog
 from sayso.gateway import metrics
 from sayso.gateway.admission import BadTicket, KeysUnavailable, Ticket
 from sayso.gateway.ag_ui.event_stream import EventStream
@@ -19,8 +20,7 @@ from sayso.gateway.ag_ui.refusal import Refusal, invalid
 from sayso.gateway.ag_ui.run import Run
 from sayso.gateway.quotas import Quota, TooManySockets
 from sayso.gateway.switchboard import Switchboard
-from sayso.runtime.bus import Outage
-from sayso.runtime.conversation_log import BrokenLog
+from sayso.messaging.bus import Outage
 
 log = structlog.get_logger()
 

@@ -8,14 +8,14 @@ from sayso.contracts import events
 from sayso.contracts.commands import Reply
 from sayso.contracts.frames import Delta, Events, Submit
 from sayso.contracts.limits import FRAME_BYTES
+from sayso.event_store.conversation_log import read_back, read_entry
 from sayso.gateway.admission import Ticket
 from sayso.gateway.ag_ui.refusal import Refusal
 from sayso.gateway.ag_ui.thread import Thread
 from sayso.gateway.channel import Channel
 from sayso.gateway.quotas import Quota
 from sayso.gateway.screening import screen
-from sayso.runtime.bus import Bus
-from sayso.runtime.conversation_log import read_back, read_entry
+from sayso.messaging.bus import Bus
 
 _RESEND_SECONDS = 3.0
 

@@ -8,13 +8,13 @@ from nats.js.errors import NotFoundError
 
 from sayso.chat_agent.settings import AgentSettings
 from sayso.contracts import subjects
+from sayso.messaging.bus import Bus
+from sayso.messaging.streams import StreamSettings, stream_configs
 from sayso.operations.connection import connected
 from sayso.operations.doctor import stream_faults
 from sayso.operations.doctor.findings import Finding, is_set
 from sayso.operations.terminal import count
-from sayso.runtime.bus import Bus
 from sayso.runtime.settings import load
-from sayso.runtime.streams import StreamSettings, stream_configs
 
 _LOOKS = 4
 

@@ -7,12 +7,12 @@ from difflib import get_close_matches
 from sayso.chat_agent.settings import AgentSettings
 from sayso.decorator.settings import DecoratorSettings
 from sayso.gateway.settings import GatewaySettings
+from sayso.manifest.loading import load_manifest
+from sayso.messaging.streams import StreamSettings
 from sayso.operations.doctor.findings import Finding, is_set
 from sayso.operations.terminal import count
 from sayso.proposal_validator.settings import ValidatorSettings
-from sayso.runtime.manifest_file import load_manifest
 from sayso.runtime.settings import BusSettings, ProcessSettings, load
-from sayso.runtime.streams import StreamSettings
 
 _KNOWN = {
     name

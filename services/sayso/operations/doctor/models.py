@@ -10,10 +10,10 @@ from sayso.contracts.base import SaysoError
 from sayso.contracts.history import Message, Text
 from sayso.contracts.manifest import Tool
 from sayso.decorator.settings import LinkSettings, Mode
+from sayso.manifest.loading import load_manifest
 from sayso.operations.doctor.findings import Finding, is_set
 from sayso.operations.terminal import count
 from sayso.proposal_validator.settings import ValidatorSettings
-from sayso.runtime.manifest_file import load_manifest
 from sayso.runtime.settings import load
 
 _GREETING = Message(role="user", parts=(Text(text="Reply with the one word: ready"),))

@@ -7,8 +7,8 @@ from nats.js import api
 
 from sayso.chat_agent.settings import AgentSettings
 from sayso.contracts.subjects import Consumer
+from sayso.messaging.streams import consumer_config
 from sayso.operations.doctor.findings import Finding
-from sayso.runtime.streams import consumer_config
 
 _HOUR, _DAY = 3_600, 86_400
 _NEARLY_FULL = 0.8

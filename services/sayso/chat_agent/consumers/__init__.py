@@ -1,0 +1,1 @@
+"""The durable consumers of the chat-agent: commands, steps and deadlines."""

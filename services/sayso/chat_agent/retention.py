@@ -1,0 +1,83 @@
+"""Keeps the log within bounds, never by cutting a conversation: whole idle ones go instead."""
+
+import asyncio
+import random
+from contextlib import suppress
+from datetime import UTC, datetime, timedelta
+
+import structlog
+
+from sayso.chat_agent import metrics
+from sayso.chat_agent.aftermath import carry_out
+from sayso.chat_agent.conversations import Conversations
+from sayso.chat_agent.rules.own_commands import Retire
+from sayso.chat_agent.rules.state import Refused
+from sayso.contracts import subjects
+from sayso.contracts.subjects import EVERYONE, Address
+from sayso.event_store.conversation_log import BrokenLog, parse, read_head
+from sayso.event_store.stored import fetch
+from sayso.messaging.bus import Bus, Outage
+
+log = structlog.get_logger()
+
+_MEASURE_SECONDS = 5
+_SWEEP_SECONDS = 3600
+
+
+class StoreGauge:
+    def __init__(self, bus: Bus, soft_limit: int) -> None:
+        self._bus, self._soft_limit = bus, soft_limit
+        self._used = 0.0
+
+    def is_full(self) -> bool:
+        return self._used >= 1
+
+    async def watch(self) -> None:
+        while True:
+            with suppress(*Outage):
+                stream = await self._bus.js.stream_info(subjects.LOG_STREAM)
+                self._used = stream.state.bytes / self._soft_limit
+                metrics.STORE_USED.set(self._used)
+            await asyncio.sleep(_MEASURE_SECONDS)
+
+
+async def keep_sweeping(bus: Bus, conversations: Conversations, retention: timedelta) -> None:
+    """Every replica sweeps, each at its own time. Two at once do no harm."""
+    while retention:
+        await asyncio.sleep(_SWEEP_SECONDS * random.uniform(0.1, 1.9))
+        try:
+            await sweep(bus, conversations, datetime.now(UTC) - retention)
+        except Exception as error:
+            log.warning("retention.failed", exc_info=error)
+
+
+async def sweep(bus: Bus, conversations: Conversations, idle_since: datetime) -> None:
+    """Walk the log from its oldest entry, as far as entries are older than `idle_since`."""
+    sequence = 0
+    every_log = subjects.log(EVERYONE)
+    while found := await fetch(bus, subjects.LOG_STREAM, sequence=sequence + 1, subject=every_log):
+        sequence = found.sequence
+        try:
+            entry = parse(found).entry
+            if entry.time >= idle_since:
+                return
+            if entry.previous == 0:
+                await _retire_if_idle(bus, conversations, Address.of(found.subject), idle_since)
+        except (BrokenLog, Refused) as error:
+            log.warning("retention.skipped", error=str(error))
+
+
+async def _retire_if_idle(
+    bus: Bus, conversations: Conversations, address: Address, idle_since: datetime
+) -> None:
+    # Turns are counted before the head is read, so a turn that starts meanwhile saves it.
+    turns = (await conversations.load(address)).turns
+    if (head := await read_head(bus, address)) is None:
+        return
+    if head.entry.is_tombstone:
+        if head.entry.time < idle_since:
+            await bus.js.purge_stream(subjects.LOG_STREAM, subject=subjects.log(address))
+        else:
+            await carry_out(bus, address, head)  # Whoever erased it died half-way.
+    elif head.entry.time < idle_since:
+        await conversations.execute(address, "retire", Retire(turns))

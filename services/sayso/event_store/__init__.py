@@ -1,0 +1,1 @@
+"""The log of conversations in JetStream: reading it, appending to it, and purging it."""

@@ -1,0 +1,1 @@
+"""The manifest file: reading and checking it, importing it from OpenAPI, and its TypeScript."""

@@ -1,0 +1,107 @@
+"""Reads a JSON or YAML file as JSON values."""
+
+import json
+import re
+from collections import Counter
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import yaml
+
+from sayso.contracts.base import SaysoError
+from sayso.manifest.yaml_values import parse_yaml
+from sayso.runtime.files import read_text
+from sayso.runtime.json_tree import Place, descend
+
+MAX_MEGABYTES = 100
+
+_SLIPS = {
+    r"```": "this is a Markdown code fence",
+    r"\xa0": "this is a no-break space",
+    r"<<<<<<<": "this is an unresolved merge conflict",
+}
+_YAML_SLIPS = {rf"(^ *|[:-])(?:{slip})": cause for slip, cause in _SLIPS.items()} | {
+    r"^ *\t": "it is indented with a tab"
+}
+_JSON_SLIPS = _SLIPS | {
+    r"//|/\*|#": "JSON has no comments",
+    r"[\]}]|,\s*[\]}]": "a value is missing, or a comma is left over",
+    r"['‘’“”]": 'JSON needs straight double quotes (")',
+}
+
+
+@dataclass(frozen=True)
+class Document:
+    root: Any
+    duplicate_keys: list[Place]
+
+
+def is_yaml(path: Path) -> bool:
+    return path.suffix.lower() in {".yaml", ".yml"}
+
+
+def read_document(path: Path) -> Document:
+    if path.is_file() and path.stat().st_size > MAX_MEGABYTES * 1_000_000:
+        raise SaysoError(f"{path}: larger than {MAX_MEGABYTES} MB.")
+    text = read_text(path)
+    if not text.strip():
+        raise SaysoError(f"{path}: the file is empty.")
+    try:
+        return _parse(text, as_json=not is_yaml(path) and _is_json(path, text))
+    except json.JSONDecodeError as error:
+        place = f"line {error.lineno}, column {error.colno}"
+        raise SaysoError(f"{path}: {place}: not valid JSON: {_json_cause(error)}.") from None
+    except yaml.MarkedYAMLError as error:
+        raise SaysoError(f"{path}: {_yaml_cause(error, text)}.") from None
+    except (yaml.YAMLError, ValueError) as error:
+        raise SaysoError(f"{path}: not JSON or YAML: {' '.join(str(error).split())}.") from None
+    except RecursionError:
+        raise SaysoError(f"{path}: nested too deeply.") from None
+
+
+def _is_json(path: Path, text: str) -> bool:
+    return path.suffix.lower() == ".json" or text.lstrip().startswith("{")
+
+
+def _parse(text: str, *, as_json: bool) -> Document:
+    repeats: dict[int, tuple[object, list[str]]] = {}
+
+    def make_object(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+        made = dict(pairs)
+        if len(made) < len(pairs):
+            counts = Counter(key for key, _ in pairs)
+            # Holding the object keeps its id from being used again.
+            repeats[id(made)] = made, [key for key in made if counts[key] > 1]
+        return made
+
+    root = (
+        json.loads(text, object_pairs_hook=make_object)
+        if as_json
+        else parse_yaml(text, make_object)
+    )
+    places = [
+        (*place, key)
+        for place, value in (descend(root) if repeats else ())
+        if id(value) in repeats
+        for key in repeats[id(value)][1]
+    ]
+    return Document(root, places)
+
+
+def _json_cause(error: json.JSONDecodeError) -> str:
+    rest = error.doc[error.pos :]
+    slips = (cause for start, cause in _JSON_SLIPS.items() if re.match(start, rest))
+    return next(slips, error.msg[0].lower() + error.msg[1:].removesuffix(" at"))
+
+
+def _yaml_cause(error: yaml.MarkedYAMLError, text: str) -> str:
+    if not (mark := error.problem_mark):
+        return f"not valid YAML: {error.problem}"
+    lines = text.split("\n")
+    # A slip often shows only on the line after it.
+    for number in (mark.line, mark.line - 1):
+        for slip, cause in _YAML_SLIPS.items():
+            if 0 <= number < len(lines) and (found := re.search(slip, lines[number])):
+                return f"line {number + 1}, column {found.end()}: not valid YAML: {cause}"
+    return f"line {mark.line + 1}, column {mark.column + 1}: not valid YAML: {error.problem}"

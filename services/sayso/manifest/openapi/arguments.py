@@ -1,0 +1,80 @@
+"""Merges path, query and body into one object of arguments."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from sayso.manifest.openapi.all_of import flattened
+from sayso.manifest.openapi.bodies import Body
+from sayso.manifest.openapi.names import camel_case, unused
+from sayso.manifest.openapi.parameters import Parameter
+from sayso.manifest.openapi.schemas import COMBINING, Translator
+from sayso.manifest.schema_faults import ARGUMENT_NAME
+from sayso.manifest.schema_tree import Schema, type_names
+
+_ANOTHER_PATH = ["", ".", ".."]
+"""URL-encoding leaves these as they are, so `/books/{id}` would become a different endpoint."""
+
+
+def merged(
+    root: Any, translator: Translator, parameters: Sequence[Parameter], body: Body | None
+) -> Schema:
+    properties: dict[str, Any] = {}
+    required = []
+    own_names = {parameter.name for parameter in parameters}
+    for parameter in parameters:
+        name = parameter.name
+        if name in properties or not ARGUMENT_NAME.fullmatch(name):
+            wanted = f"{parameter.place} {name}" if name in properties else name
+            name = unused(camel_case(wanted) or parameter.place, own_names | properties.keys())
+        properties[name] = _parameter_schema(root, translator, parameter)
+        if name != parameter.name:
+            properties[name]["x-name"] = parameter.name
+        if parameter.required or parameter.place == "path":
+            required.append(name)
+
+    dependencies = {}
+    if body and _can_spread(translator.writable(body.flat), set(properties)):
+        fields = translator.translate_flat(body.flat | {"additionalProperties": False})
+        properties |= fields["properties"]
+        required += fields.get("required", [])
+        dependencies = fields.get("dependentRequired", {})
+    elif body:
+        name = unused("body", properties)
+        properties[name] = translator.translate_flat(body.flat) | {"x-in": "body"}
+        required += [name] if body.required else []
+
+    rules = {"required": required, "dependentRequired": dependencies}
+    return {
+        "type": "object",
+        "properties": properties,
+        **{keyword: value for keyword, value in rules.items() if value},
+        "additionalProperties": False,
+    }
+
+
+def _can_spread(flat: Schema, taken: set[str]) -> bool:
+    """Whether the body is a plain object whose fields can be arguments under their own names."""
+    names = {*flat.get("properties", {}), *flat.get("required", [])}
+    return (
+        bool(flat.get("properties"))
+        and "object" in (type_names(flat) or ["object"])
+        and not flat.keys() & (COMBINING | {"not", "const", "enum", "patternProperties"})
+        and flat.get("additionalProperties", False) in (True, False, {})
+        and all(ARGUMENT_NAME.fullmatch(name) and name not in taken for name in names)
+    )
+
+
+def _parameter_schema(root: Any, translator: Translator, parameter: Parameter) -> Schema:
+    shapes = [parameter.shape, *(media.shape for media in parameter.content.values())]
+    shape = next((shape for shape in shapes if shape is not None), {"type": "string"})
+    flat = flattened(root, {"allOf": [shape], "description": parameter.description or None})
+    schema = translator.translate_flat(flat)
+    if parameter.place == "path" and _is_free_text(schema):
+        schema["not"] = {"enum": _ANOTHER_PATH}
+    return schema | {"x-in": parameter.place}
+
+
+def _is_free_text(schema: Schema) -> bool:
+    may_be_text = "string" in (type_names(schema) or ["string"])
+    is_fixed = schema.keys() & {"enum", "const", "not"} or schema.get("format") == "uuid"
+    return may_be_text and not is_fixed

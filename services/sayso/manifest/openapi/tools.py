@@ -1,0 +1,119 @@
+"""Makes a tool of each operation that can be one."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+from sayso.contracts.base import SaysoError
+from sayso.contracts.manifest import Tool
+from sayso.manifest.faults import tool_faults
+from sayso.manifest.openapi.arguments import merged
+from sayso.manifest.openapi.bodies import body_of
+from sayso.manifest.openapi.bundling import Bundler
+from sayso.manifest.openapi.dialect import shortened
+from sayso.manifest.openapi.document import RISK_OF_METHOD, Api, Operation
+from sayso.manifest.openapi.names import tool_names
+from sayso.manifest.openapi.parameters import is_credential, parameters_of
+from sayso.manifest.openapi.references import Inexpressible
+from sayso.manifest.openapi.schemas import Translator
+from sayso.manifest.schema_faults import suggestion
+from sayso.runtime.json_tree import quoted, spelled
+
+_DESCRIPTION_CHARACTERS = 500
+
+
+@dataclass
+class Imported:
+    tools: list[Tool] = field(default_factory=list)
+    skipped: dict[str, str] = field(default_factory=dict)
+    """By operation, with the reason."""
+    notes: list[str] = field(default_factory=list)
+
+
+class Importer:
+    def __init__(self, api: Api) -> None:
+        self._api = api
+        self._translator = Translator(api.root)
+        self._bundler = Bundler(self._translator)
+        self.operations = dict(zip(tool_names(api.operations), api.operations, strict=True))
+        """By the name that its tool gets, which does not depend on what is selected."""
+
+    def run(self, only: Sequence[str] = (), tags: Sequence[str] = ()) -> Imported:
+        imported = Imported(skipped=dict(self._api.unreadable))
+        for name in self._select(only, tags):
+            operation = self.operations[name]
+            try:
+                imported.tools.append(self.tool(name))
+            except Inexpressible as reason:
+                imported.skipped[f"{operation} ({name})"] = str(reason)
+                continue
+            if headers := self._required_headers(operation):
+                imported.notes.append(f"{name}: your SDK must set {', '.join(headers)} itself.")
+        for pattern, fault in self._translator.dropped_patterns.items():
+            imported.notes.append(f"The pattern {quoted(pattern)} is left out: it {fault}.")
+        return imported
+
+    def tool(self, name: str) -> Tool:
+        """Raises `Inexpressible`."""
+        root, operation = self._api.root, self.operations[name]
+        parameters = [
+            parameter
+            for parameter in parameters_of(root, operation)
+            if parameter.place in {"path", "query"} and not is_credential(root, parameter)
+        ]
+        try:
+            arguments = merged(root, self._translator, parameters, body_of(root, operation))
+            fields = {
+                "name": name,
+                "description": _description(operation),
+                "risk": RISK_OF_METHOD[operation.method],
+                "operation": str(operation),
+                "arguments": self._bundler.bundle(arguments),
+            }
+        except RecursionError:
+            raise Inexpressible("its schemas are nested too deeply") from None
+        for place, cause in tool_faults(fields):
+            raise Inexpressible(f"{spelled(place) or 'its tool'} {cause}")
+        return Tool.model_validate(fields)
+
+    def _select(self, only: Sequence[str], tags: Sequence[str]) -> list[str]:
+        operations = self.operations.values()
+        ids = {*self.operations, *(operation.id for operation in operations)}
+        known_tags = {tag for operation in operations for tag in operation.tags}
+        unknown = [
+            f"{self._api.file}: no operation has the {what} {quoted(word)}."
+            + suggestion(word, sorted(known))
+            for what, words, known in (("id", only, ids), ("tag", tags, known_tags))
+            for word in words
+            if word not in known
+        ]
+        if unknown:
+            raise SaysoError("\n".join(unknown))
+        return [
+            name
+            for name, operation in self.operations.items()
+            if not (only or tags) or {name, operation.id} & {*only} or {*operation.tags} & {*tags}
+        ]
+
+    def _required_headers(self, operation: Operation) -> list[str]:
+        return [
+            f"the {parameter.place} {quoted(parameter.name)}"
+            for parameter in parameters_of(self._api.root, operation)
+            if parameter.required
+            and parameter.place in {"header", "cookie"}
+            and not is_credential(self._api.root, parameter)
+        ]
+
+
+def _description(operation: Operation) -> str:
+    """The summary and the first paragraph, because a card shows it too."""
+    summary, details = (
+        " ".join(str(operation.fields.get(key) or "").strip().split("\n\n")[0].split())
+        for key in ("summary", "description")
+    )
+    if details.lower().startswith(summary.lower().rstrip(".")):
+        summary = ""
+    elif details and summary[-1] not in ".!?:":
+        summary += "."
+    deprecated = "Deprecated. " if operation.fields.get("deprecated") is True else ""
+    text = f"{summary} {details}".strip() or str(operation)
+    return deprecated + shortened(text, _DESCRIPTION_CHARACTERS)

@@ -1,0 +1,1 @@
+"""NATS for every service: the connection, the streams, and durable consumers."""

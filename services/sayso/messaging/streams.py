@@ -1,0 +1,122 @@
+"""The streams and consumers. Only `sayso provision` creates or changes them."""
+
+import asyncio
+from dataclasses import replace
+
+import structlog
+from nats.js import JetStreamContext, api
+from nats.js.errors import APIError, NotFoundError
+from pydantic import Field
+
+from sayso.contracts import subjects
+from sayso.contracts.base import SaysoError
+from sayso.contracts.subjects import EVERYONE
+from sayso.messaging.bus import Bus, Outage
+from sayso.runtime.settings import Settings
+
+log = structlog.get_logger()
+
+ACK_WAIT = 10.0
+"""A killed worker's messages go to another after this long."""
+
+_DAY = 86_400
+
+
+class StreamSettings(Settings):
+    stream_replicas: int = Field(default=1, ge=1, le=5)
+    event_retention_days: float = Field(default=7, ge=1)
+    """Keep it above the longest turn, because a turn's first event is also its timer."""
+    event_max_bytes: int = -1
+    """The oldest events make room. -1 is no cap."""
+    dead_letter_retention_days: float = Field(default=14, ge=1)
+    dead_letter_max_bytes: int = -1
+
+
+def stream_configs(settings: StreamSettings) -> list[api.StreamConfig]:
+    base = api.StreamConfig(storage=api.StorageType.FILE, num_replicas=settings.stream_replicas)
+    any_conversation = subjects.Address("{{wildcard(1)}}", "{{wildcard(2)}}")
+    return [
+        # No limit of age or size: either would cut the start off a conversation.
+        replace(
+            base,
+            name=subjects.LOG_STREAM,
+            subjects=[subjects.log(EVERYONE)],
+            republish=api.RePublish(
+                src=subjects.log(EVERYONE), dest=subjects.live("entry", any_conversation)
+            ),
+        ),
+        replace(
+            base, name=subjects.INDEX_STREAM, subjects=[subjects.index("*")], max_msgs_per_subject=1
+        ),
+        replace(
+            base,
+            name=subjects.COMMAND_STREAM,
+            subjects=[subjects.command("*", EVERYONE)],
+            retention=api.RetentionPolicy.WORK_QUEUE,
+        ),
+        replace(
+            base,
+            name=subjects.EVENT_STREAM,
+            subjects=[subjects.event("*.*", EVERYONE)],
+            max_age=settings.event_retention_days * _DAY,
+            max_bytes=settings.event_max_bytes,
+        ),
+        replace(
+            base,
+            name=subjects.DEAD_STREAM,
+            subjects=[subjects.dead_letter("*", EVERYONE)],
+            max_age=settings.dead_letter_retention_days * _DAY,
+            max_bytes=settings.dead_letter_max_bytes,
+        ),
+    ]
+
+
+def consumer_config(consumer: subjects.Consumer) -> api.ConsumerConfig:
+    # Workers bound their own concurrency and deliveries. A limit here would stop the timers.
+    return api.ConsumerConfig(
+        durable_name=consumer.name,
+        filter_subject=consumer.subject,
+        ack_policy=api.AckPolicy.EXPLICIT,
+        ack_wait=ACK_WAIT,
+        max_ack_pending=-1,
+        max_deliver=-1,
+    )
+
+
+async def provision(js: JetStreamContext, settings: StreamSettings) -> list[str]:
+    """Create what is missing and update the rest. Returns a line about each."""
+    report = []
+    for config in stream_configs(settings):
+        try:
+            report.append(f"stream {config.name}: {await _apply(js, config)}")
+        except APIError as error:
+            raise SaysoError(f"NATS refused stream {config.name}: {error.description}.") from None
+    for consumer in subjects.CONSUMERS:
+        await js.add_consumer(consumer.stream, consumer_config(consumer))
+        report.append(f"consumer {consumer.name}: ready")
+    return report
+
+
+async def _apply(js: JetStreamContext, config: api.StreamConfig) -> str:
+    try:
+        await js.stream_info(str(config.name))
+    except NotFoundError:
+        await js.add_stream(config)
+        return "created"
+    await js.update_stream(config)
+    return "up to date"
+
+
+async def wait_for(bus: Bus, consumer: subjects.Consumer) -> None:
+    """Services start in any order, even before `sayso provision` has run."""
+    warned = False
+    while True:
+        try:
+            await bus.js.consumer_info(consumer.stream, consumer.name)
+        except Outage:
+            if not warned:
+                log.warning("Waiting for `sayso provision`", consumer=consumer.name)
+            warned = True
+            await asyncio.sleep(0.5)
+        else:
+            return
