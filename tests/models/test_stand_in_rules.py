@@ -1,13 +1,12 @@
 """The stand-ins refuse what the services refuse. Each case breaks one thing in a valid request."""
 
 import copy
-import json
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from sayso.chat_agent.models.bedrock.request import RequestWriter
+from sayso.chat_agent.models.bedrock import request as bedrock
 from sayso.chat_agent.models.gemini import request as gemini
 from sayso.chat_agent.models.openai import request as openai
 from sayso.chat_agent.models.settings import ModelSettings
@@ -35,7 +34,7 @@ def gemini_body(asked):
 
 
 BODIES = {
-    "bedrock": lambda asked: json.loads(RequestWriter(ModelSettings()).body(asked)),
+    "bedrock": lambda asked: copy.deepcopy(bedrock.arguments(asked, ModelSettings())),
     "gemini": gemini_body,
     "openai": lambda asked: openai.arguments(asked, ModelSettings()),
 }

@@ -7,7 +7,7 @@ from datetime import UTC, datetime, timedelta
 
 import pytest
 
-from sayso.chat_agent.models.bedrock.request import RequestWriter
+from sayso.chat_agent.models.bedrock import request as bedrock
 from sayso.chat_agent.models.port import Prompt
 from sayso.chat_agent.prompting import prompts
 from sayso.chat_agent.rules.decide import decide
@@ -58,7 +58,6 @@ class Story:
         self.settings = AgentSettings(manifest="unused", **settings)
         tools = list(TOOLS.values()) if tools is None else tools
         self.policy = policy_of(self.settings, tools, "bedrock:test")
-        self._writer = RequestWriter(self.settings)
 
     @property
     def events(self):
@@ -80,7 +79,7 @@ class Story:
         """What Bedrock would be sent now. The stand-in's rules must accept it."""
         messages = prompts.messages(self.state, self.policy.setup)
         prompt = Prompt(self.settings.system_prompt, list(self.policy.tools.values()), messages)
-        body = json.loads(self._writer.body(prompt))
+        body = bedrock.arguments(prompt, self.settings)
         check_bedrock_request(body)
         return body
 

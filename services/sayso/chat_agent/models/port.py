@@ -15,8 +15,7 @@ class Prompt:
     """May be empty although `messages` hold calls."""
     messages: Sequence[Message]
     """Roles alternate, from a user message to a user message. Each `ToolUse` has its result at the
-    start of the next message, which may go on with text. Earlier messages are the same objects
-    from one step to the next, for as long as the conversation stays cached."""
+    start of the next message, which may go on with text."""
 
 
 class ModelError(Exception):

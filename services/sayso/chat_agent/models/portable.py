@@ -25,7 +25,7 @@ def portable_schema(tool: Tool) -> JsonObject:
 
 
 def portable_messages(prompt: Prompt) -> Sequence[Message]:
-    """The prompt's messages. One that needs no change stays the same object."""
+    """The prompt's messages, with calls in a form that every vendor accepts."""
     if prompt.tools:
         return list(_with_legal_calls(prompt.messages))
     # Vendors refuse calls in a request that declares no tool, and Bedrock cannot forbid their use.

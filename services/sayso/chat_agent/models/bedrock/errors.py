@@ -11,23 +11,23 @@ CREDENTIALS_ADVICE = (
     "or put a Bedrock API key in SAYSO_MODEL_API_KEY."
 )
 _BAD_CREDENTIALS = ("unrecognizedclient", "invalidsignature", "expiredtoken", "incompletesignature")
-_PASSING = ("internalserver", "serviceunavailable", "model")
+_TRANSIENT = ("internalserver", "serviceunavailable", "model")
 _BAD_MODEL_ID = ("model identifier", "on-demand throughput", "end of its life")
 
 
 class StaleReasoning(ModelError):
-    """Claude binds reasoning to everything before it, and something there has changed."""
+    """Claude's signature on its reasoning covers the prompt before it, and that has changed."""
 
     def __init__(self) -> None:
         super().__init__("fatal", "Bedrock refused the model's earlier reasoning.")
 
 
-def service_error(code: str, message: str, status: int = 0) -> ModelError:
+def service_error(code: str, message: str, status: int) -> ModelError:
     """`code` starts in lower case within a stream, and in upper case before one."""
     code, wording = code.lower(), message.lower()
     if code.startswith(("throttling", "servicequota")) or status == 429:
         return failures.throttled()
-    if code.startswith(_PASSING) or status >= 500:
+    if code.startswith(_TRANSIENT) or status >= 500:
         return failures.overflow() if "too long" in wording else failures.unavailable()
     if code.startswith(_BAD_CREDENTIALS) or "api key" in wording or status == 401:
         return ModelError("fatal", f"Bedrock refused the credentials. {CREDENTIALS_ADVICE}")
@@ -57,8 +57,12 @@ def service_error(code: str, message: str, status: int = 0) -> ModelError:
 def sdk_error(error: Exception) -> ModelError:
     match error:
         case boto.ClientError(response=response):
-            fault, status = response["Error"], response["ResponseMetadata"]["HTTPStatusCode"]
-            return service_error(fault.get("Code") or "", fault.get("Message") or "", status)
+            fault = response["Error"]
+            code, message = fault.get("Code") or "", fault.get("Message") or ""
+            if isinstance(error, boto.EventStreamError):
+                # It has no status. One that is none of the API's exceptions is the server's fault.
+                return service_error(code, message, 0 if code.endswith("Exception") else 500)
+            return service_error(code, message, response["ResponseMetadata"]["HTTPStatusCode"])
         case boto.ReadTimeoutError() | urllib3.exceptions.ReadTimeoutError():
             return failures.stalled()
         case boto.ConnectionError():

@@ -7,7 +7,6 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from sayso.chat_agent.models import failures
-from sayso.chat_agent.models.bedrock.errors import service_error
 from sayso.chat_agent.models.port import Prompt
 from sayso.chat_agent.models.replies import finish, tool_use
 from sayso.contracts.base import JsonObject
@@ -48,33 +47,32 @@ class _Block:
 
 
 def read_reply(
-    prompt: Prompt, events: Iterable[tuple[str, dict[str, Any]]], on_text: Callable[[str], None]
+    prompt: Prompt, events: Iterable[dict[str, Any]], on_text: Callable[[str], object]
 ) -> ModelReply:
     blocks: defaultdict[int, _Block] = defaultdict(_Block)
     reason, usage = None, Usage()
-    for name, event in events:
-        if name == "contentBlockDelta":
-            _extend(blocks[event["contentBlockIndex"]], event["delta"], on_text)
-        elif name == "contentBlockStart":
-            blocks[event["contentBlockIndex"]].call = event["start"].get("toolUse")
-        elif name == "messageStop":
-            reason = event["stopReason"]
-        elif name == "metadata":
-            usage = _usage(event.get("usage", {}))
-        elif name.endswith("Exception"):
-            raise service_error(name, event.get("message", ""))
+    for event in events:
+        if (delta := event.get("contentBlockDelta")) is not None:
+            _extend(blocks[delta["contentBlockIndex"]], delta["delta"], on_text)
+        elif (start := event.get("contentBlockStart")) is not None:
+            blocks[start["contentBlockIndex"]].call = start["start"].get("toolUse")
+        elif stop := event.get("messageStop"):
+            reason = stop["stopReason"]
+        elif metadata := event.get("metadata"):
+            usage = _usage(metadata.get("usage", {}))
+    # boto3 raises nothing when a stream ends early, even in the middle of an event.
     if reason is None:
         raise failures.cut_off()
     if reason == "model_context_window_exceeded":
         raise failures.overflow()
     if reason.startswith("malformed_"):
         raise failures.garbled()
-    # Reasoning without a signature is refused when it is sent back.
+    # Claude refuses reasoning that comes back without a signature, so that is not kept.
     parts = [block.part() for block in blocks.values() if not block.is_unsigned]
     return finish(prompt, parts, _STOPS.get(reason, "finished"), usage)
 
 
-def _extend(block: _Block, delta: dict[str, Any], on_text: Callable[[str], None]) -> None:
+def _extend(block: _Block, delta: dict[str, Any], on_text: Callable[[str], object]) -> None:
     if text := delta.get("text"):
         block.pieces.append(text)
         on_text(text)
@@ -85,7 +83,7 @@ def _extend(block: _Block, delta: dict[str, Any], on_text: Callable[[str], None]
         block.is_reasoning = True
         block.pieces.append(reasoning.get("text", ""))
         block.signature += reasoning.get("signature", "")
-        block.redacted += base64.b64decode(reasoning.get("redactedContent", ""))
+        block.redacted += reasoning.get("redactedContent", b"")
 
 
 def _usage(counts: dict[str, int]) -> Usage:
