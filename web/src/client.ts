@@ -14,8 +14,8 @@ import { CLOSED, Session } from "./session.js";
 import { type Call, type ChatState, findCall, INITIAL_STATE } from "./state.js";
 import { recallConversation, rememberConversation } from "./storage.js";
 
-/** A remount, as under React's StrictMode, should not cost a socket. */
-const LINGER_MS = 1_000;
+/** The socket outlives the last subscriber by this much, because React may remount at once. */
+const CLOSE_DELAY_MS = 1_000;
 
 const TOO_LONG = {
   code: "too_large",
@@ -35,7 +35,7 @@ export class Client {
   readonly #listeners = new Set<(state: ChatState) => void>();
   #session: Session | undefined;
   #conversation: string | undefined;
-  #linger: ReturnType<typeof setTimeout> | undefined;
+  #closeTimer: ReturnType<typeof setTimeout> | undefined;
 
   constructor(options: ClientOptions) {
     checkOptions(options);
@@ -53,7 +53,7 @@ export class Client {
     this.#current();
     return () => {
       this.#listeners.delete(listener);
-      this.#retireIfUnwatched();
+      this.#closeIfNoSubscriber();
     };
   };
 
@@ -149,7 +149,8 @@ export class Client {
     const session = this.#current();
     const other = conversation === session.state.conversation ? undefined : conversation;
     const refusal = await session.submit({ type: "erase" }, newId(), other);
-    // News of the erasure can overtake the reply, and close the session.
+    // The `conversation.erased` event can arrive before the reply. It closes the session, which
+    // refuses this command as `closed` although it worked.
     if (refusal && refusal.code !== "erased" && (other || refusal !== CLOSED)) return refusal;
     if (!other && session === this.#session) this.open();
     this.listConversations();
@@ -162,7 +163,7 @@ export class Client {
   }
 
   #current(): Session {
-    this.#retireIfUnwatched();
+    this.#closeIfNoSubscriber();
     const { url } = this.#options;
     return this.#session ?? this.#start(this.#conversation ?? recallConversation(url) ?? newId());
   }
@@ -171,7 +172,7 @@ export class Client {
     const options = this.#options;
     this.#conversation = conversation;
     rememberConversation(options.url, conversation);
-    this.#session?.retire();
+    this.#session?.closeWhenDone();
     const session = new Session(conversation, {
       url: socketUrl(options.url),
       ticket: async () => options.ticket(),
@@ -180,18 +181,18 @@ export class Client {
       onEnd: (cause) => this.#start(cause === "erased" ? newId() : conversation),
     });
     this.#session = session;
-    this.#retireIfUnwatched();
+    this.#closeIfNoSubscriber();
     this.#notify();
     return session;
   }
 
-  #retireIfUnwatched(): void {
-    clearTimeout(this.#linger);
+  #closeIfNoSubscriber(): void {
+    clearTimeout(this.#closeTimer);
     if (this.#listeners.size > 0) return;
-    this.#linger = setTimeout(() => {
-      this.#session?.retire();
+    this.#closeTimer = setTimeout(() => {
+      this.#session?.closeWhenDone();
       this.#session = undefined;
-    }, LINGER_MS);
+    }, CLOSE_DELAY_MS);
   }
 
   #nextChange(): Promise<void> {
@@ -205,7 +206,7 @@ export class Client {
       try {
         listener(this.state);
       } catch (error) {
-        // A fault in the app's view must not keep a grant or a result from its next step.
+        // An error in the app's listener must not stop a call from being run or reported.
         console.error("Sayso: a subscriber failed.", error);
       }
     }

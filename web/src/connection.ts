@@ -18,7 +18,7 @@ const FIRST_RETRY_MS = 250;
 const LONGEST_RETRY_MS = 15_000;
 const TRIES_BEFORE_FAILED = 5;
 
-interface Peer {
+interface ConnectionOptions {
   url: string;
   ticket(): string | Promise<string>;
   /** Where to resume. Asked once for each socket. */
@@ -32,9 +32,9 @@ interface Peer {
 export class Connection {
   /** Whom the first ticket named. */
   user: string | undefined;
-  readonly #peer: Peer;
+  readonly #options: ConnectionOptions;
   readonly #lifetime = new AbortController();
-  /** Aborted when a socket is given up, which silences all that still belongs to it. */
+  /** Aborted when a socket is dropped, which removes its listeners and ignores its late ticket. */
   #attempt = new AbortController();
   #socket: WebSocket | undefined;
   #ready = false;
@@ -44,32 +44,33 @@ export class Connection {
   #timer: ReturnType<typeof setTimeout> | undefined;
   #renewal: ReturnType<typeof setTimeout> | undefined;
 
-  constructor(peer: Peer) {
-    this.#peer = peer;
+  constructor(options: ConnectionOptions) {
+    this.#options = options;
     const { signal } = this.#lifetime;
-    const wake = () => (this.#ready ? this.#probe() : this.#socket || this.open());
-    const onVisibility = () => document.hidden || wake();
-    globalThis.addEventListener?.("online", wake, { signal });
+    const checkNow = () => (this.#ready ? this.#ping() : this.#socket || this.open());
+    const onVisibility = () => document.hidden || checkNow();
+    globalThis.addEventListener?.("online", checkNow, { signal });
     globalThis.document?.addEventListener("visibilitychange", onVisibility, { signal });
   }
 
   /** Opens a new socket now, with a fresh ticket. */
   async open(): Promise<void> {
-    this.#abandon();
+    this.#dropSocket();
     const { signal } = this.#attempt;
-    this.#after(OPEN_MS, () => this.#lose());
+    this.#after(OPEN_MS, () => this.#retryLater());
     const ticket = await this.#ticket(signal);
     if (!ticket) return;
     try {
-      const socket = new WebSocket(this.#peer.url);
-      const hello = () => socket.send(encode({ type: "hello", ticket, ...this.#peer.position() }));
+      const socket = new WebSocket(this.#options.url);
+      const hello = () =>
+        socket.send(encode({ type: "hello", ticket, ...this.#options.position() }));
       socket.addEventListener("open", hello, { signal });
       socket.addEventListener("message", ({ data }) => this.#receive(data), { signal });
-      socket.addEventListener("close", ({ code }) => this.#lose(code), { signal });
+      socket.addEventListener("close", ({ code }) => this.#retryLater(code), { signal });
       this.#socket = socket;
     } catch (error) {
       this.#problem = { code: "no_socket", message: String(error) };
-      this.#lose();
+      this.#retryLater();
     }
   }
 
@@ -79,27 +80,27 @@ export class Connection {
   }
 
   close(): void {
-    this.#abandon();
+    this.#dropSocket();
     this.#lifetime.abort();
   }
 
   async #ticket(signal: AbortSignal): Promise<string | undefined> {
     let ticket: unknown;
     try {
-      ticket = await this.#peer.ticket();
+      ticket = await this.#options.ticket();
       if (typeof ticket !== "string" || !ticket) throw new TypeError("It gave no string.");
     } catch (error) {
       console.error("Sayso: the `ticket` function failed.", error);
       if (signal.aborted) return;
       this.#problem = NO_TICKET;
-      this.#lose();
+      this.#retryLater();
       return;
     }
     if (signal.aborted) return;
     this.user ??= userOf(ticket);
     if (this.user === userOf(ticket)) return ticket;
     this.close();
-    this.#peer.onOtherUser();
+    this.#options.onOtherUser();
   }
 
   #receive(data: string): void {
@@ -111,8 +112,8 @@ export class Connection {
     if (frame.type === "ready" || frame.type === "renewed") this.#renewIn(frame.renew_in);
     // An error explains a close only if it is the last frame before it.
     this.#problem = frame.type === "error" ? frame.problem : null;
-    this.#after(QUIET_MS, () => this.#probe());
-    this.#peer.onFrame(frame);
+    this.#after(QUIET_MS, () => this.#ping());
+    this.#options.onFrame(frame);
   }
 
   #renewIn(seconds: number): void {
@@ -124,23 +125,23 @@ export class Connection {
     }, Math.max(seconds, 1) * 1000);
   }
 
-  #probe(): void {
+  #ping(): void {
     this.send({ type: "ping" });
-    this.#after(PONG_MS, () => this.#lose());
+    this.#after(PONG_MS, () => this.#retryLater());
   }
 
-  #lose(code?: number): void {
-    this.#abandon();
-    const hopeless = code === CLOSE_BAD_ORIGIN;
-    const ceiling = Math.min(FIRST_RETRY_MS * 2 ** this.#failures++, LONGEST_RETRY_MS);
-    if (!hopeless) this.#after(ceiling * (0.5 + Math.random() / 2), () => this.open());
+  #retryLater(code?: number): void {
+    this.#dropSocket();
+    const originRefused = code === CLOSE_BAD_ORIGIN;
+    const longestWait = Math.min(FIRST_RETRY_MS * 2 ** this.#failures++, LONGEST_RETRY_MS);
+    if (!originRefused) this.#after(longestWait * (0.5 + Math.random() / 2), () => this.open());
 
     const trying = this.#wasReady ? "reconnecting" : "connecting";
-    const failed = hopeless || this.#failures >= TRIES_BEFORE_FAILED;
-    this.#peer.onDown(failed ? "failed" : trying, this.#problem);
+    const failed = originRefused || this.#failures >= TRIES_BEFORE_FAILED;
+    this.#options.onDown(failed ? "failed" : trying, this.#problem);
   }
 
-  #abandon(): void {
+  #dropSocket(): void {
     this.#attempt.abort();
     this.#attempt = new AbortController();
     this.#socket?.close();

@@ -21,11 +21,11 @@ export function extendDraft(draft: Draft | null, delta: Delta): Draft {
   const base = draft && newer === 0 ? draft : { text: "", length: 0, ahead: [] };
   let { text, length } = base;
   const ahead: Delta[] = [];
-  for (const piece of [...base.ahead, delta].sort((a, b) => a.offset - b.offset)) {
-    if (piece.offset > length) {
-      ahead.push(piece);
+  for (const next of [...base.ahead, delta].sort((a, b) => a.offset - b.offset)) {
+    if (next.offset > length) {
+      ahead.push(next);
     } else {
-      const unseen = [...piece.text].slice(length - piece.offset);
+      const unseen = [...next.text].slice(length - next.offset);
       text += unseen.join("");
       length += unseen.length;
     }

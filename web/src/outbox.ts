@@ -58,7 +58,7 @@ export class Outbox {
   }
 }
 
-/** These go ahead of a command that gets no reply. Their meaning does not depend on order. */
+/** These mean the same in any order, so they need not wait behind a command that gets no reply. */
 function isUrgent({ command }: Submit): boolean {
   return command.type === "stop" || command.type === "report";
 }

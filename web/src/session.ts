@@ -10,11 +10,11 @@ import type { ChatState } from "./state.js";
 import { forgetResult, keepResult, keptResults } from "./storage.js";
 import { emptyView, type View, withFrame, withState } from "./view.js";
 
-const RETIREMENT_MS = 10 * 60_000;
+const LONGEST_FINISH_MS = 10 * 60_000;
 
 export const CLOSED: Problem = { code: "closed", message: "This conversation was closed." };
 
-interface Owner {
+interface SessionOptions {
   url: string;
   ticket(): string | Promise<string>;
   registry(): Registry;
@@ -25,23 +25,23 @@ interface Owner {
 
 export class Session {
   readonly runner: Runner;
-  readonly #owner: Owner;
+  readonly #options: SessionOptions;
   readonly #connection: Connection;
   readonly #outbox: Outbox;
   #view: View;
   #unfinished = 0;
-  #retirement: ReturnType<typeof setTimeout> | undefined;
+  #closeTimer: ReturnType<typeof setTimeout> | undefined;
   #erased = false;
   #wantsList = false;
 
-  constructor(conversation: string, owner: Owner) {
-    this.#owner = owner;
+  constructor(conversation: string, options: SessionOptions) {
+    this.#options = options;
     this.#view = emptyView(conversation);
-    this.runner = new Runner(owner.registry);
+    this.runner = new Runner(options.registry);
     this.#outbox = new Outbox((frame) => this.#connection.send(frame));
     this.#connection = new Connection({
-      url: owner.url,
-      ticket: owner.ticket,
+      url: options.url,
+      ticket: options.ticket,
       position: () => {
         this.#view = { ...this.#view, replay: [] };
         return { conversation, cursor: this.#view.cursor };
@@ -75,7 +75,7 @@ export class Session {
     running.then((result) => {
       if (result && !this.#erased) this.#report(newId(), reportOf(result));
       this.#unfinished--;
-      if (this.#retirement) this.retire();
+      if (this.#closeTimer) this.closeWhenDone();
     });
     return refusal ?? null;
   }
@@ -98,8 +98,8 @@ export class Session {
   }
 
   /** Closes once every command is answered and every running call is reported, or in time anyway. */
-  retire(): void {
-    this.#retirement ??= setTimeout(() => this.#close(), RETIREMENT_MS);
+  closeWhenDone(): void {
+    this.#closeTimer ??= setTimeout(() => this.#close(), LONGEST_FINISH_MS);
     if (this.#unfinished === 0) this.#close();
   }
 
@@ -116,7 +116,7 @@ export class Session {
       this.runner.setClock(frame.time);
       this.#resume(wantsOlder);
     }
-    if (this.#retirement) return;
+    if (this.#closeTimer) return;
     for (const call of this.runner.takeClaimable()) {
       this.submit({ type: "claim", call: call.id, nonce: this.runner.nonce });
     }
@@ -147,7 +147,7 @@ export class Session {
     this.#view = view;
     if (!changed) return;
     this.runner.observe(view.state.turns);
-    if (!this.#retirement) this.#owner.onChange();
+    if (!this.#closeTimer) this.#options.onChange();
   }
 
   #end(cause: "erased" | "other user"): void {
@@ -156,11 +156,11 @@ export class Session {
       this.#erased = true;
       for (const { id } of this.#keptResults()) forgetResult(id);
     }
-    if (!this.#retirement) this.#owner.onEnd(cause);
+    if (!this.#closeTimer) this.#options.onEnd(cause);
   }
 
   #close(): void {
-    clearTimeout(this.#retirement);
+    clearTimeout(this.#closeTimer);
     this.#connection.close();
     this.#outbox.close(CLOSED);
   }

@@ -39,7 +39,7 @@ export function forgetResult(id: string): void {
   attempt(() => localStorage.removeItem(RESULT_PREFIX + id));
 }
 
-/** Also clears out what nobody came back for. */
+/** Also deletes the results of any user that are too old to send. */
 export function keptResults(user: string, conversation: string): KeptResult[] {
   const keys = attempt(() => Object.keys(localStorage)) ?? [];
   const results = keys

@@ -33,7 +33,10 @@ export function withDelta(transcript: Transcript, delta: Delta): Transcript {
   return showDraft({ ...transcript, draft: extendDraft(transcript.draft, delta) });
 }
 
-/** Deltas take a faster road than events, so a draft can precede its turn or outlive its step. */
+/**
+ * Shows the draft if its step is still being written. Deltas are not ordered with events, so one
+ * can arrive before its turn has started, or after its step has finished.
+ */
 function showDraft(transcript: Transcript): Transcript {
   const { turns, draft } = transcript;
   const turn = turns.at(-1);

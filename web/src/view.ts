@@ -9,7 +9,10 @@ export interface View {
   readonly transcript: Transcript;
   readonly cursor: number;
   readonly olderCursor: number | null;
-  /** Held back until `ready`, so that no card flashes by and a cut replay leaves no trace. */
+  /**
+   * The frames of a replay, which are applied together on `ready`. That way a card that has since
+   * closed never shows as waiting, and a replay that is cut short changes nothing.
+   */
   readonly replay: readonly Events[] | null;
 }
 

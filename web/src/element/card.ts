@@ -4,17 +4,17 @@ import { html, nothing, type PropertyValues } from "lit";
 import { type Problem, REASON_CHARACTERS } from "../protocol.js";
 import type { Call } from "../state.js";
 import { type Folding, renderArguments } from "./arguments.js";
+import { renderCallRow } from "./call-row.js";
+import { ChildElement } from "./child-element.js";
 import { readInputs, renderInputs, type Typed } from "./editor.js";
 import { fieldsOf } from "./fields.js";
 import { icon } from "./icons.js";
-import { Piece } from "./piece.js";
-import { renderRecord } from "./record.js";
 
 const RISK_ICONS = { read: "eye", write: "pencil", destructive: "warning" } as const;
 
 type Mode = "deciding" | "editing" | "declining";
 
-export class SaysoCard extends Piece {
+export class SaysoCard extends ChildElement {
   static override properties = { call: { attribute: false } };
 
   declare call: Call;
@@ -46,7 +46,7 @@ export class SaysoCard extends Piece {
     const content =
       call.status === "waiting"
         ? this.#renderProposal(args)
-        : renderRecord(call, args, this.client.canRun(call), folding);
+        : renderCallRow(call, args, this.client.canRun(call), folding);
     return html`<div class=${kinds} part=${kinds} role="group" tabindex="-1"
       aria-label=${call.tool.name} aria-busy=${this.#busy}>${content}</div>`;
   }
@@ -154,7 +154,7 @@ export class SaysoCard extends Piece {
   }
 
   async #act(action: Promise<Problem | null>): Promise<void> {
-    // The button is about to go, and the keyboard's place should not go with it.
+    // The button is about to be disabled, which would send the focus back to the top of the page.
     this.querySelector<HTMLElement>(".card")?.focus({ preventScroll: true });
     this.#busy = true;
     this.problem = null;

@@ -13,7 +13,7 @@ import { answerStyles } from "./styles/answer.js";
 import { baseStyles } from "./styles/base.js";
 import { cardStyles } from "./styles/card.js";
 import { layoutStyles } from "./styles/layout.js";
-import { renderTurns, type Scene } from "./turns.js";
+import { type RenderContext, renderTurns } from "./turns.js";
 
 export class SaysoChat extends LitElement {
   static override styles = [baseStyles, layoutStyles, answerStyles, cardStyles];
@@ -40,13 +40,13 @@ export class SaysoChat extends LitElement {
 
   override connectedCallback(): void {
     super.connectedCallback();
-    this.#follow();
+    this.#subscribe();
     this.requestUpdate();
   }
 
   override disconnectedCallback(): void {
     super.disconnectedCallback();
-    this.#follow();
+    this.#subscribe();
   }
 
   /** Puts the cursor in the message box. */
@@ -58,14 +58,14 @@ export class SaysoChat extends LitElement {
     return this.renderRoot?.querySelector<SaysoComposer>("sayso-chat-composer");
   }
 
-  #follow(): void {
+  #subscribe(): void {
     this.#unsubscribe?.();
     const client = this.isConnected ? this.client : undefined;
     this.#unsubscribe = client?.subscribe(() => this.requestUpdate());
   }
 
   protected override willUpdate(changed: PropertyValues<this>): void {
-    if (changed.has("client")) this.#follow();
+    if (changed.has("client")) this.#subscribe();
     if (changed.has("strings")) this.#strings = { ...STRINGS, ...this.strings };
     const [before, now] = [this.#shown, this.client?.state];
     this.#shown = now;
@@ -84,21 +84,21 @@ export class SaysoChat extends LitElement {
     if (!client) return nothing;
     const { state } = client;
     const strings = this.#strings;
-    const scene: Scene = { client, strings, send: (text) => this.#send(text) };
+    const context: RenderContext = { client, strings, send: (text) => this.#send(text) };
     const conversations = html`<sayso-chat-conversations .client=${client} .strings=${strings}
       .state=${state} @done=${() => this.#showList(false)}></sayso-chat-conversations>`;
-    return html`${this.#renderHeader(scene)}
-      <div role="status">${renderConnection(state, scene)}</div>
+    return html`${this.#renderHeader(context)}
+      <div role="status">${renderConnection(state, context)}</div>
       ${this.#listing ? conversations : nothing}
       <div class="chat" ?hidden=${this.#listing}>
-        ${this.#renderLog(state, scene)} ${renderAllowances(state, scene)}
+        ${this.#renderLog(state, context)} ${renderAllowances(state, context)}
         <sayso-chat-composer .client=${client} .strings=${strings}
           .canStop=${state.turns.at(-1)?.outcome === null}></sayso-chat-composer>
       </div>`;
   }
 
-  #renderHeader({ client, strings }: Scene) {
-    const startAnew = () => {
+  #renderHeader({ client, strings }: RenderContext) {
+    const startNew = () => {
       client.open();
       this.#showList(false);
     };
@@ -108,12 +108,12 @@ export class SaysoChat extends LitElement {
         aria-label=${strings.conversations} aria-expanded=${this.#listing}
         @click=${() => this.#showList(!this.#listing)}>${icon("list")}</button>
       <button class="round plain" part="button" title=${strings.newConversation}
-        aria-label=${strings.newConversation} @click=${startAnew}>${icon("plus")}</button>
+        aria-label=${strings.newConversation} @click=${startNew}>${icon("plus")}</button>
     </div>`;
   }
 
-  #renderLog(state: ChatState, scene: Scene) {
-    const { client, strings } = scene;
+  #renderLog(state: ChatState, context: RenderContext) {
+    const { client, strings } = context;
     const blank = state.turns.length === 0 && state.sending.length === 0;
     const welcome = blank && state.connection === "online";
     const older = html`<button class="older plain" part="button" @click=${() => client.loadOlder()}>
@@ -126,11 +126,11 @@ export class SaysoChat extends LitElement {
         @click=${this.#scroll.onClick}>
         <div class="content">
           ${state.older === "none" ? nothing : older}
-          ${welcome ? renderWelcome(this.suggestions ?? [], scene) : nothing}
+          ${welcome ? renderWelcome(this.suggestions ?? [], context) : nothing}
           <div class="log" part="log" role="log" aria-label=${strings.log}>
-            ${renderTurns(state, scene)}
+            ${renderTurns(state, context)}
           </div>
-          <div role="status">${renderActivity(state, scene)}</div>
+          <div role="status">${renderActivity(state, context)}</div>
         </div>
       </div>
       ${this.#scroll.atEnd ? nothing : latest}

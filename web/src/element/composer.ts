@@ -1,10 +1,10 @@
 /** The box that the user types in. */
 
 import { html, nothing } from "lit";
+import { ChildElement } from "./child-element.js";
 import { icon } from "./icons.js";
-import { Piece } from "./piece.js";
 
-export class SaysoComposer extends Piece {
+export class SaysoComposer extends ChildElement {
   static override properties = { canStop: { attribute: false } };
 
   declare canStop: boolean;
@@ -24,7 +24,7 @@ export class SaysoComposer extends Piece {
       reportError(error);
       return { code: "failed", message: this.strings.failed };
     });
-    // A closed conversation may have been another user's.
+    // The text is not put back if its conversation closed, since another user may have signed in.
     if (!problem || problem.code === "closed") return;
     this.problem = problem;
     this.#setText([text, this.#box.value].filter(Boolean).join("\n"));
@@ -68,7 +68,7 @@ export class SaysoComposer extends Piece {
     this.#fit();
   }
 
-  /** Through the CSS object model, which a strict content security policy allows. */
+  /** Sizes the box to its text. A strict content security policy allows `style` to be set so. */
   #fit(): void {
     this.#box.style.height = "";
     if (this.#box.value) this.#box.style.height = `${this.#box.scrollHeight}px`;

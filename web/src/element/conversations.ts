@@ -4,10 +4,10 @@ import { html } from "lit";
 import { repeat } from "lit/directives/repeat.js";
 import type { Listing } from "../protocol.js";
 import type { ChatState } from "../state.js";
+import { ChildElement } from "./child-element.js";
 import { icon } from "./icons.js";
-import { Piece } from "./piece.js";
 
-export class SaysoConversations extends Piece {
+export class SaysoConversations extends ChildElement {
   static override properties = { state: { attribute: false }, erasing: { state: true } };
 
   declare state: ChatState;

@@ -7,7 +7,10 @@ import { type Field, fieldsOf, fromText, inputFor, toText } from "./fields.js";
 import { revealed } from "./invisible.js";
 import type { Strings } from "./strings.js";
 
-/** What was typed, by field. Other fields keep their exact value, which an input could alter. */
+/**
+ * What the user typed, by field. A field that was not touched is never read back from its input,
+ * because an input can alter a value, for example its line breaks.
+ */
 export type Typed = Map<string, string>;
 
 export function renderInputs(call: Call, typed: Typed, strings: Strings) {

@@ -1,6 +1,6 @@
 import { html } from "lit";
 
-/** Controls, direction marks, fillers and odd spaces. Line breaks, tabs and emoji are let be. */
+/** Controls, direction marks, fillers and odd spaces. Line breaks, tabs and emoji are left as they are. */
 const INVISIBLE = new RegExp(
   String.raw`((?![\n\t ]|(?<=\p{ExtPict})\uFE0F|(?<=\p{ExtPict}[\uFE0F\p{EMod}]?)\u200D\p{ExtPict})` +
     String.raw`[\p{Cc}\p{Cf}\p{Cs}\p{Co}\p{Z}\p{Default_Ignorable_Code_Point}\u2800])`,

@@ -3,9 +3,9 @@
 import { html, nothing } from "lit";
 import type { ChatState } from "../state.js";
 import { icon } from "./icons.js";
-import type { Scene } from "./turns.js";
+import type { RenderContext } from "./turns.js";
 
-export function renderWelcome(suggestions: readonly string[], { strings, send }: Scene) {
+export function renderWelcome(suggestions: readonly string[], { strings, send }: RenderContext) {
   const renderSuggestion = (text: string) =>
     html`<button part="button suggestion" @click=${() => send(text)}>${text}</button>`;
   return html`<div class="welcome" part="welcome">
@@ -16,7 +16,10 @@ export function renderWelcome(suggestions: readonly string[], { strings, send }:
   </div>`;
 }
 
-export function renderConnection({ connection, problem }: ChatState, { client, strings }: Scene) {
+export function renderConnection(
+  { connection, problem }: ChatState,
+  { client, strings }: RenderContext,
+) {
   if (connection === "online") return nothing;
   if (connection !== "failed") {
     return html`<p class="connection" part="connection">${icon("spinner")}${strings[connection]}</p>`;
@@ -27,12 +30,12 @@ export function renderConnection({ connection, problem }: ChatState, { client, s
   </div>`;
 }
 
-export function renderActivity({ activity, connection }: ChatState, { strings }: Scene) {
+export function renderActivity({ activity, connection }: ChatState, { strings }: RenderContext) {
   if (activity !== "thinking" || connection !== "online") return nothing;
   return html`<p class="thinking" part="thinking"><i></i><i></i><i></i>${strings.thinking}</p>`;
 }
 
-export function renderAllowances({ allowedTools }: ChatState, { client, strings }: Scene) {
+export function renderAllowances({ allowedTools }: ChatState, { client, strings }: RenderContext) {
   if (allowedTools.length === 0) return nothing;
   const renderTool = (tool: string) =>
     html`<button title=${strings.revoke(tool)} aria-label=${strings.revoke(tool)}

@@ -22,7 +22,7 @@ export class Scroll implements ReactiveController {
   hostUpdated(): void {
     const scroller = this.#scroller;
     if (!scroller) return;
-    this.#observer ??= new ResizeObserver(() => this.#settle());
+    this.#observer ??= new ResizeObserver(() => this.#restorePosition());
     for (const element of [scroller, ...scroller.children]) this.#observer.observe(element);
   }
 
@@ -32,7 +32,7 @@ export class Scroll implements ReactiveController {
 
   onScroll = ({ target }: Event): void => {
     const { scrollTop } = target as HTMLElement;
-    // Content that grows also moves the end away, but only the reader scrolls up.
+    // Being far from the end can just mean that content grew. Stop following only on a scroll up.
     if (this.#isNearEnd()) this.#setAtEnd(true);
     else if (scrollTop < this.#lastTop) this.#setAtEnd(false);
     this.#lastTop = scrollTop;
@@ -47,7 +47,7 @@ export class Scroll implements ReactiveController {
 
   toEnd = (): void => {
     this.#setAtEnd(true);
-    this.#settle();
+    this.#restorePosition();
   };
 
   /** Call it just before content is added at the top. */
@@ -66,7 +66,7 @@ export class Scroll implements ReactiveController {
     this.atEnd = atEnd;
   }
 
-  #settle(): void {
+  #restorePosition(): void {
     const scroller = this.#scroller;
     const fromEnd = this.atEnd ? 0 : this.#heldFromEnd;
     this.#heldFromEnd = undefined;

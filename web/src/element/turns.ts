@@ -9,20 +9,20 @@ import { icon } from "./icons.js";
 import { renderAnswer } from "./markdown.js";
 import type { Strings } from "./strings.js";
 
-export interface Scene {
+export interface RenderContext {
   client: Client;
   strings: Strings;
   send(text: string): void;
 }
 
-export function renderTurns({ turns, sending }: ChatState, scene: Scene) {
+export function renderTurns({ turns, sending }: ChatState, context: RenderContext) {
   const turnTemplates = repeat(
     turns,
     (turn) => turn.id,
     (turn) => {
       const isLast = turn === turns.at(-1) && sending.length === 0;
-      const causes = [turn, isLast, scene.client, scene.strings];
-      return guard(causes, () => renderTurn(turn, isLast, scene));
+      const causes = [turn, isLast, context.client, context.strings];
+      return guard(causes, () => renderTurn(turn, isLast, context));
     },
   );
   return html`${turnTemplates}${sending.map(({ text }) => renderMessage(text, "message sending"))}`;
@@ -32,8 +32,8 @@ function renderMessage(text: string, kinds = "message") {
   return html`<p class=${kinds} part=${kinds} dir="auto">${text}</p>`;
 }
 
-function renderTurn(turn: Turn, isLast: boolean, scene: Scene) {
-  const { client, strings } = scene;
+function renderTurn(turn: Turn, isLast: boolean, context: RenderContext) {
+  const { client, strings } = context;
   // The sort is stable, so a step's answer stays ahead of its calls.
   const parts = [...turn.answers, ...turn.calls].sort((a, b) => a.step - b.step);
   const renderPart = (part: Answer | Call) =>
@@ -44,10 +44,10 @@ function renderTurn(turn: Turn, isLast: boolean, scene: Scene) {
         </div>`;
   return html`${renderMessage(turn.text)}
     ${repeat(parts, (part) => ("tool" in part ? part.id : part.step), renderPart)}
-    ${renderApproveReads(turn, scene)} ${renderEnding(turn, isLast, scene)}`;
+    ${renderApproveReads(turn, context)} ${renderEnding(turn, isLast, context)}`;
 }
 
-function renderApproveReads(turn: Turn, { client, strings }: Scene) {
+function renderApproveReads(turn: Turn, { client, strings }: RenderContext) {
   const reads = turn.calls.filter(
     (call) => call.status === "waiting" && call.tool.risk === "read" && client.canRun(call),
   );
@@ -58,7 +58,7 @@ function renderApproveReads(turn: Turn, { client, strings }: Scene) {
   </button>`;
 }
 
-function renderEnding(turn: Turn, isLast: boolean, { strings, send }: Scene) {
+function renderEnding(turn: Turn, isLast: boolean, { strings, send }: RenderContext) {
   if (turn.outcome === "stopped") return html`<p class="quiet">${strings.stopped}</p>`;
   if (turn.outcome !== "failed") {
     return turn.problem ? html`<p class="quiet">${turn.problem.message}</p>` : nothing;

@@ -2,12 +2,15 @@
 
 import type { Answer } from "../state.js";
 
-/** The target of the stand-in links that carry the mark through the Markdown parser. */
+/** Such a citation is made a link to this target, so that it can be found again after parsing. */
 export const NOT_FOUND = "sayso:not-found";
 
 const LINK_END = /^\]\((?:\\.|"(?:\\.|[^"\\])*"|[^\\)])*\)/s;
 
-/** Spans count in the undecorated text, so both texts are walked in step, link by link. */
+/**
+ * A span's offsets refer to the text without links. To find the same place in the text with links,
+ * this reads both from the start, and skips each link that was inserted.
+ */
 export function markedMarkdown({ text, decoration }: Answer): string {
   if (!decoration) return text;
   const missing = decoration.unresolved.filter(({ reason }) => reason === "not_found");

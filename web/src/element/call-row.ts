@@ -14,7 +14,7 @@ const ICONS: Partial<Record<Call["status"], IconName>> = {
   unknown: "warning",
 };
 
-export function renderRecord(call: Call, args: unknown, canRun: boolean, folding: Folding) {
+export function renderCallRow(call: Call, args: unknown, canRun: boolean, folding: Folding) {
   const { strings } = folding;
   const body = call.lateResult?.body ?? call.body;
   const note = noteOn(call, canRun, strings);
@@ -43,7 +43,7 @@ function statusOf({ status }: Call, strings: Strings): string {
   return strings[status as Exclude<Call["status"], "waiting">] ?? status;
 }
 
-/** What the user should know without opening the record. */
+/** What the user should know without opening the row. */
 function noteOn(call: Call, canRun: boolean, strings: Strings): string | null {
   const { status, error, lateResult } = call;
   if (lateResult?.status === "ok") return strings.lateOk;

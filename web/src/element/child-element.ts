@@ -3,8 +3,11 @@ import type { Client } from "../client.js";
 import type { Problem } from "../protocol.js";
 import type { Strings } from "./strings.js";
 
-/** A piece of the chat with state of its own. It shares the chat's shadow root, styles and parts. */
-export class Piece extends LitElement {
+/**
+ * The base of the elements inside `<sayso-chat>` that have state of their own. They render into
+ * the chat's shadow root, so that its styles and the app's `::part()` rules reach them.
+ */
+export class ChildElement extends LitElement {
   static override properties: typeof LitElement.properties = {
     client: { attribute: false },
     strings: { attribute: false },
