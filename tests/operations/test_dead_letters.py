@@ -14,7 +14,7 @@ from sayso.decorator.settings import DecoratorSettings
 from sayso.messaging.reactor import reacting
 from sayso.operations import dead_letters
 from sayso.operations.conversations import read_trail
-from sayso.operations.replay_plan import prospect
+from sayso.operations.replay_plan import plan_replay
 from tests.operations.scenes import (
     PAGE,
     address_of,
@@ -108,16 +108,16 @@ async def test_a_replay_does_not_bring_back_what_was_erased(
     async with tab_of(stack, name) as tab:
         letter = await undecorated_answer(stack, stack_bus, tab, name)
     address = address_of(name, tab.conversation)
-    (filed,) = await dead_letters.letters(stack_bus, [letter.sequence])
-    outlook = await dead_letters.appraise(stack_bus, filed)
+    (stored,) = await dead_letters.letters(stack_bus, [letter.sequence])
+    plan = await dead_letters.read_plan(stack_bus, stored)
     await sayso("erase", "--user", name)
 
     if erased == "before the replay":
         late = await stack_bus.js.publish(letter.subject, letter.payload)
         assert "was erased" in (await sayso("dlq", "replay", late.seq)).out
     else:
-        monkeypatch.setattr(dead_letters, "appraise", AsyncMock(return_value=outlook))
-        await dead_letters.replay(stack_bus, filed)
+        monkeypatch.setattr(dead_letters, "read_plan", AsyncMock(return_value=plan))
+        await dead_letters.replay(stack_bus, stored)
 
     events = await stored(stack_bus, subjects.EVENT_STREAM, subjects.event("*.*", address))
     assert [each.subject for each in events] == [subjects.event("conversation.erased", address)]
@@ -130,18 +130,18 @@ async def test_what_each_kind_of_letter_can_do(stack, stack_bus, name):
     answer, proposal = first["answer.completed"], first["call.proposed"]
     while_open = trail[: proposal.position]
 
-    def remedy(command, sender, order_id="an-id"):
+    def action(command, sender, order_id="an-id"):
         order = Order(id=order_id, command=command)
-        return prospect(dead_letter(subjects.COMMANDS, order, sender), trail).remedy
+        return plan_replay(dead_letter(subjects.COMMANDS, order, sender), trail).action
 
     decorate = Decorate(turn=1, step=1, decoration=Decoration(markdown="x"))
-    assert remedy(decorate, "decorator", answer.id) == answer
-    assert remedy(Erase(), "user") == Erase()
-    assert remedy(Erase(), "decorator") is None
-    assert remedy(Approve(call="c", revision=1, nonce="n" * 16), "user") is None
-    assert remedy(Expire(), "agent") is None
-    assert prospect(dead_letter(subjects.VALIDATOR, proposal), while_open).remedy == proposal
-    assert prospect(dead_letter(subjects.VALIDATOR, proposal), trail).remedy is None
-    assert prospect(dead_letter(subjects.DECORATOR, answer), []).remedy is None
+    assert action(decorate, "decorator", answer.id) == answer
+    assert action(Erase(), "user") == Erase()
+    assert action(Erase(), "decorator") is None
+    assert action(Approve(call="c", revision=1, nonce="n" * 16), "user") is None
+    assert action(Expire(), "agent") is None
+    assert plan_replay(dead_letter(subjects.VALIDATOR, proposal), while_open).action == proposal
+    assert plan_replay(dead_letter(subjects.VALIDATOR, proposal), trail).action is None
+    assert plan_replay(dead_letter(subjects.DECORATOR, answer), []).action is None
     cut = dead_letter(subjects.DECORATOR, '{"cut')
-    assert prospect(cut, trail) == ("it cannot be read", None)
+    assert plan_replay(cut, trail) == ("it cannot be read", None)

@@ -11,7 +11,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from sayso.contracts import subjects
-from sayso.operations.tail import moment
+from sayso.operations.tail import parse_since
 from sayso.operations.terminal import json_line, plain
 from sayso.testing import Call
 from tests.operations.scenes import address_of, approval_cycle, tab_of
@@ -156,7 +156,7 @@ async def test_tail_follows_from_now_and_shows_types_it_does_not_know(
 )
 def test_since(text, ago):
     noon = datetime(2026, 3, 1, 12, tzinfo=UTC)
-    assert moment(text, noon) == noon - ago
+    assert parse_since(text, noon) == noon - ago
 
 
 @pytest.mark.parametrize(

@@ -9,7 +9,7 @@ from sayso.contracts.cloud_events import AnyCloudEvent
 from sayso.operations import conversations
 from sayso.operations.connection import connected
 from sayso.operations.event_text import audit_trail
-from sayso.operations.terminal import clock, json_line, plain
+from sayso.operations.terminal import json_line, plain, timestamp
 
 app = typer.Typer(
     help="Conversations, as the log has them.", no_args_is_help=True, add_completion=False
@@ -58,6 +58,6 @@ def list_(user: Annotated[str, USER], issuer: Issuer = None) -> None:
 
     found = asyncio.run(read())
     for started_at, conversation, first_message in found:
-        typer.echo(f"{clock(started_at)}  {conversation}  {plain(first_message[:60])}")
+        typer.echo(f"{timestamp(started_at)}  {conversation}  {plain(first_message[:60])}")
     if not found:
         typer.echo(plain(f"{whose.subject} of {whose.issuer} has no conversations."), err=True)

@@ -8,7 +8,7 @@ import typer
 from sayso.contracts.base import SaysoError
 from sayso.operations import dead_letters
 from sayso.operations.connection import connected
-from sayso.operations.terminal import clock, count, json_line, plain
+from sayso.operations.terminal import count, json_line, plain, timestamp
 
 app = typer.Typer(
     help="Dead letters: the messages that a worker gave up on.",
@@ -32,17 +32,17 @@ def list_(
 
     async def show() -> None:
         async with connected() as bus:
-            for filed in _or_say_none(await dead_letters.letters(bus)):
-                number, address, letter = filed
-                reason, remedy = await dead_letters.appraise(bus, filed)
+            for stored in _mention_if_empty(await dead_letters.letters(bus)):
+                number, address, letter = stored
+                reason, action = await dead_letters.read_plan(bus, stored)
                 if as_json:
-                    outlook = {"number": number, "replayable": bool(remedy), "reason": reason}
-                    typer.echo(json_line(outlook | letter.model_dump(mode="json")))
+                    plan = {"number": number, "replayable": bool(action), "reason": reason}
+                    typer.echo(json_line(plan | letter.model_dump(mode="json")))
                     continue
                 failure = f"{letter.error} after {count(letter.deliveries, 'attempt')}"
-                fields = [clock(letter.time), letter.consumer, address.conversation, failure]
+                fields = [timestamp(letter.time), letter.consumer, address.conversation, failure]
                 typer.echo(plain("  ".join([f"{number:<4}", *fields])))
-                typer.echo(f"      {'On replay,' if remedy else 'Cannot be replayed:'} {reason}.")
+                typer.echo(f"      {'On replay,' if action else 'Cannot be replayed:'} {reason}.")
 
     asyncio.run(show())
 
@@ -55,10 +55,10 @@ def replay(numbers: Numbers = None, every: All = False) -> None:
     async def replay_each() -> bool:
         any_kept = False
         async with connected() as bus:
-            for filed in _or_say_none(await dead_letters.letters(bus, chosen)):
-                reason, remedy = await dead_letters.replay(bus, filed)
-                typer.echo(f"{filed.number} {'replayed' if remedy else 'kept'}: {reason}.")
-                any_kept |= remedy is None
+            for stored in _mention_if_empty(await dead_letters.letters(bus, chosen)):
+                reason, action = await dead_letters.replay(bus, stored)
+                typer.echo(f"{stored.number} {'replayed' if action else 'kept'}: {reason}.")
+                any_kept |= action is None
         return any_kept
 
     if asyncio.run(replay_each()) and chosen:
@@ -72,7 +72,7 @@ def discard(numbers: Numbers = None, every: All = False) -> None:
 
     async def discard_each() -> None:
         async with connected() as bus:
-            for number in _or_say_none(await dead_letters.existing(bus, chosen)):
+            for number in _mention_if_empty(await dead_letters.letter_numbers(bus, chosen)):
                 await dead_letters.discard(bus, number)
                 typer.echo(f"{number} discarded.")
 
@@ -85,7 +85,7 @@ def _chosen(numbers: list[int] | None, every: bool) -> list[int]:
     return numbers or []
 
 
-def _or_say_none(found: list[T]) -> list[T]:
+def _mention_if_empty(found: list[T]) -> list[T]:
     if not found:
         typer.echo("There are no dead letters.", err=True)
     return found

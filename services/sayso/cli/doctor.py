@@ -2,17 +2,19 @@
 
 import asyncio
 from collections import Counter
+from collections.abc import AsyncIterator
 from typing import Annotated
 
 import typer
 
 from sayso.contracts.base import SaysoError
-from sayso.operations.doctor.examination import examine
-from sayso.operations.logs import log_to_stderr
-from sayso.operations.terminal import count, plain
+from sayso.operations.doctor import broker, configuration, models, sources, tickets
+from sayso.operations.doctor.findings import Finding
+from sayso.operations.terminal import count, log_to_stderr, plain
 
 app = typer.Typer(add_completion=False)
 
+_TIMEOUT = 45
 _COLOURS = {"ok": "green", "skip": None, "warn": "yellow", "fail": "red"}
 
 
@@ -28,11 +30,24 @@ def run(
     """Check what the SAYSO_* variables configure. Each configured model gets one short call."""
     log_to_stderr()
     levels = Counter[str]()
+    checks = {
+        "settings": configuration.check_spelling(),
+        "manifest": configuration.check_manifest(),
+        "tickets": tickets.check(ticket),
+        "nats": broker.check(),
+        "source": sources.check_source(project),
+        "redis": sources.check_redis(),
+        "model": models.check_chat_model(),
+        "decorator": models.check_decorator_model(),
+    }
 
     async def report() -> None:
-        async for name, (level, text) in examine(project, ticket):
-            levels[level] += 1
-            typer.echo(f"{typer.style(f'{level:<4}', _COLOURS[level])}  {name:<9}  {plain(text)}")
+        # One at a time: some checks have short timeouts, which a busy processor would trip.
+        for name, check in checks.items():
+            for level, text in await _collect(check):
+                levels[level] += 1
+                label = typer.style(f"{level:<4}", _COLOURS[level])
+                typer.echo(f"{label}  {name:<9}  {plain(text)}")
 
     asyncio.run(report())
     if levels.keys() == {"skip"}:
@@ -42,3 +57,17 @@ def run(
     typer.echo(f"\n{count(levels['fail'], 'failure')}, {count(levels['warn'], 'warning')}.")
     if levels["fail"]:
         raise typer.Exit(1)
+
+
+async def _collect(check: AsyncIterator[Finding]) -> list[Finding]:
+    """A check that raises `SaysoError` or hangs has failed, and the next one still runs."""
+    findings: list[Finding] = []
+    try:
+        async with asyncio.timeout(_TIMEOUT):
+            async for finding in check:
+                findings.append(finding)
+    except SaysoError as error:
+        findings += [Finding("fail", fault) for fault in str(error).splitlines()]
+    except TimeoutError:
+        findings.append(Finding("fail", f"No answer within {_TIMEOUT} s. Check the network."))
+    return findings

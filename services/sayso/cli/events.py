@@ -8,7 +8,7 @@ from typing import Annotated
 import typer
 
 from sayso.operations.connection import connected
-from sayso.operations.tail import Selection, last_before, moment, render, tail
+from sayso.operations.tail import Selection, last_before, parse_since, render, tail
 
 app = typer.Typer(no_args_is_help=True, add_completion=False)
 
@@ -36,7 +36,7 @@ def run(
 ) -> None:
     """Print events as they happen."""
     selection = Selection.of(types or [], conversation)
-    start = None if since is None else moment(since, datetime.now(UTC))
+    start = None if since is None else parse_since(since, datetime.now(UTC))
 
     async def show() -> None:
         async with connected("subscriber") as bus:

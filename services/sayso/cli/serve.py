@@ -36,6 +36,6 @@ def run(name: Annotated[Name, typer.Argument(help="The service.")]) -> None:
     service = importlib.import_module(f"sayso.{name.name}.service")
     settings = load(getattr(service, _SETTINGS[name]))
     if manifest := getattr(settings, "manifest", None):
-        load_manifest(manifest)  # A bad one stops start-up at once, even while NATS is down.
+        load_manifest(manifest)  # Fail on a bad manifest now, without waiting for NATS.
     running = partial(service.running, settings=settings)
     uvloop.run(serve(name.value, running, load(ProcessSettings), load(BusSettings)))

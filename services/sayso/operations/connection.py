@@ -1,4 +1,4 @@
-"""The bus, for a command that someone waits on: a fault is reported, and not ridden out."""
+"""Connects a command to NATS. A person is waiting, so a fault is reported and not retried."""
 
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
@@ -7,7 +7,7 @@ from nats.js.errors import NotFoundError
 
 from sayso.contracts.base import SaysoError
 from sayso.messaging.bus import Bus, Outage, connect
-from sayso.operations.logs import log_to_stderr
+from sayso.operations.terminal import log_to_stderr
 from sayso.runtime.settings import BusSettings, load
 
 

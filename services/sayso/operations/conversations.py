@@ -24,7 +24,7 @@ class Overview(NamedTuple):
 
 
 def conversation_id(text: str) -> str:
-    """It becomes part of a subject, where a dot or a wildcard would select something else."""
+    """Check an id before it goes into a subject, where a dot or a wildcard selects others."""
     if not re.fullmatch(r"[A-Za-z0-9_-]{1,64}", text):
         raise SaysoError(f"{text!r} is not a conversation's id: letters, digits, `-` and `_`.")
     return text
@@ -39,7 +39,7 @@ def user_named(subject: str, issuer: str | None) -> User:
 
 
 async def locate(bus: Bus, conversation: str, user: User | None) -> Address:
-    """Browsers choose the ids, so two users can have the same one."""
+    """Find whose conversation this is. Browsers choose ids, so two users can share one."""
     wanted = Address(user.owner if user else "*", conversation)
     found = await addresses(bus, LOG_STREAM, subjects.log(wanted))
     if not found:
@@ -62,7 +62,7 @@ async def read_trail(bus: Bus, address: Address) -> list[AnyCloudEvent]:
 
 
 async def overviews(bus: Bus, user: User) -> list[Overview]:
-    """From the log, because the user's index lists only the latest. Newest first."""
+    """A user's conversations, newest first. Read from the log, as the index has only 200."""
     found = []
     for address in await addresses(bus, LOG_STREAM, subjects.log(Address(user.owner, "*"))):
         if first := await fetch(bus, LOG_STREAM, sequence=1, subject=subjects.log(address)):

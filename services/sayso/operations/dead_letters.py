@@ -16,22 +16,22 @@ from sayso.event_store.stored import Stored, fetch
 from sayso.messaging.bus import Bus, Outgoing
 from sayso.operations.conversations import read_trail
 from sayso.operations.erasure import erase, is_erased
-from sayso.operations.replay_plan import Prospect, prospect
+from sayso.operations.replay_plan import ReplayPlan, plan_replay
 from sayso.operations.scanning import scan
 
 log = structlog.get_logger()
 
-_AGENT_PATIENCE = 30
+_AGENT_TIMEOUT = 30
 
 
-class Filed(NamedTuple):
+class StoredLetter(NamedTuple):
     number: int
     address: Address
     letter: DeadLetter
 
 
-async def letters(bus: Bus, numbers: Sequence[int] = ()) -> list[Filed]:
-    """Those with these numbers, or without any, all that there are now and that can be read."""
+async def letters(bus: Bus, numbers: Sequence[int] = ()) -> list[StoredLetter]:
+    """The letters with these numbers. With no numbers, every letter that can be read."""
     found = []
     async for stored in _stored(bus, numbers):
         try:
@@ -42,12 +42,12 @@ async def letters(bus: Bus, numbers: Sequence[int] = ()) -> list[Filed]:
                 raise SaysoError(fault) from None
             log.warning(fault)
         else:
-            found.append(Filed(stored.sequence, Address.of(stored.subject), letter))
+            found.append(StoredLetter(stored.sequence, Address.of(stored.subject), letter))
     return found
 
 
-async def existing(bus: Bus, numbers: Sequence[int] = ()) -> list[int]:
-    """As `letters`, but only their numbers, so the unreadable ones too."""
+async def letter_numbers(bus: Bus, numbers: Sequence[int] = ()) -> list[int]:
+    """Like `letters`, but parses nothing, so that an unreadable letter can be discarded."""
     return [stored.sequence async for stored in _stored(bus, numbers)]
 
 
@@ -61,28 +61,28 @@ async def _stored(bus: Bus, numbers: Sequence[int]) -> AsyncIterator[Stored]:
         yield found
 
 
-async def appraise(bus: Bus, filed: Filed) -> Prospect:
-    """A damaged conversation is a likely cause of dead letters, and must not hide the others."""
+async def read_plan(bus: Bus, stored: StoredLetter) -> ReplayPlan:
+    """A damaged log often causes dead letters, so it must not stop the rest being listed."""
     with suppress(SaysoError, ValidationError):
-        return prospect(filed.letter, await read_trail(bus, filed.address))
-    return Prospect("its conversation's log cannot be read")
+        return plan_replay(stored.letter, await read_trail(bus, stored.address))
+    return ReplayPlan("its conversation's log cannot be read")
 
 
-async def replay(bus: Bus, filed: Filed) -> Prospect:
-    """A letter that has a remedy is removed. If the work fails again, it leaves a new one."""
-    outlook, address = await appraise(bus, filed), filed.address
-    if (remedy := outlook.remedy) is None:
-        return outlook
-    if not isinstance(remedy, Erase):
-        subject = subjects.event(remedy.data.type, address)
+async def replay(bus: Bus, stored: StoredLetter) -> ReplayPlan:
+    """Carry out the plan and remove the letter. Work that fails again leaves a new letter."""
+    plan, address = await read_plan(bus, stored), stored.address
+    if (action := plan.action) is None:
+        return plan
+    if not isinstance(action, Erase):
+        subject = subjects.event(action.data.type, address)
         # Under the event's own id, JetStream would drop it as a duplicate.
-        message_id = digest("replay", remedy.id, str(filed.number))
-        await bus.store([Outgoing(subject, remedy.model_dump_json().encode(), message_id)])
-    # If it was erased since the log was read, the event has just missed the purge.
-    if isinstance(remedy, Erase) or await is_erased(bus, address):
-        await erase(bus, [address], _AGENT_PATIENCE)
-    await discard(bus, filed.number)
-    return outlook
+        message_id = digest("replay", action.id, str(stored.number))
+        await bus.store([Outgoing(subject, action.model_dump_json().encode(), message_id)])
+    # If the conversation was erased after we read its log, we have just stored its text again.
+    if isinstance(action, Erase) or await is_erased(bus, address):
+        await erase(bus, [address], _AGENT_TIMEOUT)
+    await discard(bus, stored.number)
+    return plan
 
 
 async def discard(bus: Bus, number: int) -> None:

@@ -19,7 +19,7 @@ _AT_ONCE = 16
 _ROUNDS = 5
 
 
-async def holdings(bus: Bus, owner: str) -> set[Address]:
+async def conversations_with_data(bus: Bus, owner: str) -> set[Address]:
     """The conversations of which any stream holds more than the record of their erasure."""
     every = Address(owner, "*")
     _, index = await read_index(bus, owner)
@@ -36,16 +36,16 @@ async def holdings(bus: Bus, owner: str) -> set[Address]:
     return held
 
 
-async def erase_user(bus: Bus, owner: str, patience: float) -> int:
-    """Look again after erasing, since work that was under way can leave something behind.
+async def erase_user(bus: Bus, owner: str, timeout: float) -> int:
+    """Erase every conversation of a user, and return how many there were.
 
-    Returns the number of conversations.
+    It looks again after erasing, because work that was under way can store something more.
     """
     erased: set[Address] = set()
     for _ in range(_ROUNDS):
-        if not (held := await holdings(bus, owner)):
+        if not (held := await conversations_with_data(bus, owner)):
             return len(erased)
-        await erase(bus, held, patience)
+        await erase(bus, held, timeout)
         erased |= held
     raise SaysoError(
         f"{count(len(erased), 'conversation')} erased, but more data keeps arriving. "
@@ -53,8 +53,8 @@ async def erase_user(bus: Bus, owner: str, patience: float) -> int:
     )
 
 
-async def erase(bus: Bus, conversations: Collection[Address], patience: float) -> None:
-    """Return once the agent has confirmed each. It may be silent for `patience` seconds."""
+async def erase(bus: Bus, conversations: Collection[Address], timeout: float) -> None:
+    """Return once the agent has confirmed each. Fails if it is silent for `timeout` seconds."""
     token = f"operator.{secrets.token_hex(8)}"
     replies = await bus.nats.subscribe(subjects.reply(token))
     remaining = iter(conversations)
@@ -62,10 +62,10 @@ async def erase(bus: Bus, conversations: Collection[Address], patience: float) -
         awaited = set(await asyncio.gather(*(_order(bus, address, token) for address in batch)))
         while awaited:
             try:
-                reply = Reply.model_validate_json((await replies.next_msg(patience)).data)
+                reply = Reply.model_validate_json((await replies.next_msg(timeout)).data)
             except TimeoutError:
                 raise SaysoError(
-                    f"No chat-agent answered within {patience:g} s, so erasing is not finished. "
+                    f"No chat-agent answered within {timeout:g} s, so erasing is not finished. "
                     "Start one, and run this again."
                 ) from None
             if reply.refusal:

@@ -16,47 +16,50 @@ from sayso.contracts.events import AnswerCompleted, AnswerDecorated, Conversatio
 from sayso.contracts.log import DeadLetter
 
 
-class Prospect(NamedTuple):
+class ReplayPlan(NamedTuple):
     reason: str
-    remedy: AnyCloudEvent | Erase | None = None
+    """Ends a sentence for the operator: what a replay does, or why it can do nothing."""
+    action: AnyCloudEvent | Erase | None = None
+    """The event to announce again, or an erasure. None if the letter cannot be replayed."""
 
 
-def prospect(letter: DeadLetter, trail: Sequence[AnyCloudEvent]) -> Prospect:
+def plan_replay(letter: DeadLetter, trail: Sequence[AnyCloudEvent]) -> ReplayPlan:
+    """`trail` is every public event of the letter's conversation, oldest first."""
     if trail and isinstance(trail[-1].data, ConversationErased):
-        return Prospect("its conversation was erased, so what is left of it is purged", Erase())
+        return ReplayPlan("its conversation was erased, so what is left of it is purged", Erase())
     try:
         if letter.consumer == subjects.COMMANDS.name:
-            return _of_order(Order.model_validate_json(letter.payload), letter.subject, trail)
-        return _of_event(AnyCloudEvent.model_validate_json(letter.payload).id, trail)
+            return _plan_command(Order.model_validate_json(letter.payload), letter.subject, trail)
+        return _plan_event(AnyCloudEvent.model_validate_json(letter.payload).id, trail)
     except ValidationError:
-        return Prospect("it cannot be read")
+        return ReplayPlan("it cannot be read")
 
 
-def _of_order(order: Order, subject: str, trail: Sequence[AnyCloudEvent]) -> Prospect:
+def _plan_command(order: Order, subject: str, trail: Sequence[AnyCloudEvent]) -> ReplayPlan:
     command, sender = order.command, subjects.sender_of(subject)
     if not may_send(sender, command):
-        return Prospect("its sender may not give this command")
+        return ReplayPlan("its sender may not give this command")
     if isinstance(command, Erase):
-        return Prospect("the conversation is erased, as was asked", command)
+        return ReplayPlan("the conversation is erased, as was asked", command)
     if isinstance(command, Decorate):
-        return _of_event(order.id, trail)  # It has the id of the answer's event.
+        return _plan_event(order.id, trail)  # Its id is that of the answer's event.
     if sender == "user":
-        return Prospect(
+        return ReplayPlan(
             f"the user was told that `{command.type}` failed, and only they can redo it"
         )
-    return Prospect("its turn has ended with an error, or ends at its deadline")
+    return ReplayPlan("its turn has ended with an error, or ends at its deadline")
 
 
-def _of_event(event_id: str, trail: Sequence[AnyCloudEvent]) -> Prospect:
+def _plan_event(event_id: str, trail: Sequence[AnyCloudEvent]) -> ReplayPlan:
     event = next((each for each in trail if each.id == event_id), None)
     if event is None:
-        return Prospect("the log has no such event")
+        return ReplayPlan("the log has no such event")
     data, history = event.data, [each.data for each in trail]
     if isinstance(data, AnswerCompleted):
         decorated = {(e.turn, e.step) for e in history if isinstance(e, AnswerDecorated)}
         if (data.turn, data.step) in decorated:
-            return Prospect("the answer already has its links")
-        return Prospect("the answer is decorated again", event)
+            return ReplayPlan("the answer already has its links")
+        return ReplayPlan("the answer is decorated again", event)
     if getattr(data, "turn", None) in {e.turn for e in history if isinstance(e, TurnEnded)}:
-        return Prospect("its turn has already ended, and only the user can ask again")
-    return Prospect("its turn is still open, so the work is done again", event)
+        return ReplayPlan("its turn has already ended, and only the user can ask again")
+    return ReplayPlan("its turn is still open, so the work is done again", event)

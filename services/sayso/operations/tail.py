@@ -17,7 +17,7 @@ from sayso.contracts.events import PUBLIC_TYPES
 from sayso.contracts.subjects import EVENT_STREAM, Address
 from sayso.event_store.stored import Stored
 from sayso.messaging.bus import Bus, Outage
-from sayso.operations import event_text as narration
+from sayso.operations import event_text
 from sayso.operations.conversations import conversation_id
 from sayso.operations.scanning import scan
 from sayso.operations.terminal import json_line, plain
@@ -29,7 +29,7 @@ _UNITS = {"s": "seconds", "m": "minutes", "h": "hours", "d": "days"}
 @dataclass(frozen=True)
 class Selection:
     types: frozenset[str]
-    """Empty for all, those of later releases too."""
+    """Empty selects every type, even one that only a later release knows."""
     conversation: str
 
     @classmethod
@@ -45,7 +45,7 @@ class Selection:
         kind = next(iter(self.types)) if len(self.types) == 1 else "*.*"
         return subjects.event(kind, Address("*", self.conversation))
 
-    def admits(self, subject: str) -> bool:
+    def includes(self, subject: str) -> bool:
         return not self.types or ".".join(subject.split(".")[2:4]) in self.types
 
 
@@ -56,7 +56,7 @@ def _types(pattern: str) -> list[str]:
     raise SaysoError(f"No event has the type {pattern!r}. The types: {', '.join(PUBLIC_TYPES)}.")
 
 
-def moment(text: str, now: datetime) -> datetime:
+def parse_since(text: str, now: datetime) -> datetime:
     """`90s`, `15m`, `1h` or `2d` ago, or an ISO 8601 time, which is in UTC unless it says."""
     try:
         if ago := re.fullmatch(r"(\d+(?:\.\d+)?) ?([smhd])", text.strip().lower()):
@@ -70,14 +70,14 @@ def moment(text: str, now: datetime) -> datetime:
 
 
 async def last_before(bus: Bus, time: datetime | None) -> int:
-    """The sequence after which all events are from `time` or later. None is the present."""
+    """The sequence of the last event before `time`, by binary search. None means now."""
     state = (await bus.js.stream_info(EVENT_STREAM)).state
     if time is None:
         return state.last_seq
     low, high = max(state.first_seq - 1, 0), state.last_seq
     while low < high:
         middle = (low + high + 1) // 2
-        try:  # The next from there, because erasing leaves holes.
+        try:  # Ask for the next message from there, because erasing leaves gaps.
             found = await bus.js.get_msg(EVENT_STREAM, middle, ">", next=True)
         except NotFoundError:
             found = None
@@ -91,13 +91,13 @@ async def last_before(bus: Bus, time: datetime | None) -> int:
 async def tail(
     bus: Bus, selection: Selection, after: int, *, follow: bool
 ) -> AsyncIterator[Stored]:
-    """While following, an outage is ridden out, and nothing is missed or repeated."""
+    """The events after sequence `after`. When following, it waits for an outage to end."""
     while True:
         try:
             newest = await last_before(bus, None)
             async for stored in scan(bus, EVENT_STREAM, selection.subject, after=after):
                 after = stored.sequence
-                if selection.admits(stored.subject):
+                if selection.includes(stored.subject):
                     yield stored
             after = max(after, newest)
         except Outage:
@@ -109,11 +109,11 @@ async def tail(
 
 
 def render(stored: Stored, *, as_json: bool) -> str:
-    """What this release cannot read is shown as it came."""
+    """An event that this release cannot read, such as one of a new type, is printed raw."""
     text = stored.payload.decode(errors="replace")
     try:
         if as_json:
             return json_line(json.loads(text))
-        return narration.line(AnyCloudEvent.model_validate_json(text))
+        return event_text.one_line(AnyCloudEvent.model_validate_json(text))
     except ValueError:
         return json_line(text) if as_json else plain(f"{stored.subject}  {text}")

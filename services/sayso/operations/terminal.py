@@ -1,20 +1,28 @@
-"""Makes what users and models wrote safe to print."""
+"""Output for a terminal. What users and models wrote is made safe to print."""
 
 import json
+import sys
 from datetime import UTC, datetime
+
+import structlog
+
+
+def log_to_stderr() -> None:
+    """Standard output is the command's result, which a program may be reading."""
+    structlog.configure(logger_factory=lambda *_: structlog.PrintLogger(sys.stderr))
 
 
 def plain(text: str) -> str:
-    """One line. What would move the cursor, hide text or reorder it is spelled out instead."""
+    """One line, with an escape for each character that could move, hide or reorder text."""
     return "".join(c if c.isprintable() else c.encode("unicode_escape").decode() for c in text)
 
 
 def json_line(value: object) -> str:
-    """ASCII, because JSON lets some control characters through that a terminal obeys."""
+    """JSON in ASCII only, since JSON itself allows control characters that a terminal obeys."""
     return json.dumps(value, separators=(",", ":"))
 
 
-def clock(time: datetime) -> str:
+def timestamp(time: datetime) -> str:
     return f"{time.astimezone(UTC):%Y-%m-%d %H:%M:%S}Z"
 
 

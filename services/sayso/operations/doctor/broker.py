@@ -1,25 +1,31 @@
 """Checks NATS: the connection, the streams, their consumers, and the workers on those."""
 
 import asyncio
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Iterator
+from math import ceil
 from pathlib import Path
 
+from nats.js import api
 from nats.js.errors import NotFoundError
 
 from sayso.chat_agent.settings import AgentSettings
 from sayso.contracts import subjects
 from sayso.messaging.bus import Bus
-from sayso.messaging.streams import StreamSettings, stream_configs
+from sayso.messaging.streams import StreamSettings, consumer_config, stream_configs
 from sayso.operations.connection import connected
-from sayso.operations.doctor import stream_faults
 from sayso.operations.doctor.findings import Finding, is_set
 from sayso.operations.terminal import count
 from sayso.runtime.settings import load
 
-_LOOKS = 4
+_SAMPLES = 4
+_HOUR, _DAY = 3_600, 86_400
+_NEARLY_FULL = 0.8
+_PROVISION = "Run `sayso provision`."
 
 
 class _AgentLimits(AgentSettings):
+    """The agent's settings, which this check must be able to read without a manifest."""
+
     manifest: Path = Path()
 
 
@@ -48,9 +54,9 @@ async def _streams(bus: Bus) -> list[Finding]:
     if missing:
         return [Finding("fail", f"Missing: {', '.join(missing)}. Run `sayso provision`.")]
     findings = [
-        *(f for name in wanted for f in stream_faults.of_shape(found[name].config, wanted[name])),
-        *stream_faults.of_log(found[subjects.LOG_STREAM], limits := load(_AgentLimits)),
-        *stream_faults.of_events(found[subjects.EVENT_STREAM].config, limits),
+        *(f for name in wanted for f in _config_faults(found[name].config, wanted[name])),
+        *_log_faults(found[subjects.LOG_STREAM], limits := load(_AgentLimits)),
+        *_retention_faults(found[subjects.EVENT_STREAM].config, limits),
     ]
     if dead := found[subjects.DEAD_STREAM].state.messages:
         findings.append(Finding("warn", f"{count(dead, 'dead letter')}. See `sayso dlq list`."))
@@ -64,14 +70,17 @@ async def _consumers(bus: Bus) -> list[Finding]:
 
 
 async def _consumer(bus: Bus, consumer: subjects.Consumer) -> Finding | None:
-    """A worker shows as an open request, which is missing for an instant between two."""
+    """Check a consumer's settings, and that some worker is asking it for messages.
+
+    A worker has no request open for an instant between two, so several samples are taken.
+    """
     progress = set()
-    for _ in range(_LOOKS):
+    for _ in range(_SAMPLES):
         try:
             info = await bus.js.consumer_info(consumer.stream, consumer.name)
         except NotFoundError:
             return Finding("fail", f"Missing: consumer {consumer.name}. Run `sayso provision`.")
-        if fault := stream_faults.of_consumer(info.config, consumer):
+        if fault := _consumer_fault(info.config, consumer):
             return fault
         progress.add(info.delivered.consumer_seq if info.delivered else 0)
         if info.num_waiting or len(progress) > 1:
@@ -84,3 +93,68 @@ async def _consumer(bus: Bus, consumer: subjects.Consumer) -> Finding | None:
         f"No worker is free on {consumer.name}, which has {waiting} waiting. "
         f"Start `sayso serve {service}`, or add a replica.",
     )
+
+
+def _longest_turn(agent: AgentSettings) -> float:
+    """The seconds that a turn lasts if every step and every call uses its whole timeout."""
+    call = agent.verdict_timeout + agent.approval_timeout + agent.result_timeout
+    return agent.max_steps * (agent.step_timeout + call)
+
+
+def _config_faults(found: api.StreamConfig, wanted: api.StreamConfig) -> Iterator[Finding]:
+    if found.subjects != wanted.subjects:
+        yield Finding("fail", f"{found.name} listens on the wrong subjects. {_PROVISION}")
+    fixed = {
+        "retention policy": (found.retention, wanted.retention or api.RetentionPolicy.LIMITS),
+        "storage": (found.storage, wanted.storage),
+        "RePublish": (_republish(found), _republish(wanted)),
+    }
+    for name, (has, needs) in fixed.items():
+        if has != needs:
+            yield Finding(
+                "fail",
+                f"{found.name} has the wrong {name}, which NATS may refuse to change. "
+                "Back the stream up, delete it, and run `sayso provision`.",
+            )
+
+
+def _republish(config: api.StreamConfig) -> tuple[str | None, str | None] | None:
+    return (config.republish.src, config.republish.dest) if config.republish else None
+
+
+def _log_faults(log: api.StreamInfo, agent: AgentSettings) -> Iterator[Finding]:
+    names = ("max_age", "max_bytes", "max_msgs", "max_msgs_per_subject")
+    if limits := [name for name in names if (getattr(log.config, name) or 0) > 0]:
+        yield Finding(
+            "warn",
+            f"{log.config.name} has a limit ({', '.join(limits)}), which cuts the start off live "
+            "conversations. Run `sayso provision` to lift it, and bound the log with "
+            "SAYSO_RETENTION_DAYS and SAYSO_STORE_SOFT_LIMIT.",
+        )
+    if (used := log.state.bytes / agent.store_soft_limit) >= _NEARLY_FULL:
+        yield Finding(
+            "warn",
+            f"{log.config.name} is at {used:.0%} of its soft limit, and at 100% new turns are "
+            "refused. Raise SAYSO_STORE_SOFT_LIMIT, or lower SAYSO_RETENTION_DAYS.",
+        )
+
+
+def _retention_faults(events: api.StreamConfig, agent: AgentSettings) -> Iterator[Finding]:
+    longest = _longest_turn(agent)
+    if events.max_age and events.max_age < longest:
+        yield Finding(
+            "warn",
+            f"Events are kept for {events.max_age / _HOUR:.4g} h, but a turn can last "
+            f"{longest / _HOUR:.4g} h, and without its first event it never expires. "
+            f"Set SAYSO_EVENT_RETENTION_DAYS={ceil(longest / _DAY)} and run `sayso provision`.",
+        )
+
+
+def _consumer_fault(found: api.ConsumerConfig, consumer: subjects.Consumer) -> Finding | None:
+    wanted = consumer_config(consumer)
+    names = ("filter_subject", "ack_wait", "max_ack_pending", "max_deliver")
+    if wrong := [name for name in names if getattr(found, name) != getattr(wanted, name)]:
+        return Finding(
+            "fail", f"Consumer {consumer.name} has a wrong {', '.join(wrong)}. {_PROVISION}"
+        )
+    return None

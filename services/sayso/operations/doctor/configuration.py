@@ -30,7 +30,7 @@ _KNOWN = {
 
 
 async def check_spelling() -> AsyncIterator[Finding]:
-    """Only near misses, since Kubernetes adds variables such as SAYSO_GATEWAY_PORT by itself."""
+    """Warn only of names close to a setting's: Kubernetes adds ones like SAYSO_GATEWAY_PORT."""
     given = {name.upper() for name in os.environ}
     for name in sorted(n.removeprefix("SAYSO_") for n in given if n.startswith("SAYSO_")):
         if name not in _KNOWN and (meant := get_close_matches(name, _KNOWN, n=1, cutoff=0.85)):

@@ -1,7 +1,6 @@
 """What a check reports."""
 
 import os
-from collections.abc import AsyncIterator, Callable
 from typing import Literal, NamedTuple
 
 
@@ -10,10 +9,6 @@ class Finding(NamedTuple):
     text: str
 
 
-Check = Callable[[], AsyncIterator[Finding]]
-"""It may also raise `SaysoError`, which is a failure."""
-
-
 def is_set(prefix: str) -> bool:
-    """Whether a variable that starts so has a value. As in the settings, case does not count."""
+    """Whether any variable with this prefix has a value. Like the settings, it ignores case."""
     return any(name.upper().startswith(prefix) and value for name, value in os.environ.items())

@@ -55,7 +55,7 @@ async def check_decorator_model() -> AsyncIterator[Finding]:
 
 
 async def _call(settings: ModelSettings, tools: Sequence[Tool]) -> Finding:
-    """The tools go along, since a vendor can refuse a schema that is valid."""
+    """The call includes the tools, because a vendor can refuse a schema that is valid."""
     async with aclosing(open_model(settings, 1)) as model:
         try:
             await model.reply(Prompt("This is a health check.", tools, [_GREETING]), lambda _: None)

@@ -66,7 +66,7 @@ def _ids(folder: Path) -> list[str]:
 
 
 async def _read(source: Source, plan_ids: Sequence[str], book_ids: Sequence[str]) -> list[Finding]:
-    """Nothing if there is nothing to read."""
+    """Read these plans, their books and these books. Without any ids, there are no findings."""
     faults, books = [], list(book_ids)
     for plan_id in plan_ids:
         try:
@@ -85,7 +85,7 @@ async def _read(source: Source, plan_ids: Sequence[str], book_ids: Sequence[str]
 
 
 async def _probe(source: Source) -> Finding:
-    """With no id to ask for, the service's refusal of a made-up one shows that it is there."""
+    """Ask for a plan that does not exist. A refusal shows that the service is running."""
     try:
         await source.plan(_PROBE)
     except SourceError as error:

@@ -1,4 +1,4 @@
-"""Checks the keys that verify tickets, and the origins that may bring one."""
+"""Checks the keys that verify tickets, and the origins whose pages may connect."""
 
 import asyncio
 from collections.abc import AsyncIterator
@@ -18,16 +18,16 @@ async def check(ticket: str | None) -> AsyncIterator[Finding]:
         return
     settings = load(TicketSettings)
     if secret := settings.ticket_secret:
-        yield _of_secret(secret.get_secret_value())
+        yield _check_secret(secret.get_secret_value())
     else:
-        yield await asyncio.to_thread(_of_key_set, str(settings.ticket_jwks_url))
+        yield await asyncio.to_thread(_check_key_set, str(settings.ticket_jwks_url))
     if ticket:
-        yield await _of_ticket(ticket.strip(), settings)
+        yield await _check_ticket(ticket.strip(), settings)
     origins = load(GatewaySettings).allowed_origins
     yield Finding("ok", f"Pages of {', '.join(origins)} may connect.")
 
 
-def _of_secret(secret: str) -> Finding:
+def _check_secret(secret: str) -> Finding:
     if secret != secret.strip():
         return Finding(
             "warn",
@@ -37,7 +37,7 @@ def _of_secret(secret: str) -> Finding:
     return Finding("ok", "Tickets are verified with the shared secret.")
 
 
-def _of_key_set(url: str) -> Finding:
+def _check_key_set(url: str) -> Finding:
     try:
         keys = jwt.PyJWKClient(url, timeout=3).get_signing_keys()
     except jwt.PyJWKClientConnectionError as error:
@@ -54,7 +54,7 @@ def _of_key_set(url: str) -> Finding:
     )
 
 
-async def _of_ticket(ticket: str, settings: TicketSettings) -> Finding:
+async def _check_ticket(ticket: str, settings: TicketSettings) -> Finding:
     try:
         admitted = await Verifier(settings).verify(ticket)
     except BadTicket as error:
