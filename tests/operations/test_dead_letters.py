@@ -108,8 +108,8 @@ async def test_a_replay_does_not_bring_back_what_was_erased(
     async with tab_of(stack, name) as tab:
         letter = await undecorated_answer(stack, stack_bus, tab, name)
     address = address_of(name, tab.conversation)
-    (stored,) = await dead_letters.letters(stack_bus, [letter.sequence])
-    plan = await dead_letters.read_plan(stack_bus, stored)
+    (listed,) = await dead_letters.letters(stack_bus, [letter.sequence])
+    plan = await dead_letters.read_plan(stack_bus, listed)
     await sayso("erase", "--user", name)
 
     if erased == "before the replay":
@@ -117,7 +117,7 @@ async def test_a_replay_does_not_bring_back_what_was_erased(
         assert "was erased" in (await sayso("dlq", "replay", late.seq)).out
     else:
         monkeypatch.setattr(dead_letters, "read_plan", AsyncMock(return_value=plan))
-        await dead_letters.replay(stack_bus, stored)
+        await dead_letters.replay(stack_bus, listed)
 
     events = await stored(stack_bus, subjects.EVENT_STREAM, subjects.event("*.*", address))
     assert [each.subject for each in events] == [subjects.event("conversation.erased", address)]

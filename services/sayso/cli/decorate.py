@@ -18,7 +18,7 @@ from sayso.decorator.plans import PlanIndex
 from sayso.decorator.references.reference import Scope
 from sayso.decorator.settings import LinkSettings, Mode
 from sayso.decorator.sources.files import read_book, read_plan
-from sayso.operations.logs import log_to_stderr
+from sayso.operations.terminal import log_to_stderr
 from sayso.runtime.files import decode, read_text
 from sayso.runtime.settings import load
 
