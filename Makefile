@@ -29,6 +29,10 @@ check: setup-tests ## Lint, type-check, and check the generated files
 test-nats: setup-tests ## Run the integration tests on NATS 2.15
 	$(NATS_2_15) $(PYTEST) -n 2 --dist loadfile tests/system tests/gateway $(ARGS)
 
+test-release: setup-tests ## Build the released commit, and run its parts against today's
+	tests/compatibility/build-release.sh
+	$(PYTEST) -n 2 --dist loadfile -m heavy tests/compatibility $(ARGS)
+
 test-install: setup-tests ## Install from a wheel and from git, and run the demo from each
 	$(PYTEST) -m heavy tests/packaging $(ARGS)
 
