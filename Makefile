@@ -48,7 +48,7 @@ deploy-check: setup-tests ## Install and upgrade the chart on a real API server.
 	for program in helm etcd kube-apiserver; do deploy/tools/conda-program.sh $$program || exit; done
 	$(PYTEST) -m heavy tests/deploy/test_cluster.py $(ARGS)
 
-chaos: setup-tests ## Run 1,000 approval cycles while processes are killed and frozen
+chaos: setup-tests ## Run 2,000 cycles while processes are killed, frozen and cut off
 	$(NATS_2_15) $(BIN)/python -m tests.chaos.run $(ARGS)
 
 eval: setup-tests ## Score the decorator

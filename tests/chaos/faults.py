@@ -1,11 +1,13 @@
 """A seeded schedule of faults. NATS loses one node at a time, so that it keeps its quorum."""
 
 import asyncio
-import urllib.request
-from collections import defaultdict
 from typing import NamedTuple
 
 from tests.support.servers import wait_until
+
+# Twelve seconds outlasts a heartbeat and an election, so the victim comes back overtaken.
+SECONDS = {"kill": [0, 1], "freeze": [0.5, 2, 12], "partition": [3, 12, 20], "drop": [0]}
+"""How long a fault of each kind can last."""
 
 
 class Fault(NamedTuple):
@@ -17,52 +19,61 @@ class Fault(NamedTuple):
 
 
 def schedule(chance, victims, count):
-    """In rounds. Each hits every victim in both ways, and the agents, which write, twice."""
+    """In rounds. Each hits every victim in every way, and the agents, which write, twice."""
     pairs = [(kind, victim) for kind in ("kill", "freeze") for victim in victims]
     pairs += [pair for pair in pairs if pair[1].startswith("chat-agent")]
+    pairs += [("partition", victim) for victim in victims if victim.startswith("nats")]
     pairs += [("drop", "sockets")] * 3
-    faults = []
-    while len(faults) < count:
-        for kind, victim in chance.sample(pairs, len(pairs)):
-            # Twelve seconds outlasts a heartbeat, so the frozen worker wakes up overtaken.
-            lasts = chance.choice([0.5, 2, 12] if kind == "freeze" else [0, 1])
-            faults.append(Fault(kind, victim, chance.uniform(0, 0.3), lasts))
-    return faults[:count]
+    # One of each kind comes first, so that even a short run has them all.
+    chosen = [chance.choice([pair for pair in pairs if pair[0] == kind]) for kind in SECONDS]
+    while len(chosen) < count:
+        chosen += chance.sample(pairs, len(pairs))
+    return [
+        Fault(kind, victim, chance.uniform(0, 0.3), chance.choice(SECONDS[kind]))
+        for kind, victim in chosen[:count]
+    ]
 
 
 class Saboteur:
-    def __init__(self, world, tabs):
-        self._world, self._tabs = world, tabs
-        self._recoveries = defaultdict(lambda: None)
+    def __init__(self, world, users):
+        self._world, self._users = world, users
+        self._recoveries = {}
 
     async def strike(self, fault, start_cycles):
+        """Waits until the victim has recovered from its last fault, but not for this one's end."""
         group = "nats" if fault.victim.startswith("nats") else fault.victim
-        if recovery := self._recoveries[group]:
+        if recovery := self._recoveries.get(group):
             await recovery
         await start_cycles()
         await asyncio.sleep(fault.after)
         if fault.kind == "drop":
-            for tab in self._tabs:
-                tab.drop()
-            return
-        victim = self._world.victims[fault.victim]
-        victim.kill() if fault.kind == "kill" else victim.freeze()
-        self._recoveries[group] = asyncio.create_task(self._recover(victim, fault))
+            for user in self._users:
+                for tab in user.tabs:
+                    tab.drop_socket()
+        else:
+            self._recoveries[group] = asyncio.create_task(self._harm(fault))
 
-    async def _recover(self, victim, fault):
-        await asyncio.sleep(fault.lasts)
-        victim.start() if fault.kind == "kill" else victim.thaw()
+    async def _harm(self, fault):
+        victim = self._world.victims[fault.victim]
+        if fault.kind == "partition":
+            await _partition(victim, fault.lasts)
+        else:
+            victim.kill() if fault.kind == "kill" else victim.freeze()
+            await asyncio.sleep(fault.lasts)
+            victim.start() if fault.kind == "kill" else victim.thaw()
         await asyncio.to_thread(victim.ready)
         if victim in self._world.nodes:
-            await asyncio.to_thread(wait_until, lambda: _has_caught_up(victim), "a NATS node", 120)
+            await asyncio.to_thread(wait_until, victim.has_caught_up, fault.victim, 120)
 
     async def relent(self):
-        await asyncio.gather(*filter(None, self._recoveries.values()))
+        await asyncio.gather(*self._recoveries.values())
 
 
-def _has_caught_up(node):
-    try:
-        with urllib.request.urlopen(f"http://127.0.0.1:{node.monitor_port}/healthz", timeout=5):
-            return True
-    except OSError:
-        return False
+async def _partition(node, seconds):
+    node.cut_off()
+    # Halfway through, whatever was on its way has arrived.
+    await asyncio.sleep(seconds / 2)
+    heard = await asyncio.to_thread(node.messages_from_peers)
+    await asyncio.sleep(seconds / 2)
+    assert await asyncio.to_thread(node.messages_from_peers) <= heard, "A route avoids the relays."
+    node.rejoin()

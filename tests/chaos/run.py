@@ -1,4 +1,4 @@
-"""`make chaos`: approval cycles under faults, then the checker. Exits 1 on any violation."""
+"""`make chaos`: users' moves under faults, then the checker. Exits 1 on any violation."""
 
 import argparse
 import asyncio
@@ -6,114 +6,139 @@ import random
 import shutil
 import sys
 import time
+from collections import Counter
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
 
 import httpx2
 
-from sayso.contracts import subjects
 from sayso.messaging.bus import Outage, connect
 from sayso.runtime.settings import BusSettings
-from tests.chaos.checker import check
-from tests.chaos.faults import Saboteur, schedule
-from tests.chaos.users import STUCK_AFTER, StubbornTab, cycle
+from tests.chaos import checker
+from tests.chaos.evidence import Evidence, with_streams
+from tests.chaos.faults import SECONDS, Saboteur, schedule
+from tests.chaos.tabs import Tab
+from tests.chaos.users import MOVES, Refused, User, moves
 from tests.chaos.world import world as start_world
-from tests.support.observing import stored
 from tests.support.offline import go_offline
 
-USERS = 10
+USERS = 20
+STUCK_AFTER = 150
 SETTLE_SECONDS = 60
+EXPECTED = [
+    *(f"move: {move.__name__}" for move in MOVES),
+    *(f"fault: {kind}" for kind in SECONDS),
+    *(f"turns {outcome}" for outcome in ("completed", "stopped", "superseded")),
+    *(f"calls {status}" for status in ("ok", "error", "unknown", "declined", "cancelled")),
+    *("calls claimed", "late results", "approvals by always_allow", "refusals: not_ready"),
+    *("edits accepted", "edits rejected", "conversations erased"),
+]
+"""A run in which one of these never happened has not tested it, and fails."""
 
 
-async def storm(world, api, options, acknowledged):
-    """Returns how many cycles a user never saw the end of, and how many tabs disagree."""
+async def storm(world, api, options, evidence):
+    """Returns a count of the moves and faults, and the cycles that a user could not finish."""
     chance, cycles, started = random.Random(options.seed), asyncio.Queue(), time.monotonic()
-    faults = schedule(chance, world.victims, options.faults)
+    faults, planned = schedule(chance, world.victims, options.faults), moves(chance, options.cycles)
     gateways = [gateway.ws_url for gateway in world.stack.replicas["gateway"]]
-    users = [
-        [StubbornTab(f"user-{n}", gateways, acknowledged, chance) for _ in range(2)]
-        for n in range(USERS)
-    ]
-    tabs, unfinished = [tab for user in users for tab in user], []
+    new_tab = partial(Tab, gateways=gateways, api=api, evidence=evidence, chance=chance)
+    counts, unfinished = Counter(), []
 
     async def work(user):
-        while number := await cycles.get():
+        while move := await cycles.get():
             try:
-                await asyncio.wait_for(cycle(user, number, api), options.stuck_after)
-            except TimeoutError:
-                unfinished.append(number)
+                await asyncio.wait_for(move(user), options.stuck_after)
+                counts[f"move: {move.__name__}"] += 1
+            except (TimeoutError, Refused) as error:
+                unfinished.append(f"{user.tab.address} {move.__name__}: {error!r}")
+                user.start_conversation()
             cycles.task_done()
 
-    async with asyncio.TaskGroup() as group:
-        tasks = [group.create_task(tab.stay_connected()) for tab in tabs]
-        tasks += [group.create_task(work(user)) for user in users]
-        saboteur = Saboteur(world, tabs)
-        for count, fault in enumerate(faults):
-            batch = range(1 + count, 1 + options.cycles, len(faults))
+    async def start_cycles(batch):
+        while not cycles.empty():  # noqa: ASYNC110
+            await asyncio.sleep(0.02)
+        for move in batch:
+            cycles.put_nowait(move)
 
-            async def start_cycles(batch=batch):
-                while not cycles.empty():  # noqa: ASYNC110
-                    await asyncio.sleep(0.02)
-                for number in batch:
-                    cycles.put_nowait(number)
-
-            await saboteur.strike(fault, start_cycles)
-            elapsed = time.monotonic() - started
-            print(f"{elapsed:5.0f} s  fault {count + 1}: {fault.kind} {fault.victim}", flush=True)
+    async with asyncio.TaskGroup() as tasks:
+        users = [User(partial(new_tab, f"user-{n}"), tasks, chance) for n in range(USERS)]
+        workers = [tasks.create_task(work(user)) for user in users]
+        saboteur = Saboteur(world, users)
+        for number, fault in enumerate(faults):
+            await saboteur.strike(fault, partial(start_cycles, planned[number :: len(faults)]))
+            counts[f"fault: {fault.kind}"] += 1
+            elapsed, what = time.monotonic() - started, f"{fault.kind} {fault.victim}"
+            print(f"{elapsed:5.0f} s  fault {number + 1}: {what} for {fault.lasts} s", flush=True)
         await saboteur.relent()
         await cycles.join()
-        for task in tasks:
-            task.cancel()
-    return {
-        "cycles that a user never saw end": len(unfinished),
-        "users whose tabs disagree": sum(
-            any(a != b for a, b in zip(one.events, two.events, strict=False)) for one, two in users
-        ),
-    }
+        for user, worker in zip(users, workers, strict=True):
+            worker.cancel()
+            user.leave()
+    return counts, unfinished
+
+
+async def settled(world, evidence, seconds):
+    """Work that a dead worker held, such as a last decoration, may still be on its way."""
+    deadline = time.monotonic() + seconds
+    async with connect(BusSettings(nats_url=world.stack.settings["nats_url"]), "test") as bus:
+        while time.monotonic() < deadline + STUCK_AFTER:
+            is_last_look = time.monotonic() > deadline
+            with suppress(*Outage):
+                evidence = await with_streams(evidence, bus)
+                if is_last_look or not (evidence.queued or checker.violations(evidence)):
+                    return evidence
+            await asyncio.sleep(1)
+    sys.exit("FAILED. The streams cannot be read.")
 
 
 async def run(world, options):
-    acknowledged = set()
-    async with httpx2.AsyncClient(base_url=world.demo_url, trust_env=False, timeout=60) as api:
+    evidence = Evidence()
+    # The demo closes a connection that is idle for 5 s, which could cut off a request.
+    limits = httpx2.Limits(keepalive_expiry=1)
+    async with httpx2.AsyncClient(
+        base_url=world.demo_url, trust_env=False, timeout=60, limits=limits
+    ) as api:
         token = (await api.post("/api/session")).json()["accessToken"]
         api.headers["Authorization"] = f"Bearer {token}"
-        seen_by_users = await storm(world, api, options, acknowledged)
-        api_calls = (await api.get("/api/calls")).json()
+        counts, unfinished = await storm(world, api, options, evidence)
+        evidence.api_calls = (await api.get("/api/calls")).json()
 
-    # Work that a dead worker held, such as a last decoration, may still be on its way.
-    deadline, result = time.monotonic() + min(SETTLE_SECONDS, options.stuck_after), None
-    async with connect(BusSettings(nats_url=world.stack.settings["nats_url"]), "test") as bus:
-        while result is None or (any(result[1].values()) and time.monotonic() < deadline):
-            with suppress(*Outage):
-                log = await stored(bus, subjects.LOG_STREAM)
-                announced = await stored(bus, subjects.EVENT_STREAM)
-                result = check(log, announced, api_calls, acknowledged)
-            assert time.monotonic() < deadline + STUCK_AFTER, "The streams cannot be read."
-            await asyncio.sleep(1)
-    done, violations = result
-    return done, violations | seen_by_users
+    evidence = await settled(world, evidence, min(SETTLE_SECONDS, options.stuck_after))
+    counts.update(checker.outcomes(evidence))
+    violations = checker.violations(evidence) | {
+        "cycles that a user could not finish": unfinished,
+        "requests that the stand-in refused": list(world.stack.model.refusals),
+        "things that never happened": [name for name in EXPECTED if not counts[name]],
+    }
+    return counts, {name: places for name, places in violations.items() if places}
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--cycles", type=int, default=1000)
-    parser.add_argument("--faults", type=int, default=110)
+    parser.add_argument("--cycles", type=int, default=2000)
+    parser.add_argument("--faults", type=int, default=200)
     parser.add_argument("--seed", type=int, default=1)
     parser.add_argument("--stuck-after", type=float, default=STUCK_AFTER, metavar="SECONDS")
     parser.add_argument("--without-compare-and-set", action="store_true")
     options = parser.parse_args()
 
     go_offline()
-    folder = Path("build/chaos").absolute()
+    folder, started = Path("build/chaos").absolute(), time.monotonic()
     shutil.rmtree(folder, ignore_errors=True)
     with start_world(folder, compare_and_set=not options.without_compare_and_set) as world:
-        done, violations = asyncio.run(run(world, options))
-        violations["requests that the stand-in refused"] = len(world.stack.model.refusals)
+        counts, violations = asyncio.run(run(world, options))
 
-    print(f"\n{options.cycles} cycles, {options.faults} faults, seed {options.seed}")
-    for name, count in [*done.items(), ("", ""), *violations.items()]:
+    seconds = time.monotonic() - started
+    print(
+        f"\n{options.cycles} cycles, {options.faults} faults, seed {options.seed}, {seconds:.0f} s"
+    )
+    for name, count in sorted(counts.items()):
         print(f"{count:>6} {name}")
-    if any(violations.values()):
+    print("\nViolations:" if violations else "\nNo violation.")
+    for name, places in violations.items():
+        print(f"{len(places):>6} {name}", *places[:5], sep="\n         ")
+    if violations:
         sys.exit(f"FAILED. The logs are in {folder}.")
 
 

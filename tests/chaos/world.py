@@ -5,14 +5,16 @@ from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 
 from sayso.demo import sample
-from tests.support.servers import NatsServer, Process, RedisServer, free_port
+from tests.chaos.cluster import Node, cluster
+from tests.chaos.users import script
+from tests.support.servers import Process, RedisServer, free_port
 from tests.support.stack import SERVICES, Stack
 
 
 @dataclass
 class World:
     stack: Stack
-    nodes: list[NatsServer]
+    nodes: list[Node]
     redis: RedisServer
     demo_url: str
 
@@ -27,32 +29,24 @@ class World:
         return {**replicas, **nodes, "redis": self.redis}
 
 
-def cluster(folder):
-    routes = [f"nats://127.0.0.1:{free_port()}" for _ in range(3)]
-    return [
-        NatsServer(
-            folder / f"nats-{number}",
-            *("--name", f"nats-{number}", "--cluster_name", "chaos"),
-            *("--cluster", route, "--routes", ",".join(routes)),
-        )
-        for number, route in enumerate(routes)
-    ]
-
-
 @contextmanager
 def world(folder, *, compare_and_set):
     with ExitStack() as running:
-        nodes = [running.enter_context(node) for node in cluster(folder)]
+        nodes = running.enter_context(cluster(folder))
         redis = running.enter_context(RedisServer(folder / "redis"))
         grpc_port, demo_port = free_port(), free_port()
         stack = Stack(
             folder,
+            script,
             services=(),
             nats_url=",".join(node.url for node in nodes),
             stream_replicas=3,
             redis_url=redis.url,
             source_address=f"127.0.0.1:{grpc_port}",
             books=sample.BOOK.id,
+            always_allow=True,
+            # A user whose tab is lost with its grant waits this long.
+            result_timeout=15,
             turns_per_minute=10**6,
             frames_per_minute=10**6,
         )
