@@ -43,9 +43,11 @@ services:
   nats:
     <<: *hardened
     image: ${NATS_IMAGE:-nats:2.15-alpine}
-    command: [nats-server, --config, /etc/nats/sayso.conf, --jetstream, --store_dir, /data]
+    command: [nats-server, --config, /etc/nats/nats.conf, --jetstream, --store_dir, /data]
     environment:
-      # NATS parses each value, so each has quotes of its own.
+      # The disk must have this much room for NATS. Sayso refuses new turns at 90% of it.
+      NATS_MAX_FILE_STORE: ${NATS_MAX_FILE_STORE:-12GB}
+      # NATS parses each value, so each password has quotes of its own.
       NATS_CHAT_AGENT_PASSWORD: "'${NATS_CHAT_AGENT_PASSWORD:?}'"
       NATS_PROPOSAL_VALIDATOR_PASSWORD: "'${NATS_PROPOSAL_VALIDATOR_PASSWORD:?}'"
       NATS_DECORATOR_PASSWORD: "'${NATS_DECORATOR_PASSWORD:?}'"
@@ -54,7 +56,8 @@ services:
       NATS_SUBSCRIBER_PASSWORD: "'${NATS_SUBSCRIBER_PASSWORD:?}'"
     ports: ["127.0.0.1:${NATS_PORT:-14222}:4222"]
     volumes:
-      - ../helm/sayso/files/nats-account.conf:/etc/nats/sayso.conf:ro
+      - ./nats.conf:/etc/nats/nats.conf:ro
+      - ../helm/sayso/files/nats-account.conf:/etc/nats/nats-account.conf:ro
       - nats:/data
 
   redis:
@@ -84,6 +87,8 @@ services:
       SAYSO_NATS_USER: chat-agent
       SAYSO_NATS_PASSWORD: ${NATS_CHAT_AGENT_PASSWORD}
       SAYSO_MANIFEST: /etc/sayso/manifest
+      SAYSO_RETENTION_DAYS:
+      SAYSO_STORE_SOFT_LIMIT:
       SAYSO_MODEL:
       SAYSO_MODEL_ID:
       SAYSO_MODEL_ENDPOINT:

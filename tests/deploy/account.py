@@ -1,11 +1,14 @@
 """A NATS server with the account that the chart ships."""
 
+import json
 import os
+import urllib.request
 
 from tests.deploy.chart import CHART
 from tests.support.servers import NatsServer
 from tests.support.stack import SERVICES
 
+ACCOUNT = CHART / "files/nats-account.conf"
 USERS = (*SERVICES, "operator", "subscriber")
 
 
@@ -14,9 +17,17 @@ def password(user):
     return f"1234k-{user}"
 
 
-def account_server(folder, *arguments):
-    server = NatsServer(folder, "--config", CHART / "files/nats-account.conf", *arguments)
+def account_server(folder, *arguments, config=ACCOUNT):
+    server = NatsServer(folder, "--config", config, *arguments)
     server.env = os.environ | {
         f"NATS_{user.upper().replace('-', '_')}_PASSWORD": f'"{password(user)}"' for user in USERS
     }
     return server
+
+
+def store_limit(config, **env):
+    """The bytes that a server which starts with this configuration file allows."""
+    server = account_server(config.parent / "nats", config=config)
+    server.env |= env
+    with server, urllib.request.urlopen(f"http://127.0.0.1:{server.monitor_port}/jsz") as response:
+        return json.load(response)["config"]["max_storage"]

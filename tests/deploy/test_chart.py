@@ -15,6 +15,7 @@ from sayso.manifest.loading import load_manifest
 from sayso.messaging.streams import StreamSettings
 from sayso.proposal_validator.settings import ValidatorSettings
 from sayso.runtime.settings import BusSettings, ProcessSettings
+from tests.deploy.account import store_limit
 from tests.deploy.chart import CHART, COMPONENT, EXAMPLE, ROOT, Rendered, helm
 from tests.support.stack import MANIFEST, SERVICES
 
@@ -93,6 +94,7 @@ def test_every_missing_value_is_named_at_once():
         ("redis.url=redis://redis", "redis.trial.enabled"),
         ("gateway.tickets.secret=tickets", "gateway.tickets.secret"),
         ("manifest=tools.json", "--set-file"),
+        ("nats.trial.storage=10GB", "nats.trial.storage"),
     ],
 )
 def test_a_wrong_value_is_named(setting, named):
@@ -198,6 +200,17 @@ def test_an_upgrade_leaves_the_replicas_of_a_scaled_service_alone(example, produ
     replicas = {name: d["spec"].get("replicas") for name, d in production.all("Deployment").items()}
     assert replicas == {"chat-agent": None, "proposal-validator": 5, "decorator": 2, "gateway": 2}
     assert list(production.all("HorizontalPodAutoscaler")) == ["chat-agent"]
+
+
+@pytest.mark.parametrize(
+    ("storage", "size"), [(None, 10 * 2**30), ("1.5Ti", 1.5 * 2**40), ("500M", 5e8)]
+)
+def test_the_trial_nats_has_a_fixed_limit_within_its_volume(storage, size, tmp_path):
+    trial = {"enabled": True} | ({"storage": storage} if storage else {})
+    rendered = Rendered(LEAST | {"nats": {"trial": trial}})
+    (tmp_path / "nats.conf").write_text(rendered.all("ConfigMap")["nats"]["data"]["nats.conf"])
+
+    assert store_limit(tmp_path / "nats.conf") == int(size * 0.8)
 
 
 def test_the_ingress_does_not_publish_metrics(example):

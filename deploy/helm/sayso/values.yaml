@@ -36,6 +36,7 @@ nats:
     # Starts one server, without TLS, with generated passwords unless `passwordsSecret` is set.
     enabled: false
     image: nats:2.15-alpine
+    # The volume's size. NATS may fill 80% of it, and Sayso refuses new turns at 90% of that.
     storage: 10Gi
     storageClass: ""
     resources:

@@ -3,7 +3,16 @@
 {{- $part := dict "root" $ "name" "nats" "values" . }}
 {{- $name := include "sayso.name" $part }}
 {{- $users := include "sayso.natsUsers" $ | fromYamlArray }}
-{{- $account := $.Files.Get "files/nats-account.conf" }}
+{{- /*
+Left to itself, NATS allows 75% of the space that is free when it starts, so its limit drops at each
+restart as the store grows. A fixed 80% of the volume leaves room for the file system's own use.
+*/}}
+{{- $units := dict "" 1 "k" 1e3 "M" 1e6 "G" 1e9 "T" 1e12 "Ki" 1024 "Mi" 1048576 "Gi" 1073741824 "Ti" 1099511627776 }}
+{{- $number := regexFind "^[0-9.]+(e[0-9]+)?" .storage }}
+{{- $unit := get $units (trimPrefix $number .storage) }}
+{{- if not (and $number $unit) }}{{ fail "nats.trial.storage must be a size such as 10Gi" }}{{ end }}
+{{- $limit := printf "jetstream { max_file_store: %d }" (mulf $number $unit 0.8 | int64) }}
+{{- $config := print ($.Files.Get "files/nats-account.conf") $limit }}
 {{- if not $.Values.nats.passwordsSecret }}
 {{- $kept := (lookup "v1" "Secret" $.Release.Namespace $name).data | default dict }}
 apiVersion: v1
@@ -22,7 +31,7 @@ metadata:
   {{- include "sayso.metadata" $part | nindent 2 }}
 data:
   nats.conf: |
-    {{- $account | nindent 4 }}
+    {{- $config | nindent 4 }}
 ---
 apiVersion: v1
 kind: Service
@@ -46,7 +55,7 @@ spec:
     metadata:
       labels: {{- include "sayso.selector" $part | nindent 8 }}
       annotations:
-        checksum/config: {{ sha256sum $account | quote }}
+        checksum/config: {{ sha256sum $config | quote }}
     spec:
       {{- include "sayso.pod" $part | nindent 6 }}
       containers:
