@@ -51,10 +51,7 @@ def rejections(**labels):
 
 
 async def test_a_call_that_fits_is_accepted_with_its_definition(verdict_on):
-    definition = {key: value for key, value in LEND.items() if key != "operation"}
-    assert await verdict_on("lend", {"days": 7}) == Accept(
-        call="c1", revision=1, definition=definition
-    )
+    assert await verdict_on("lend", {"days": 7}) == Accept(call="c1", revision=1, definition=LEND)
 
 
 async def test_a_rejection_is_sent_logged_and_counted(verdict_on, monkeypatch):

@@ -2,14 +2,16 @@
 
 import { type Schema, Validator } from "@cfworker/json-schema";
 import { isObject, type Json, type JsonObject } from "./json.js";
+import { pathFault } from "./paths.js";
+import type { Tool } from "./protocol.js";
 
 /** Why these arguments must not run, or null. */
-export function faultIn(args: JsonObject, schema: JsonObject): string | null {
+export function faultIn(args: JsonObject, tool: Tool): string | null {
   if (hasRoundedInteger(args)) return "A number is too large for a browser to keep exact.";
   try {
-    const { errors } = new Validator(portable(schema) as Schema, "2020-12").validate(args);
+    const { errors } = new Validator(portable(tool.arguments) as Schema, "2020-12").validate(args);
     const cause = errors.findLast((error) => error.keyword !== "false");
-    return cause ? `${cause.instanceLocation}: ${cause.error}` : null;
+    return cause ? `${cause.instanceLocation}: ${cause.error}` : pathFault(args, tool);
   } catch (error) {
     return `The schema cannot be read: ${error}`;
   }

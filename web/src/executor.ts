@@ -30,7 +30,7 @@ export async function execute(
 
   const tool = lookUp(registry, definition.name);
   if (!tool) return notRun(`This page has no function for ${definition.name}.`);
-  const fault = faultIn(grant.arguments, definition.arguments);
+  const fault = faultIn(grant.arguments, definition);
   if (fault) return notRun(`The arguments failed the page's check. ${fault}`);
   if (signal.aborted) return notRun("The call was closed before the page could start it.");
 

@@ -358,6 +358,10 @@ export interface Tool {
    * The response's fields to keep, as dotted paths that pass through lists. None keeps all.
    */
   projection: string[] | null;
+  /**
+   * The method and path, such as `GET /books/{id}`. It says which arguments fill the path.
+   */
+  operation?: string | null;
 }
 /**
  * The user's edit does not fit the manifest. The call waits again, as it was before.

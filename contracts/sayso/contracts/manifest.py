@@ -19,8 +19,10 @@ class Tool(Record):
     """A JSON Schema whose root is an object."""
     projection: list[str] | None = None
     """The response's fields to keep, as dotted paths that pass through lists. None keeps all."""
-    operation: str | None = Field(default=None, pattern=r"^[A-Z]+ /", exclude=True)
-    """The OpenAPI operation, such as `GET /books/{id}`. Only `sayso manifest` reads it."""
+    operation: str | None = Field(
+        default=None, pattern=r"^[A-Z]+ /", exclude_if=lambda operation: operation is None
+    )
+    """The method and path, such as `GET /books/{id}`. It says which arguments fill the path."""
 
     @property
     def fingerprint(self) -> str:

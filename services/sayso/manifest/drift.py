@@ -7,10 +7,11 @@ import jsonschema_rs
 from jsonschema_rs.canonical import CanonicalizationError, Containment
 
 from sayso.contracts.manifest import Manifest, Tool
-from sayso.manifest.openapi.document import Api, route
+from sayso.manifest.openapi.document import Api
 from sayso.manifest.openapi.references import Inexpressible
 from sayso.manifest.openapi.responses import may_return
 from sayso.manifest.openapi.tools import Importer
+from sayso.manifest.operations import route
 from sayso.manifest.refresh import severity
 from sayso.manifest.schema_tree import ANNOTATIONS, Schema, map_children, subschemas
 from sayso.runtime.json_tree import compact, quoted

@@ -6,8 +6,9 @@ from dataclasses import dataclass, field
 from typing import get_args
 
 from sayso.contracts.manifest import Risk, Tool
-from sayso.manifest.openapi.document import RISK_OF_METHOD, route
+from sayso.manifest.openapi.document import RISK_OF_METHOD
 from sayso.manifest.openapi.names import unused
+from sayso.manifest.operations import route
 from sayso.manifest.schema_tree import Schema, subschemas
 
 

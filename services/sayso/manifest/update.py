@@ -7,7 +7,8 @@ from pathlib import Path
 from sayso.contracts.manifest import Manifest, Tool
 from sayso.manifest.documents import is_yaml
 from sayso.manifest.loading import load_manifest
-from sayso.manifest.openapi.document import Api, route
+from sayso.manifest.openapi.document import Api
+from sayso.manifest.operations import route
 from sayso.manifest.refresh import refresh
 from sayso.manifest.writing import render, save
 from sayso.runtime.files import read_text

@@ -12,6 +12,7 @@ from sayso.contracts.limits import REASON_CHARACTERS
 from sayso.contracts.manifest import Manifest
 from sayso.manifest.schema_faults import compile_schema, suggestion
 from sayso.proposal_validator.browser_limits import beyond_browser_limits
+from sayso.proposal_validator.paths import path_faults, routes_of
 from sayso.proposal_validator.reasons import explain
 from sayso.runtime.json_tree import quoted
 
@@ -28,6 +29,7 @@ class Validator:
     def __init__(self, manifest: Manifest) -> None:
         self._tools = {tool.name: tool for tool in manifest.tools}
         self._schemas = {tool.name: compile_schema(tool.arguments) for tool in manifest.tools}
+        self._routes = routes_of(manifest.tools)
 
     def judge(self, proposal: CallProposed) -> Accept | Rejection:
         name, arguments = proposal.tool, proposal.arguments
@@ -37,6 +39,8 @@ class Validator:
         if reason := _summary(beyond_browser_limits(arguments)):
             return _reject(proposal, "limits", reason)
         if reason := _summary(explain(self._schemas[name].iter_errors(arguments))):
+            return _reject(proposal, "schema", reason)
+        if reason := _summary(path_faults(self._tools[name], arguments, self._routes)):
             return _reject(proposal, "schema", reason)
         return Accept(call=proposal.call, revision=proposal.revision, definition=self._tools[name])
 

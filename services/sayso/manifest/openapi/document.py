@@ -21,7 +21,6 @@ RISK_OF_METHOD: dict[str, Risk] = {
     "PATCH": "write",
     "DELETE": "destructive",
 }
-PLACEHOLDER = re.compile(r"\{([^{}]*)\}")
 
 _BESIDE_METHODS = {"summary", "description", "servers", "parameters"}
 
@@ -53,11 +52,6 @@ class Api:
     operations: list[Operation] = field(default_factory=list)
     unreadable: dict[str, str] = field(default_factory=dict)
     """What stands under `paths` and gave no operation, with the reason."""
-
-
-def route(operation: str) -> str:
-    """The same for `GET /books/{id}` and `GET /books/{bookId}`."""
-    return PLACEHOLDER.sub("{}", operation)
 
 
 def read_api(file: Path) -> Api:

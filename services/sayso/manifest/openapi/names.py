@@ -5,7 +5,8 @@ import unicodedata
 from collections.abc import Container, Sequence
 
 from sayso.contracts.base import digest
-from sayso.manifest.openapi.document import PLACEHOLDER, Operation
+from sayso.manifest.openapi.document import Operation
+from sayso.manifest.operations import PLACEHOLDER
 
 _LONGEST = 64
 _TOOL_NAME = re.compile(r"(?!__proto__\Z)[a-zA-Z0-9_-]{1,64}")

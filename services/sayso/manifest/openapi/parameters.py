@@ -5,8 +5,9 @@ from typing import Any, Literal, TypeVar
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
-from sayso.manifest.openapi.document import PLACEHOLDER, Operation
+from sayso.manifest.openapi.document import Operation
 from sayso.manifest.openapi.references import Inexpressible, followed
+from sayso.manifest.operations import PLACEHOLDER
 from sayso.runtime.json_tree import quoted, spelled
 
 _CREDENTIAL = re.compile(
