@@ -23,7 +23,7 @@ from tests.support.offline import go_offline
 
 PEERS = {"pydantic-ai": pydantic_ai_side, "langgraph": langgraph_side}
 SIDES = ["sayso", *PEERS]
-LOADS = ["many", "one", "long"]
+LOADS = ["many", "paced", "one", "long"]
 TURNS_A_ROUND = 2
 
 
@@ -65,13 +65,17 @@ class Comparison:
                 sample = await measure(side, work(side), idle=idle, harness=self.harness)
                 self.samples[name][load].append(sample)
                 progress(
-                    f"{load:4} {number + 1}/{self.options.rounds} {name:11} "
+                    f"{load:5} {number + 1}/{self.options.rounds} {name:11} "
                     f"{sample.cpu_ms:6.1f} CPU ms a cycle, {sample.cycles_per_second:6.1f} a second"
                 )
 
     async def many(self):
         at_once, seconds = self.options.at_once, self.options.seconds
         await self.rounds("many", lambda side: first_turns(side, at_once=at_once, seconds=seconds))
+
+    async def paced(self):
+        load = {"at_once": self.options.at_once, "seconds": self.options.seconds, "paced": True}
+        await self.rounds("paced", lambda side: first_turns(side, **load))
 
     async def one(self):
         seconds = self.options.seconds / 3
@@ -101,7 +105,7 @@ async def compare(options, folder):
             if name in PEERS:
                 side = PEERS[name](folder / name, model.url, options.peer_workers)
             else:
-                side = sayso_side(folder / name, model.url)
+                side = sayso_side(folder / name, model.url, agents=options.agents)
             sides[name] = await running.enter_async_context(side)
         harness = {"stand-in": model.child.pid, "load generator": os.getpid()}
         comparison = Comparison(sides, options, harness)
@@ -129,10 +133,11 @@ def read_options():
     add("--side", action="append", choices=SIDES, help="only this side; may be repeated")
     add("--load", action="append", choices=LOADS, help="only this load; may be repeated")
     add("--short", action="store_true", help="one brief round, to see that it works")
-    add("--rounds", type=positive, default=11)
-    add("--seconds", type=positive, default=4, help="of each side's round of `many`")
-    add("--at-once", type=positive, default=50, help="conversations in `many`")
+    add("--rounds", type=positive, default=7)
+    add("--seconds", type=positive, default=4, help="of each side's round of `many` and `paced`")
+    add("--at-once", type=positive, default=50, help="conversations in `many` and `paced`")
     add("--long-conversations", type=positive, default=4, help="conversations in `long`")
+    add("--agents", type=positive, default=2, help="replicas of Sayso's chat-agent")
     add("--peer-workers", type=positive, default=2, help="uvicorn processes for each peer")
     add("--output", type=Path, default=ROOT / "build" / "bench.json")
     if parser.parse_args().short:

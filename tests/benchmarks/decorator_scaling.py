@@ -19,7 +19,7 @@ from sayso.testing import Call, GeminiStandIn, Reply
 from tests.support.offline import go_offline
 from tests.support.servers import RedisServer
 from tests.support.source_folder import write_source_folder
-from tests.support.stack import PROJECT, Stack
+from tests.support.stack import PROJECT, Stack, ticket
 from tests.support.tab import open_tab
 
 MODEL_SECONDS = 0.8
@@ -49,15 +49,16 @@ async def until(stack, condition):
             await asyncio.sleep(0.05)
 
 
-async def chat(stack, turns):
-    async with open_tab(stack.url) as tab:
+async def chat(stack, user, turns):
+    async with open_tab(stack.url, ticket=ticket(user)) as tab:
         for _ in range(turns):
             await tab.chat("Where are the exit signs?", context={"project": PROJECT})
     return tab
 
 
-async def check_links(stack, closed, turns):
-    async with open_tab(stack.url, closed.conversation, cursor=closed.cursor) as tab:
+async def check_links(stack, user, closed, turns):
+    reopening = open_tab(stack.url, closed.conversation, cursor=closed.cursor, ticket=ticket(user))
+    async with reopening as tab:
         for turn in range(1, turns + 1):
             decorated = await tab.event("answer.decorated", turn=turn)
             assert [link["by"] for link in decorated["links"]] == ["model"], decorated
@@ -70,7 +71,8 @@ async def drain(stack, workers, backlog, concurrency):
     await until(stack, lambda info: info["num_waiting"] == 0)
     # A worker that wakes can take two batches at once, so the first waves are not timed.
     turns = (backlog + TABS * concurrency) // TABS
-    tabs = await asyncio.gather(*(chat(stack, turns) for _ in range(TABS)))
+    users = [f"user-{number}" for number in range(TABS)]
+    tabs = await asyncio.gather(*(chat(stack, user, turns) for user in users))
     await until(stack, lambda info: lag(info) >= turns * TABS)
     seen = lag(consumer(stack))
 
@@ -81,7 +83,9 @@ async def drain(stack, workers, backlog, concurrency):
     await until(stack, lambda info: lag(info) == 0)
     seconds = time.perf_counter() - started
 
-    await asyncio.gather(*(check_links(stack, tab, turns) for tab in tabs))
+    await asyncio.gather(
+        *(check_links(stack, *each, turns) for each in zip(users, tabs, strict=True))
+    )
     ideal = backlog / (workers * concurrency) * MODEL_SECONDS
     print(
         f"workers {workers}  answers {turns * TABS}  lag {seen}  "

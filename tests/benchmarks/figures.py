@@ -1,28 +1,60 @@
 """From samples to medians, ratios and a table."""
 
-from operator import itemgetter, truediv
-from statistics import median
+from collections.abc import Callable
+from operator import attrgetter, itemgetter, truediv
+from statistics import mean, median
+from typing import NamedTuple
 
 from rich.table import Table
 
+from tests.benchmarks.load import Sample
+
+
+class Figure(NamedTuple):
+    label: str
+    load: str
+    read: Callable[[Sample], float]
+    ratio: str
+    """Its name in the report."""
+    best: Callable = min
+
+
+def _p50(field):
+    return lambda sample: median(map(attrgetter(field), sample.cycles))
+
+
+_CPU, _STORED = attrgetter("cpu_ms"), attrgetter("stored_bytes")
 FIGURES = {
-    "cpu_ms": ("CPU ms per cycle, many at once", "many", lambda s: s.cpu_ms),
-    "cycles_per_second": ("Cycles per second, many at once", "many", lambda s: s.cycles_per_second),
-    "p50_ms": ("Cycle ms at p50, one at a time", "one", lambda s: median(s.cycle_ms)),
-    "single_cpu_ms": ("CPU ms per cycle, one at a time", "one", lambda s: s.cpu_ms),
-    "turn100_cpu_ms": ("CPU ms per cycle at turn 100", "long", lambda s: s.cpu_ms),
-    "stored_bytes": ("Stored bytes per cycle", "many", lambda s: s.stored_bytes),
-    "turn100_stored_bytes": (
-        "Stored bytes per cycle at turn 100",
-        "long",
-        lambda s: s.stored_bytes,
+    "cpu_ms": Figure("CPU ms per cycle, many at once", "many", _CPU, "cpu_ratio"),
+    "paced_cpu_ms": Figure(
+        "CPU ms per cycle, many at once, paced", "paced", _CPU, "paced_cpu_ratio"
     ),
-}
-RATIOS = {
-    "cpu_ms": ("cpu_ratio", min),
-    "cycles_per_second": ("throughput_ratio", max),
-    "p50_ms": ("p50_ratio", min),
-    "turn100_cpu_ms": ("turn100_cpu_ratio", min),
+    "single_cpu_ms": Figure("CPU ms per cycle, one at a time", "one", _CPU, "single_cpu_ratio"),
+    "turn100_cpu_ms": Figure("CPU ms per cycle at turn 100", "long", _CPU, "turn100_cpu_ratio"),
+    "cycles_per_second": Figure(
+        "Cycles per second, many at once",
+        "many",
+        attrgetter("cycles_per_second"),
+        "throughput_ratio",
+        best=max,
+    ),
+    "p50_ms": Figure("Cycle ms at p50, one at a time", "one", _p50("ms"), "p50_ratio"),
+    "message_first_word_ms": Figure(
+        "Ms from the message to the first word at p50",
+        "one",
+        _p50("after_message.first_word_ms"),
+        "message_first_word_ratio",
+    ),
+    "approve_first_word_ms": Figure(
+        "Ms from Approve to the first word at p50",
+        "one",
+        _p50("after_approve.first_word_ms"),
+        "approve_first_word_ratio",
+    ),
+    "stored_bytes": Figure("Stored bytes per cycle", "many", _STORED, "stored_ratio"),
+    "turn100_stored_bytes": Figure(
+        "Stored bytes per cycle at turn 100", "long", _STORED, "turn100_stored_ratio"
+    ),
 }
 
 
@@ -33,12 +65,17 @@ def spread(values):
 def summarise(samples):
     """One side's figures, from its samples by load."""
     figures = {
-        key: spread([read(sample) for sample in samples[load]])
-        for key, (_, load, read) in FIGURES.items()
-        if load in samples
+        key: spread([figure.read(sample) for sample in samples[figure.load]])
+        for key, figure in FIGURES.items()
+        if figure.load in samples
     }
+    cycles = {load: [c for sample in runs for c in sample.cycles] for load, runs in samples.items()}
     return figures | {
-        "cycles": {load: sum(len(s.cycle_ms) for s in runs) for load, runs in samples.items()},
+        "cycles": {load: len(each) for load, each in cycles.items()},
+        "answer_pieces": {
+            load: mean(cycle.after_approve.pieces for cycle in each)
+            for load, each in cycles.items()
+        },
         "process_cpu_ms": _by_process(samples, lambda sample: sample.process_cpu_ms),
         "harness_cpu_ms": _by_process(samples, lambda sample: sample.harness_cpu_ms),
     }
@@ -55,22 +92,27 @@ def ratios(sides):
     """Sayso over the peer that is best at each figure, round by round, since a host drifts."""
     ours, peers = sides.get("sayso", {}), [side for name, side in sides.items() if name != "sayso"]
     found = {}
-    for key, (name, best) in RATIOS.items():
+    for key, figure in FIGURES.items():
         if key in ours and peers:
-            theirs = best((peer[key] for peer in peers), key=itemgetter("median"))
-            found[name] = spread(list(map(truediv, ours[key]["rounds"], theirs["rounds"])))
-    return {name: ratio["median"] for name, ratio in found.items()} | {"ratios": found}
+            theirs = figure.best((peer[key] for peer in peers), key=itemgetter("median"))
+            found[figure.ratio] = spread(list(map(truediv, ours[key]["rounds"], theirs["rounds"])))
+    medians = {name: ratio["median"] for name, ratio in found.items()}
+    if first_words := [value for name, value in medians.items() if "first_word" in name]:
+        medians["first_word_ratio"] = max(first_words)
+    return medians | {"ratios": found}
 
 
 def table(report):
     sides = report["sides"]
     table = Table("Median (least to most)", *sides, "Sayso / best peer")
-    for key, (label, *_) in FIGURES.items():
+    for key, figure in FIGURES.items():
         if cells := [_cell(**side[key]) for side in sides.values() if key in side]:
-            ratio = report["ratios"].get(RATIOS[key][0]) if key in RATIOS else None
-            table.add_row(label, *cells, _cell(**ratio, digits=2) if ratio else "")
+            ratio = report["ratios"].get(figure.ratio)
+            table.add_row(figure.label, *cells, _cell(**ratio, digits=2) if ratio else "")
     for load in next(iter(sides.values()))["cycles"]:
         table.add_section()
+        pieces = (f"{side['answer_pieces'][load]:.1f}" for side in sides.values())
+        table.add_row(f"Pieces in which an answer reached the client ({load})", *pieces)
         for key, label in ("process_cpu_ms", "CPU ms"), ("harness_cpu_ms", "Not counted"):
             table.add_row(f"{label} ({load})", *(_lines(s[key][load]) for s in sides.values()))
     return table

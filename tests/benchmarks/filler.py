@@ -10,10 +10,18 @@ _TRIGGERS = {consumer.subject.removesuffix(".*.*") for consumer in subjects.CONS
 _AT_ONCE = 40
 
 
-async def fill(side, events):
-    first_turn = {}
-    for stream, count in [(subjects.LOG_STREAM, 7), (subjects.EVENT_STREAM, 11)]:
-        first_turn[stream] = [await side.js.get_msg(stream, n + 1) for n in range(count)]
+async def stored_messages(side):
+    """All that the log and the event stream hold, once the side has no work left."""
+    await side.settle()
+    stored = {}
+    for stream in subjects.LOG_STREAM, subjects.EVENT_STREAM:
+        state = (await side.js.stream_info(stream)).state
+        sequences = range(state.first_seq, state.last_seq + 1)
+        stored[stream] = [await side.js.get_msg(stream, sequence) for sequence in sequences]
+    return stored
+
+
+async def fill(side, first_turn, events):
     index = await side.js.get_msg(subjects.INDEX_STREAM, 1)
     events_a_copy = sum(len(json.loads(m.data)["events"]) for m in first_turn[subjects.LOG_STREAM])
 

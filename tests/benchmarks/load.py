@@ -1,13 +1,16 @@
 """Drives conversations, and measures what they cost.
 
 A side has `processes` (name to pid), `conversation()`, `settle()` and `stored_bytes()`. A
-conversation has `cycle()`, which checks the answer.
+conversation has `cycle(question)`, which checks the answer and returns two `Step`s.
 """
 
 import asyncio
 import ctypes
 import time
 from dataclasses import dataclass
+from typing import NamedTuple
+
+from tests.benchmarks.workload import PACED_QUESTION, QUESTION
 
 _libc = ctypes.CDLL(None)
 
@@ -36,9 +39,24 @@ async def idle_rates(side, seconds):
     return {name: used / (time.perf_counter() - started) for name, used in meter.read().items()}
 
 
+class Step(NamedTuple):
+    """What the client saw of one model call."""
+
+    first_word_ms: float
+    """From the user's action, a message or Approve, until the client has some of the text."""
+    pieces: int
+    """How many frames or lines brought it new text."""
+
+
+class Cycle(NamedTuple):
+    ms: float
+    after_message: Step
+    after_approve: Step
+
+
 @dataclass(frozen=True)
 class Sample:
-    cycle_ms: list[float]
+    cycles: list[Cycle]
     cycles_per_second: float
     process_cpu_ms: dict[str, float]
     """Per cycle, like the two that follow."""
@@ -51,18 +69,18 @@ class Sample:
 
 
 async def measure(side, work, *, idle, harness):
-    """Await `work`, which returns each cycle's time.
+    """Await `work`, which returns its `Cycle`s.
 
     What a side puts off until after a cycle is counted too, but not its idling while we wait.
     """
     stored = await side.stored_bytes()
     servers, others, started = CpuMeter(side.processes), CpuMeter(harness), time.perf_counter()
-    times = await work
+    cycles = await work
     finished, harness_cpu = time.perf_counter(), others.read()
     await side.settle()
-    used, waited, count = servers.read(), time.perf_counter() - finished, len(times)
+    used, waited, count = servers.read(), time.perf_counter() - finished, len(cycles)
     return Sample(
-        cycle_ms=times,
+        cycles=cycles,
         cycles_per_second=count / (finished - started),
         process_cpu_ms={n: 1000 * (cpu - idle[n] * waited) / count for n, cpu in used.items()},
         harness_cpu_ms={name: 1000 * cpu / count for name, cpu in harness_cpu.items()},
@@ -70,28 +88,32 @@ async def measure(side, work, *, idle, harness):
     )
 
 
-async def timed_cycle(conversation):
+async def timed_cycle(conversation, question=QUESTION):
     started = time.perf_counter()
     async with asyncio.timeout(60):
-        await conversation.cycle()
-    return 1000 * (time.perf_counter() - started)
+        steps = await conversation.cycle(question)
+    return Cycle(1000 * (time.perf_counter() - started), *steps)
 
 
-async def first_turns(side, *, at_once, seconds):
+async def first_turns(side, *, at_once, seconds, paced=False):
     """Each cycle opens a connection and a conversation, which costs CPU but is not in its time."""
-    deadline, times = time.perf_counter() + seconds, []
+    deadline, cycles = time.perf_counter() + seconds, []
+    question = PACED_QUESTION if paced else QUESTION
 
-    async def user():
+    async def user(number):
+        if paced:
+            # Users who started together would get their chunks together, which is cheaper.
+            await asyncio.sleep(number / at_once)
         while time.perf_counter() < deadline:
             async with side.conversation() as conversation:
-                times.append(await timed_cycle(conversation))
+                cycles.append(await timed_cycle(conversation, question))
 
-    await asyncio.gather(*(user() for _ in range(at_once)))
-    return times
+    await asyncio.gather(*map(user, range(at_once)))
+    return cycles
 
 
 async def more_turns(conversations, turns):
     async def user(conversation):
         return [await timed_cycle(conversation) for _ in range(turns)]
 
-    return [ms for times in await asyncio.gather(*map(user, conversations)) for ms in times]
+    return [each for cycles in await asyncio.gather(*map(user, conversations)) for each in cycles]

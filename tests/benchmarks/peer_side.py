@@ -5,6 +5,7 @@ import json
 import os
 import secrets
 import sqlite3
+import time
 from contextlib import ExitStack, asynccontextmanager, closing
 from itertools import cycle
 from pathlib import Path
@@ -12,9 +13,12 @@ from pathlib import Path
 import httptools
 from redis import Redis
 
-from sayso.chat_agent.models.bedrock.request import DEFAULT_MODEL_ID
-from sayso.chat_agent.settings import SYSTEM_PROMPT
+from sayso.chat_agent import drafts
+from sayso.chat_agent.models.bedrock.model import client_config
+from sayso.chat_agent.models.bedrock.request import model_id
+from sayso.chat_agent.settings import AgentSettings
 from tests.benchmarks import workload
+from tests.benchmarks.load import Step
 from tests.benchmarks.workload import expect
 from tests.support.servers import Process, RedisServer, free_port
 from tests.support.stack import MANIFEST
@@ -35,8 +39,10 @@ class _Response:
 
     def __init__(self):
         self.body, self.complete = bytearray(), False
+        self.began_at = None
 
     def on_body(self, chunk):
+        self.began_at = self.began_at or time.perf_counter()
         self.body += chunk
 
     def on_message_complete(self):
@@ -50,7 +56,9 @@ class Conversation:
         self._reader, self._writer = reader, writer
         self._id, self._turn = secrets.token_hex(8), 0
 
-    async def _post(self, **fields):
+    async def _post(self, wanted_text, **fields):
+        """Checks the text that comes back. Returns how it arrived, and the calls after it."""
+        started = time.perf_counter()
         body = json.dumps({"conversation": self._id, **fields}).encode()
         head = b"POST / HTTP/1.1\r\nHost: peer\r\nContent-Length: %d\r\n\r\n" % len(body)
         self._writer.write(head + body)
@@ -61,15 +69,18 @@ class Conversation:
                 raise ConnectionError("The peer failed in mid-answer.")
             parser.feed_data(data)
         expect(parser.get_status_code(), 200)
-        return json.loads(b"[%b]" % b",".join(response.body.splitlines()))
+        *pieces, ending = json.loads(b"[%b]" % b",".join(response.body.splitlines()))
+        expect("".join(piece["text"] for piece in pieces), wanted_text)
+        return Step(1000 * (response.began_at - started), len(pieces)), ending["calls"]
 
-    async def cycle(self):
+    async def cycle(self, question):
         self._turn += 1
         mark = secrets.token_hex(8)
-        [call] = await self._post(text=workload.QUESTION)
+        first, [call] = await self._post(workload.OPENING, text=question)
         expect([call["tool"], call["arguments"]], [workload.TOOL, workload.ARGUMENTS])
-        deltas = await self._post(call=call["call"], result=workload.result(mark))
-        expect("".join(delta["text"] for delta in deltas), workload.answer(mark, self._turn))
+        answer = workload.answer(mark, self._turn)
+        second, _ = await self._post(answer, call=call["call"], result=workload.result(mark))
+        return first, second
 
 
 class PeerSide:
@@ -118,12 +129,26 @@ def _start(running, module, folder, model_url, stores):
         command += ["--app-dir", ROOT, "--port", str(port), "--loop", "uvloop"]
         command += ["--http", "httptools", "--ws", "none", "--no-access-log"]
         command += ["--no-proxy-headers", "--timeout-keep-alive", "3600"]
-        env = os.environ | _NO_TELEMETRY
-        env |= {"PEER_MODEL_URL": model_url, "PEER_MODEL_ID": DEFAULT_MODEL_ID}
-        env |= {"PEER_PROMPT": SYSTEM_PROMPT, "PEER_MANIFEST": MANIFEST, "PEER_STORE": store}
+        settings = json.dumps(_settings_of_sayso(model_url) | {"store": str(store)})
+        env = os.environ | _NO_TELEMETRY | {"PEER_SETTINGS": settings}
         workers.append(Process(command, port, folder / f"{module}-{port}.log", env).start())
         running.callback(workers[-1].kill)
     return [worker.ready() for worker in workers]
+
+
+def _settings_of_sayso(model_url):
+    """Read from the chat-agent's own code, so that no side can be tuned without the others."""
+    agent = AgentSettings(manifest=MANIFEST, model_endpoint=model_url)
+    return {
+        "model_url": model_url,
+        "model_id": model_id(agent),
+        "max_tokens": agent.model_max_output_tokens,
+        "prompt": agent.system_prompt,
+        "manifest": str(MANIFEST),
+        "boto3": client_config(agent, connections=2 * agent.model_concurrency),
+        "cached_conversations": agent.cached_conversations,
+        "coalesce_seconds": drafts._COALESCE_SECONDS,
+    }
 
 
 def _list_bytes(redis):

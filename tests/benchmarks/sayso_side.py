@@ -3,6 +3,8 @@
 import asyncio
 import secrets
 import sys
+import time
+from collections import defaultdict, deque
 from contextlib import asynccontextmanager
 
 import nats
@@ -12,12 +14,13 @@ from pydantic_core import from_json, to_json
 from sayso.contracts import subjects
 from sayso.demo import sample
 from tests.benchmarks import workload
+from tests.benchmarks.load import Step
 from tests.benchmarks.workload import expect
 from tests.support.servers import Process, RedisServer, free_port
-from tests.support.stack import Stack, ticket
+from tests.support.stack import SERVICES, Stack, ticket
 
 TIMER_SECONDS = 4
-"""A timer that its turn's end did not drop looks again this soon, so that it is counted."""
+"""A turn's timer can outlive its turn. It fires within this time, so that its cost is counted."""
 
 
 class Conversation(WSListener):
@@ -25,64 +28,85 @@ class Conversation(WSListener):
 
     def __init__(self):
         self._nonce, self._turn = secrets.token_hex(16), 0
-        self._frames, self._inbox, self._deltas = asyncio.Queue(), {}, []
+        self._frames, self._inbox = asyncio.Queue(), defaultdict(deque)
+        self._texts = defaultdict(list)
+        """For each step, its deltas and then its whole text, with the times when they arrived."""
 
     def on_ws_connected(self, transport):
         self._socket = transport
 
     def on_ws_frame(self, transport, frame):
         if frame.msg_type == WSMsgType.TEXT:
-            self._frames.put_nowait(from_json(frame.get_payload_as_bytes()))
+            self._frames.put_nowait((time.perf_counter(), from_json(frame.get_payload_as_bytes())))
         elif frame.msg_type == WSMsgType.CLOSE:
             transport.disconnect()
 
     def on_ws_disconnected(self, transport):
-        self._frames.put_nowait({"problem": "The socket closed."})
+        self._frames.put_nowait((None, {"problem": "The socket closed."}))
 
     def write(self, type, **fields):
         self._socket.send(WSMsgType.TEXT, to_json({"type": type, **fields}))
 
     async def next(self, *types):
         """The next frame or event of one of these types."""
-        while not (found := self._inbox.keys() & types):
-            frame = await self._frames.get()
+        while not (found := [type for type in types if self._inbox[type]]):
+            arrived_at, frame = await self._frames.get()
             for item in frame.get("events", [frame]):
                 expect(item.get("problem") or item.get("refusal"), None)
-                if item["type"] == "delta":
-                    self._deltas.append(item)
-                self._inbox[item["type"]] = item
-        return self._inbox.pop(found.pop())
+                if item["type"] in ("delta", "answer.completed"):
+                    self._texts[item["turn"], item["step"]].append((arrived_at, item))
+                self._inbox[item["type"]].append(item)
+        return self._inbox[found[0]].popleft()
 
     async def command(self, type, **fields):
         self.write("command", id=secrets.token_hex(8), command={"type": type, **fields})
         return await self.next("reply")
 
-    async def card(self):
+    async def card(self, question=workload.QUESTION):
         self._turn += 1
-        await self.command("send", text=workload.QUESTION, context=workload.CONTEXT)
+        await self.command("send", text=question, context=workload.CONTEXT)
         return await self.next("call.validated")
 
-    async def cycle(self):
-        card, mark = await self.card(), secrets.token_hex(8)
-        call, revision = card["call"], card["revision"]
+    async def cycle(self, question):
+        sent_at = time.perf_counter()
+        card, mark = await self.card(question), secrets.token_hex(8)
+        first = await self._step(workload.OPENING, since=sent_at)
+        call, revision, approved_at = card["call"], card["revision"], time.perf_counter()
         reply = await self.command("approve", call=call, revision=revision, nonce=self._nonce)
         expect(reply["grant"]["definition"]["name"], workload.TOOL)
         expect(reply["grant"]["arguments"], workload.ARGUMENTS)
         await self.command("report", call=call, status="ok", body=workload.result(mark))
-        text = workload.answer(mark, self._turn)
-        expect((await self.next("answer.completed"))["text"], text)
+        second = await self._step(workload.answer(mark, self._turn), since=approved_at)
         expect((await self.next("turn.ended"))["outcome"], "completed")
-        links = (await self.next("answer.decorated"))["links"]
-        expect([link["target"] for link in links], workload.LINKS)
-        for delta in self._deltas:
-            expect(delta["text"], text[delta["offset"] :][: len(delta["text"])])
-        self._deltas.clear()
+        decorations = [await self.next("answer.decorated") for _ in (first, second)]
+        expect([link["target"] for d in decorations for link in d["links"]], workload.LINKS)
+        self._inbox.clear()
+        return first, second
+
+    async def _step(self, text, since):
+        """Waits for a step's whole text, and checks it and the deltas that came before."""
+        answer = await self.next("answer.completed")
+        expect(answer["text"], text)
+        known, arrivals = 0, []
+        for arrived_at, item in self._texts.pop((answer["turn"], answer["step"])):
+            start = item.get("offset", 0)
+            end = start + len(item["text"])
+            expect(item["text"], text[start:end])
+            if end > known:
+                known = end
+                arrivals.append(arrived_at)
+        return Step(1000 * (arrivals[0] - since), len(arrivals))
 
 
 class SaysoSide:
     def __init__(self, stack, client, others):
         self.stack, self.nats, self.js = stack, client, client.jetstream()
-        servers = {name: stack[name] for name in stack.replicas} | {"nats": stack.nats} | others
+        servers = {
+            f"{name}-{number}" if len(replicas) > 1 else name: replica
+            for name, replicas in stack.replicas.items()
+            for number, replica in enumerate(replicas, 1)
+        }
+        servers |= {"nats": stack.nats} | others
         self.processes = {name: server.child.pid for name, server in servers.items()}
 
     @asynccontextmanager
@@ -115,7 +139,7 @@ class SaysoSide:
 
 
 @asynccontextmanager
-async def sayso_side(folder, model_url, **settings):
+async def sayso_side(folder, model_url, *, agents=1, **settings):
     plans_port = free_port()
     with RedisServer(folder) as redis:
         defaults = {
@@ -128,7 +152,9 @@ async def sayso_side(folder, model_url, **settings):
             "turns_per_minute": 1_000_000,
             "frames_per_minute": 1_000_000,
         }
-        stack = Stack(folder, **defaults | settings)
+        stack = Stack(
+            folder, services=[*SERVICES, *["chat-agent"] * (agents - 1)], **defaults | settings
+        )
         with stack, _plan_service(stack, plans_port) as plans:
             async with await nats.connect(stack.nats.url) as client:
                 yield SaysoSide(stack, client, {"redis": redis, "plan-service": plans})

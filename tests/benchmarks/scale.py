@@ -13,7 +13,7 @@ import psutil
 import uvloop
 
 from tests.benchmarks.compare import progress, scratch_folder
-from tests.benchmarks.filler import fill
+from tests.benchmarks.filler import fill, stored_messages
 from tests.benchmarks.load import first_turns, more_turns, timed_cycle
 from tests.benchmarks.peer_side import ROOT
 from tests.benchmarks.sayso_side import sayso_side
@@ -30,8 +30,12 @@ def megabytes(side, name):
     return round(psutil.Process(side.processes[name]).memory_info().rss / 1e6, 1)
 
 
+def p50(cycles):
+    return median(cycle.ms for cycle in cycles)
+
+
 async def cycle_p50(side, seconds):
-    return median(await first_turns(side, at_once=1, seconds=seconds))
+    return p50(await first_turns(side, at_once=1, seconds=seconds))
 
 
 async def repeat(count, action):
@@ -67,8 +71,8 @@ async def idle_sockets(folder, model):
         assert "sayso_sockets 1000" in crowded.stack["gateway"].get("/metrics")
         return {
             "gateway_mb": megabytes(crowded, "gateway"),
-            "cycle_ms": median(times[crowded]),
-            "cycle_ratio": median(times[crowded]) / median(times[quiet]),
+            "cycle_ms": p50(times[crowded]),
+            "cycle_ratio": p50(times[crowded]) / p50(times[quiet]),
         }
 
 
@@ -99,9 +103,11 @@ async def large_store(folder, model):
         for events in (10_000, 1_000_000):
             side = await running.enter_async_context(sayso_side(folder / str(events), model.url))
             async with side.conversation("returning", "old") as conversation:
-                await more_turns([conversation], 5)
+                await more_turns([conversation], 1)
+                one_cycle = await stored_messages(side)
+                await more_turns([conversation], 4)
             progress(f"storing {events:,} events")
-            await fill(side, events)
+            await fill(side, one_cycle, events)
             await first_turns(side, at_once=AT_ONCE, seconds=1)
             await side.settle()
             sides[side] = []

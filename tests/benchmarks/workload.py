@@ -1,4 +1,7 @@
-"""One approval cycle, the same for every side: a question, a call, its result and an answer."""
+"""One approval cycle, the same for every side: a question, a call, its result and an answer.
+
+The model says a few words before its call, so that both steps have a first word to time.
+"""
 
 import json
 import re
@@ -9,10 +12,15 @@ from tests.support.servers import Process, free_port
 from tests.support.stack import PROJECT
 
 QUESTION = "Which findings are open on this page, and what does the code ask for?"
+PACED_QUESTION = QUESTION.replace("Which", "What")
+"""The stand-in answers this one as a real model would, a chunk at a time."""
+OPENING = "Let me look up the findings that are still open."
 TOOL = "listFindings"
 ARGUMENTS = {"projectId": PROJECT, "fileId": "2", "page": 3}
 CONTEXT = {"project": PROJECT, "file": "2", "page": 3}
 CHUNKS = 50
+OPENING_CHUNKS = 5
+SECONDS_BETWEEN_CHUNKS = 0.02
 
 _CHAPTER = "https://codes.iccsafe.org/content/CABC2022P4/chapter-10-means-of-egress"
 LINKS = [
@@ -47,10 +55,12 @@ def answer(mark, turn):
 
 def script(request):
     """The answer proves that the model was sent this result, and the whole history before it."""
+    delay = SECONDS_BETWEEN_CHUNKS if request.text == PACED_QUESTION else 0
     if not request.results:
-        return Reply(Call(TOOL, ARGUMENTS))
+        return Reply(OPENING, Call(TOOL, ARGUMENTS), chunks=OPENING_CHUNKS, delay=delay)
     mark = re.search(r"\((\w{16})\)", request.results[0].text)[1]
-    return Reply(answer(mark, turn=(len(request.body["messages"]) + 1) // 4), chunks=CHUNKS)
+    turn = (len(request.body["messages"]) + 1) // 4
+    return Reply(answer(mark, turn), chunks=CHUNKS, delay=delay)
 
 
 def expect(found, wanted):

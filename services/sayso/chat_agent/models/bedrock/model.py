@@ -90,30 +90,34 @@ class BedrockModel:
                     connection.shutdown()
 
 
-def _open_client(settings: ModelSettings, connections: int) -> Any:
-    session, key = boto3.Session(), settings.model_api_key
-    if not (key or os.environ.get("AWS_BEARER_TOKEN_BEDROCK") or session.get_credentials()):
-        raise SaysoError(f"No AWS credentials were found. {CREDENTIALS_ADVICE}")
+def client_config(settings: ModelSettings, connections: int) -> dict[str, Any]:
     signature: Any = None
-    if key:
+    if settings.model_api_key:
         signature = UNSIGNED
     elif (settings.model_endpoint or "").startswith("http://"):
         # botocore would prefer AWS_BEARER_TOKEN_BEDROCK, and then refuse to send it without TLS.
         signature = "v4"
+    return {
+        "signature_version": signature,
+        "max_pool_connections": connections,
+        "connect_timeout": min(10, settings.model_stall_timeout),
+        "read_timeout": settings.model_stall_timeout,
+        "retries": {"total_max_attempts": 1},
+        "parameter_validation": False,
+        "tcp_keepalive": True,
+    }
+
+
+def _open_client(settings: ModelSettings, connections: int) -> Any:
+    session, key = boto3.Session(), settings.model_api_key
+    if not (key or os.environ.get("AWS_BEARER_TOKEN_BEDROCK") or session.get_credentials()):
+        raise SaysoError(f"No AWS credentials were found. {CREDENTIALS_ADVICE}")
     region = settings.model_region or os.environ.get("AWS_REGION") or session.region_name
     client: Any = session.client(
         "bedrock-runtime",
         region_name=region or "us-east-1",
         endpoint_url=settings.model_endpoint,
-        config=Config(
-            signature_version=signature,
-            max_pool_connections=connections,
-            connect_timeout=min(10, settings.model_stall_timeout),
-            read_timeout=settings.model_stall_timeout,
-            retries={"total_max_attempts": 1},
-            parameter_validation=False,
-            tcp_keepalive=True,
-        ),
+        config=Config(**client_config(settings, connections)),
     )
     client.meta.events.register("after-call", _keep_http_response)
     if key:
