@@ -3,10 +3,8 @@
 import re
 
 import pytest
-from markdown_it import MarkdownIt
 
 from sayso.decorator.markdown.document import read
-from sayso.decorator.markdown.parser import blocks
 from sayso.decorator.references.scanning import at_words, near_numbers
 
 
@@ -41,14 +39,3 @@ def test_spans_near_numbers_are_whole_words(text, expected):
 )
 def test_bold_is_read_as_commonmark_reads_it(markdown, shown):
     assert [passage.text for passage in read(markdown).passages] == [shown]
-
-
-@pytest.mark.parametrize(
-    "markdown",
-    ["", "One.  \n", "One.\n\n**Two** | 2\n\n§ 3", "One\n\n\nTwo", "One\n===", "One\r\n\n- two"],
-)
-def test_plain_paragraphs_are_split_as_commonmark_splits_them(markdown):
-    def outline(tokens):
-        return [(t.type, t.content, t.type == "inline" and t.map) for t in tokens]
-
-    assert outline(blocks(markdown, {})) == outline(MarkdownIt().parse(markdown))

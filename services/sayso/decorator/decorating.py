@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, TypeVar
 
 from sayso.contracts.base import SaysoError
 from sayso.contracts.links import Decoration
-from sayso.decorator.agent.leftovers import has_leftovers
+from sayso.decorator.agent.paraphrases import has_paraphrase
 from sayso.decorator.agent.suggestions import checked
 from sayso.decorator.markdown.document import Document, read
 from sayso.decorator.metrics import MODEL_CALLS, MODEL_TOKENS
@@ -38,7 +38,7 @@ class Decorator:
         passages = [
             passage
             for passage in document.passages
-            if self._model and (self._always_asks or has_leftovers(passage, claims, scope))
+            if self._model and (self._always_asks or has_paraphrase(passage, claims, scope))
         ]
         usage = None
         if self._model and passages:

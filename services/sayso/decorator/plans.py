@@ -34,11 +34,10 @@ class Plan(Record):
     id: Name
     pages: tuple[Page, ...]
     books: tuple[Name, ...] = ()
-    """Takes the place of the catalog for this plan."""
+    """The ids of this plan's books, which replace those in SAYSO_BOOKS."""
 
 
 WORD = re.compile(r"[^\W_]+|&")
-_ASCII_WORDS = bytes(byte if WORD.match(chr(byte)) else ord(" ") for byte in range(256)).lower()
 _IGNORED_IN_IDS = re.compile("[-‐‑– \n]")
 
 
@@ -48,8 +47,6 @@ def sheet_key(sheet_id: str) -> str:
 
 
 def title_key(title: str) -> tuple[str, ...]:
-    if title.isascii():  # The same words, several times as fast.
-        return tuple(title.encode().translate(_ASCII_WORDS).decode().replace("&", " & ").split())
     return tuple(WORD.findall(title.lower()))
 
 
@@ -79,7 +76,7 @@ class PlanIndex:
         self.title_words = {word for words in titles for word in words}
 
     def sheet(self, sheet_id: str, current_file: str | None) -> Page | None:
-        """Of pages that share an id, the one spelled alike, else the one in the current file."""
+        """If several pages match, prefer the exact spelling, and then the current file."""
         pages = self.sheets.get(sheet_key(sheet_id), [])
         if len(pages) > 1:
             pages = [page for page in pages if page.sheet_id == sheet_id.upper()] or pages

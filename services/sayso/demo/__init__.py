@@ -1,1 +1,1 @@
-"""A small plan-review app that stands where your app would: REST API, tickets, gRPC and a page."""
+"""A small plan-review app in the role of your own app: REST API, tickets, gRPC and a page."""

@@ -102,7 +102,7 @@ class Api:
         }
         with self._store.transaction:
             call |= self._repeat(call) or self._run(operation, arguments)
-            # A reply is kept only to be repeated.
+            # The reply is needed only to answer a retry, which must carry an idempotency key.
             self._store.record(call if call["idempotencyKey"] else call | {"reply": None})
         return Response(call["reply"], call["status"], media_type="application/json")
 

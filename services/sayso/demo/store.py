@@ -38,7 +38,7 @@ def _hash(token: str) -> str:
 
 
 class Store:
-    """A call's change and its record are written in one `transaction`, so neither is ever alone."""
+    """Use `transaction` to commit a call's change and the record of that call together."""
 
     def __init__(self, path: Path) -> None:
         self._database = self.transaction = sqlite3.connect(path)

@@ -1,4 +1,4 @@
-"""The children's environment: our defaults, then the user's variables, then the wiring."""
+"""The children's environment: our defaults, then the user's variables, then local addresses."""
 
 import os
 from collections.abc import Mapping
@@ -63,7 +63,7 @@ def _offline(user: Environment, ports: Ports) -> Environment:
     }
 
 
-def _past_any_proxy(user: Environment) -> Environment:
+def _proxy_exceptions(user: Environment) -> Environment:
     """A proxy cannot reach this machine's loopback, and must not see what is sent there."""
     lists = dict.fromkeys(["no_proxy", "NO_PROXY"], user.get("no_proxy") or user.get("NO_PROXY"))
     if "no_grpc_proxy" in user:  # gRPC then reads no other list.
@@ -97,7 +97,7 @@ def shared_environment(
     origins = [*options.origins, user.get("SAYSO_ALLOWED_ORIGINS")]
     if options.manifest is None:
         origins += [f"http://{host}:{ports.demo}" for host in (LOOPBACK, "localhost")]
-    wiring = {
+    fixed = {
         "SAYSO_HOST": LOOPBACK,
         "SAYSO_NATS_URL": f"nats://{LOOPBACK}:{ports.nats}",
         "SAYSO_STREAM_REPLICAS": "1",
@@ -106,5 +106,5 @@ def shared_environment(
         "PYTHONUNBUFFERED": "1",
     }
     if options.manifest:
-        wiring["SAYSO_MANIFEST"] = str(options.manifest)
-    return defaults | user | _past_any_proxy(user) | wiring
+        fixed["SAYSO_MANIFEST"] = str(options.manifest)
+    return defaults | user | _proxy_exceptions(user) | fixed

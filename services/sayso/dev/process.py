@@ -63,7 +63,7 @@ class Process:
             terminal.log(self._child.name, self._unshown.popleft())
 
     @property
-    def last_words(self) -> str:
+    def held_output(self) -> str:
         """Output is held back during start-up, so that a failure is reported once, in one piece."""
         return "\n".join(line.removeprefix("sayso: ") for line in list(self._unshown)[-30:])
 

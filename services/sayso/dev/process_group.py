@@ -2,7 +2,8 @@
 
 import subprocess
 
-# The read ends when the pipe's other end closes, and the kernel closes it however we exit.
+# A shell that waits on a pipe from this process, and kills its whole group when the pipe closes.
+# The kernel closes the pipe however this process exits.
 _GUARD = ["/bin/sh", "-c", "trap '' HUP INT TERM; read -r _; kill -s KILL 0", "sayso-dev-guard"]
 
 

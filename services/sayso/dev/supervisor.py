@@ -21,8 +21,8 @@ def _how(code: int) -> str:
 
 
 def _failure(child: Child, what: str, process: Process) -> SaysoError:
-    words = process.last_words
-    return SaysoError(f"{child.name} {what}" + (f":\n{indent(words, '  ')}" if words else "."))
+    output = process.held_output
+    return SaysoError(f"{child.name} {what}" + (f":\n{indent(output, '  ')}" if output else "."))
 
 
 class _Supervisor:
@@ -32,13 +32,13 @@ class _Supervisor:
 
     async def run(self, stages: Sequence[Stage], on_ready: Callable[[], None]) -> None:
         try:
-            async with asyncio.TaskGroup() as keepers:
+            async with asyncio.TaskGroup() as tasks:
                 for stage in stages:
-                    starts = [keepers.create_task(self._start(child, 1)) for child in stage]
+                    starts = [tasks.create_task(self._start(child, 1)) for child in stage]
                     await asyncio.gather(*starts)
                     for child in stage:
                         if child.port is not None:
-                            keepers.create_task(self._keep_alive(child))
+                            tasks.create_task(self._keep_alive(child))
                 on_ready()
         except ExceptionGroup as failures:
             raise failures.exceptions[0] from None
@@ -49,7 +49,7 @@ class _Supervisor:
             await asyncio.gather(*(process.stop() for process in started if process))
 
     async def drain(self) -> None:
-        """What a child started holds its pipe open, which must close while the loop still runs."""
+        """Wait for the output pipes to close, which a child's own children may have kept open."""
         await asyncio.gather(*(process.wait_briefly() for process in self._running.values()))
 
     async def _start(self, child: Child, attempts: int) -> None:
@@ -74,7 +74,7 @@ class _Supervisor:
             process = self._running[child.name]
             code = await process.exit_code()
             if code > 0:
-                for line in process.last_words.splitlines():
+                for line in process.held_output.splitlines():
                     terminal.log(child.name, line)
             terminal.note(f"{child.name} {_how(code)}. Restarting it.")
             await asyncio.sleep(0.2)

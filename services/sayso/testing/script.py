@@ -11,7 +11,7 @@ from pydantic_core import from_json
 from sayso.testing.request import Request
 
 Fault = Literal["throttle", "unavailable", "overflow", "stream_error", "stall", "cut", "early_end"]
-"""The first three replace the reply. The others strike half-way through it."""
+"""The first three replace the reply. The others happen half-way through it."""
 
 
 @dataclass(frozen=True)
@@ -101,6 +101,6 @@ def tokens_in(characters: int) -> int:
     return -(-characters // 4)
 
 
-Line = Reply | Call | str
-Script = Sequence[Line] | Callable[[Request], Line]
+ScriptEntry = Reply | Call | str
+Script = Sequence[ScriptEntry] | Callable[[Request], ScriptEntry]
 """Replies to give in order, or a function that makes one. A text or a call alone is a reply."""

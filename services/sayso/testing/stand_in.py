@@ -119,11 +119,11 @@ class StandIn(ABC):
         if isinstance(self._script, deque) and not self._script:
             raise Refusal("The stand-in's script has no reply left.")
         try:
-            line = self._script(request) if callable(self._script) else self._script.popleft()
+            entry = self._script(request) if callable(self._script) else self._script.popleft()
         except Exception as error:
             traceback.print_exc()
             raise Refusal(f"The stand-in's script raised {error!r}") from error
-        return line if isinstance(line, Reply) else Reply(line)
+        return entry if isinstance(entry, Reply) else Reply(entry)
 
     def _stream(self, reply: Reply, frames: Frames) -> Iterator[list[bytes]]:
         half = (len(frames.content) + 1) // 2

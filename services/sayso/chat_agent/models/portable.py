@@ -19,7 +19,7 @@ NOTHING_SAID = "(empty)"
 
 
 def portable_schema(tool: Tool) -> JsonObject:
-    """Looser than the manifest's at worst. The validator holds every call to the whole schema."""
+    """The schema without what vendors refuse at its root. The validator still enforces that."""
     schema = {key: value for key, value in tool.arguments.items() if key not in _REFUSED_AT_ROOT}
     return {"properties": {}, **schema, "type": "object"}
 

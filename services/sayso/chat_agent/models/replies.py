@@ -1,4 +1,4 @@
-"""Turn what a vendor streamed into a reply that keeps the contract's promises."""
+"""Turn what a vendor streamed into a reply that can be stored and sent back later."""
 
 import json
 import uuid
@@ -21,14 +21,14 @@ def tool_use(call_id: str, name: str, arguments: str, opaque: JsonObject | None 
         json.dumps(parsed, allow_nan=False)
     except ValueError:
         parsed = None
-    # Nor could an entry that nests too deeply be read back.
+    # Arguments that nest too deeply could be stored in the log, but not read back from it.
     if isinstance(parsed, dict) and not is_too_deep(parsed):
         return ToolUse(id=call_id, name=name, arguments=parsed, opaque=opaque)
     return ToolUse(id=call_id, name=name, arguments={}, malformed=True, opaque=opaque)
 
 
 def finish(prompt: Prompt, parts: Iterable[Part], stop: Stop, usage: Usage) -> ModelReply:
-    """Pass `tool_use` for any orderly end. Without a call it becomes `finished`."""
+    """Pass the stop `tool_use` for any normal end. It becomes `finished` if there is no call."""
     kept = [part for part in parts if not isinstance(part, Text) or part.text.strip()]
     if stop != "tool_use":
         # A call that was cut short may be valid JSON and still not be what the model meant.

@@ -50,7 +50,7 @@ class Gemini:
         consultation = Consultation()
         text = "\n\n".join(passage.text for passage in passages)[:_MOST_CHARACTERS]
         try:
-            # Google refuses a deadline under ten seconds, so ours is kept on this side.
+            # Google refuses a deadline under ten seconds, so we time the call ourselves.
             async with asyncio.timeout(self._timeout):
                 await self._converse(text, scope, consultation)
         except TimeoutError:
@@ -111,7 +111,7 @@ def _result(call: types.FunctionCall, scope: Scope) -> types.Part:
 
 @asynccontextmanager
 async def connect(key: str, settings: LinkSettings) -> AsyncIterator[Gemini]:
-    # Left to itself the SDK uses aiohttp where it is installed, with retries of its own.
+    # Without this client the SDK would use aiohttp, if installed, which has its own retries.
     async with httpx2.AsyncClient() as http:
         options = types.HttpOptions(base_url=settings.gemini_endpoint, httpx_async_client=http)
         with genai.Client(vertexai=False, api_key=key, http_options=options) as client:

@@ -13,7 +13,7 @@ from sayso.decorator.targets import Target
 
 _MOST_SUGGESTIONS = 20
 _QUOTE = re.compile(r"[^\W\d][^\d]{2,79}")
-"""Without digits: a number is for the rules, which have already linked or refused it."""
+"""A quote may hold no digit, because the rules have already linked or refused every number."""
 
 
 def checked(

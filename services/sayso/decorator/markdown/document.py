@@ -33,8 +33,8 @@ def read(markdown: str) -> Document:
     passages = []
     for index, token in enumerate(tokens):
         if token.type == "inline" and token.map:
-            passage = Passage(token.content, source.anchors(token.content, token.map[0]))
-            passage.render(definitions)
+            anchors = source.anchors(token.content, token.map[0])
+            passage = Passage(token.content, token.children or [], anchors)
             outline.place(passage, tokens[index - 1], token.map[1])
             passages.append(passage)
         elif token.tag not in ("p", "td", "th"):
@@ -73,8 +73,10 @@ def _verbatim_parts(line: str) -> list[tuple[int, str]]:
 
 @dataclass
 class _Outline:
+    """Follows the blocks in order, and gives each passage its heading, lead-in and table row."""
+
     headings: list[tuple[int, Passage]] = field(default_factory=list)
-    """Those in force, with their levels."""
+    """The headings above the current passage, with their levels."""
     record: dict[str, str] = field(default_factory=dict)
     previous: Passage | None = None
     previous_end: int = 0
@@ -107,12 +109,12 @@ class _Outline:
             self.headers.append(passage)
         elif container.type == "td_open":
             passage.header = self.headers[len(self.row)]
-            self._file(passage, passage.header.text, passage.text)
+            self._add_to_record(passage, passage.header.text, passage.text)
             if self.row:
                 self.row[-1].next_cell = passage
             self.row.append(passage)
         elif labelled := _LABELLED.match(passage.text):
-            self._file(passage, labelled[1], passage.text[labelled.end() :])
+            self._add_to_record(passage, labelled[1], passage.text[labelled.end() :])
         else:
             self.record = {}
         self.previous, self.previous_end = passage, end_line
@@ -123,7 +125,7 @@ class _Outline:
         passage.is_heading = level < _BOLD_LEVEL or not passage.text.endswith(":")
         self.headings.append((level, passage))
 
-    def _file(self, passage: Passage, label: str, value: str) -> None:
+    def _add_to_record(self, passage: Passage, label: str, value: str) -> None:
         passage.label = label[:_FIELD_LENGTH].lower()
         if passage.label in self.record:
             self.record = {}

@@ -4,7 +4,10 @@ import re
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
+from markdown_it.token import Token
+
 from sayso.decorator.markdown.parser import Definitions, inlines
+from sayso.decorator.markdown.passages import Passage
 
 _TOUCHING = set("*_~!\\]")
 # Emphasis that has a space on its far side reads the same next to a bracket.
@@ -27,15 +30,20 @@ def insert(markdown: str, insertions: Iterable[Insertion]) -> str:
     return "".join(pieces) + markdown[cursor:]
 
 
-def harmless(source: str, wanted: Sequence[Insertion], definitions: Definitions) -> list[Insertion]:
-    """Brackets can undo the emphasis beside them, make an image after `!`, or be escaped."""
-    apart = [insertion for insertion in wanted if not _touches_markup(source, insertion)]
-    is_tangled = "](" in source or "][" in source or "<" in source
-    if len(apart) == len(wanted) and not (wanted and is_tangled):
-        return apart
-    before = _reading(source, definitions)
+def harmless(
+    passage: Passage, wanted: Sequence[Insertion], definitions: Definitions
+) -> list[Insertion]:
+    """The insertions that leave the rest of the passage as it was rendered before.
+
+    A bracket can undo the emphasis beside it, make an image after `!`, or be escaped. So the
+    passage is parsed with all its new links, and if that differs, with those that touch no markup.
+    """
+    if not wanted:
+        return []
+    apart = [insertion for insertion in wanted if not _touches_markup(passage.source, insertion)]
+    before = _rendered(passage.tokens)
     for attempt in (list(wanted), apart):
-        text, links = _reading(insert(source, attempt), definitions)
+        text, links = _rendered(inlines(insert(passage.source, attempt), definitions))
         if (text, links - len(attempt)) == before:
             return attempt
     return []
@@ -49,9 +57,8 @@ def _touches_markup(source: str, insertion: Insertion) -> bool:
     return opens or (source[end : end + 1] in _TOUCHING and not _CLOSES.match(source, end))
 
 
-def _reading(source: str, definitions: Definitions) -> tuple[str, int]:
+def _rendered(tokens: list[Token]) -> tuple[str, int]:
     """All that is rendered but the links' own tags, and how many links there are."""
-    tokens = inlines(source, definitions)
     text = "".join(
         token.content if token.type == "text" else f"\0{token.type} {token.content}\0"
         for token in tokens

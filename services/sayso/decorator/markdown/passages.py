@@ -13,20 +13,13 @@ from typing import NamedTuple
 
 from markdown_it.token import Token
 
-from sayso.decorator.markdown.parser import Definitions, inlines
-
 OPAQUE = "\ufffc"
+"""Takes the place of what is not prose, such as an image or a URL, so that no rule matches it."""
 _FIRST = itemgetter(0)
-_PLAIN_FORMS = dict(zip("\t\xa0\u2009\u202f\u2010\u2011\u2212\u2019", "    ---'", strict=True))
+_PLAIN_FORMS = str.maketrans("\t\xa0\u2009\u202f\u2010\u2011\u2212\u2019", "    ---'")
 _SINGLY_SPACED = re.compile(r"\S+(?:\s\S+)*\s?|(?<!\s)\s")
-_MARKS = r"\n\\`*_~\[<&"
-_MARKUP = re.compile(f"[{_MARKS}]")
-_UNMARKED = f"[^{_MARKS}]*+"
-_BOLD = rf"(?<![^ ])\*\*[A-Za-z0-9]{_UNMARKED}(?<! )\*\*(?:(?![^ ])|(?<=\w\*\*)(?=[.,:;]))"
-_AT_MOST_BOLD = re.compile(f"{_UNMARKED}(?:{_BOLD}{_UNMARKED})*+")
 _UNLINKABLE = re.compile(rf"[\[\]{OPAQUE}]")
 _TAG = re.compile(r"<(/?)([A-Za-z][\w-]*)")
-_SUFFIX = re.compile(r"\.[A-Za-z]{2}")
 _PUNCTUATED_WORD = re.compile(r"(?<!\S)[^\s@/.]*+[@/.]\S*")
 _ADDRESS = re.compile(
     r"://|www\.|\w@[\w-]+\.[a-z]|^\W?\.{0,2}/\w+/"
@@ -36,7 +29,7 @@ _ADDRESS = re.compile(
 
 
 class _Run(NamedTuple):
-    """Rendered text that stands letter for letter in the source, and may take a link."""
+    """A piece of the rendered text that is spelled the same in the source, and may take a link."""
 
     start: int
     end: int
@@ -49,6 +42,8 @@ class _Run(NamedTuple):
 class Passage:
     source: str
     """Its inline Markdown, without the marks of the lists and quotes around it."""
+    tokens: list[Token]
+    """`source`, parsed."""
     anchors: list[tuple[int, int]]
     """Pairs of an offset in `source` and the same place in the whole answer."""
     lead: "Passage | None" = None
@@ -61,8 +56,12 @@ class Passage:
     record: dict[str, str] = field(default_factory=dict)
     """The values of its table row, or of the labelled lines around it, by label."""
     is_heading: bool = False
-    text: str = ""
-    _runs: list[_Run] = field(default_factory=list)
+    text: str = field(init=False)
+    _runs: list[_Run] = field(init=False)
+
+    def __post_init__(self) -> None:
+        text, self._runs = _render(self.source, self.tokens)
+        self.text = _hide_addresses(text.translate(_PLAIN_FORMS))
 
     def locate(self, start: int, end: int) -> tuple[int, int] | None:
         """Where this part of `text` is in `source`, or None if no link may go around it."""
@@ -81,45 +80,6 @@ class Passage:
         index = bisect_right(self._runs, offset, key=_FIRST) - 1
         return self._runs[index] if index >= 0 and offset < self._runs[index].end else None
 
-    def render(self, definitions: Definitions) -> None:
-        if _is_singly_spaced(self.source) and _AT_MOST_BOLD.fullmatch(self.source):
-            text, self._runs = _render_bold(self.source)
-        elif _MARKUP.search(self.source):
-            text, self._runs = _render(self.source, inlines(self.source, definitions))
-        else:
-            text, self._runs = _render(self.source, [Token("text", "", 0, content=self.source)])
-        self.text = _hide_addresses(_in_plain_forms(text))
-
-
-def _render_bold(source: str) -> tuple[str, list[_Run]]:
-    """Most passages have no markup, or only unambiguous bold, and so need no parser."""
-    pieces = source.split("**")
-    runs, length = [], 0
-    for marks, piece in enumerate(pieces):
-        if piece:
-            runs.append(_Run(length, length + len(piece), length + 2 * marks, marks))
-            length += len(piece)
-    return "".join(pieces), runs
-
-
-def _is_singly_spaced(text: str) -> bool:
-    """The space is the only white space that is printable."""
-    return "  " not in text and text.isprintable()
-
-
-def _singly_spaced_parts(text: str) -> list[tuple[int, str]]:
-    if text and _is_singly_spaced(text):
-        return [(0, text)]
-    return [(part.start(), part[0]) for part in _SINGLY_SPACED.finditer(text)]
-
-
-def _in_plain_forms(text: str) -> str:
-    if text.isascii() and "\t" not in text:
-        return text
-    for form, plain in _PLAIN_FORMS.items():
-        text = text.replace(form, plain)
-    return text
-
 
 def _render(source: str, tokens: list[Token]) -> tuple[str, list[_Run]]:
     pieces: list[str] = []
@@ -128,10 +88,11 @@ def _render(source: str, tokens: list[Token]) -> tuple[str, list[_Run]]:
     for token, enclosed in zip(tokens, _enclosed(tokens), strict=True):
         if token.type == "text" and not enclosed:
             cursor = source.index(token.content, cursor)
-            for offset, part in _singly_spaced_parts(token.content):
-                pieces.append(part)
-                runs.append(_Run(length, length + len(part), cursor + offset, stretch))
-                length += len(part)
+            # A reader sees several spaces as one, so each such gap starts a new run.
+            for part in _SINGLY_SPACED.finditer(token.content):
+                pieces.append(part[0])
+                runs.append(_Run(length, length + len(part[0]), cursor + part.start(), stretch))
+                length += len(part[0])
             cursor += len(token.content)
             continue
         pieces.append(_shown(token))
@@ -151,6 +112,7 @@ def _shown(token: Token) -> str:
 
 
 def _after(token: Token, source: str, cursor: int) -> int:
+    """Where the token that starts at `cursor` ends in the source."""
     if token.type in ("softbreak", "hardbreak"):
         written = "\n"
     else:
@@ -180,8 +142,6 @@ def _enclosed(tokens: list[Token]) -> list[bool]:
 
 def _hide_addresses(text: str) -> str:
     """URLs, e-mail addresses and file names are not prose."""
-    if not ("@" in text or "/" in text or _SUFFIX.search(text)):
-        return text
     return _PUNCTUATED_WORD.sub(
         lambda w: OPAQUE * len(w[0]) if _ADDRESS.search(w[0]) else w[0], text
     )

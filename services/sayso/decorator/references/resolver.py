@@ -76,9 +76,7 @@ def write(document: Document, claims: Claims) -> Decoration:
                 )
             else:
                 unresolved.append(Unresolved(span=span, kind=kind, reason=outcome))
-        links += [
-            wanted[kept] for kept in harmless(passage.source, list(wanted), document.definitions)
-        ]
+        links += [wanted[kept] for kept in harmless(passage, list(wanted), document.definitions)]
     insertions = (Insertion(link.span.start, link.span.end, link.target) for link in links)
     return Decoration(
         markdown=insert(document.markdown, insertions),

@@ -1,10 +1,15 @@
-"""Keeps the indexes of one kind of record in this process, in step with Redis."""
+"""Caches the indexes of plans, or of books, in this process.
+
+A record is looked for here, then in Redis, and then at the source. This process uses its copy only
+while Redis holds a record with the same digest, so deleting a key in Redis refreshes every worker.
+Without Redis, a copy is used until its time to live has passed.
+"""
 
 import asyncio
 import hashlib
 import time
 from collections import OrderedDict
-from collections.abc import Awaitable, Callable, Sequence
+from collections.abc import Awaitable, Callable
 from contextlib import suppress
 from dataclasses import dataclass
 from typing import Generic, TypeVar
@@ -25,20 +30,18 @@ Index = TypeVar("Index")
 log = structlog.get_logger()
 
 TRUSTED_SECONDS = 1.0
-"""How long after a look-up its result is used without another."""
+"""For this long after Redis has confirmed a copy, it is used without asking Redis again."""
 
 
 @dataclass
 class _Copy(Generic[Index]):
     index: Index
-    stamp: bytes
+    digest: bytes
     made_at: float
     trusted_until: float = 0
 
 
-class Shelf(Generic[Shape, Index]):
-    """A copy is used while Redis holds the same stamp, so deleting a key reaches every worker."""
-
+class IndexCache(Generic[Shape, Index]):
     def __init__(
         self,
         shape: type[Shape],
@@ -60,22 +63,13 @@ class Shelf(Generic[Shape, Index]):
         self._lookups: dict[str, asyncio.Task[Index | None]] = {}
 
     async def get(self, name: str) -> Index | None:
-        """None if it cannot be had. Callers that arrive together share one look-up."""
-        if self._is_trusted(name):
+        """None if the source fails. Callers that arrive together share one look-up."""
+        if (copy := self._copies.get(name)) and time.monotonic() < copy.trusted_until:
             CACHE_LOOKUPS.labels("hit").inc()
-            return self._copies[name].index
+            return copy.index
         if name not in self._lookups:
             self._lookups[name] = asyncio.create_task(self._look_up(name))
         return await asyncio.shield(self._lookups[name])
-
-    async def get_all(self, names: Sequence[str]) -> Sequence[Index | None]:
-        """Side by side, unless none has to be waited for."""
-        if all(map(self._is_trusted, names)):
-            return [await self.get(name) for name in names]
-        return await asyncio.gather(*map(self.get, names))
-
-    def _is_trusted(self, name: str) -> bool:
-        return name in self._copies and time.monotonic() < self._copies[name].trusted_until
 
     async def _look_up(self, name: str) -> Index | None:
         try:
@@ -111,7 +105,7 @@ class Shelf(Generic[Shape, Index]):
         self, shared: SharedCache, name: str, copy: _Copy[Index] | None
     ) -> _Copy[Index]:
         key = f"sayso:v1:{self._kind}:{name}"
-        if not (copy and copy.stamp == await shared.stamp(key)):
+        if not (copy and copy.digest == await shared.digest(key)):
             copy = await self._from_json(await shared.read(key))
         if not copy:
             async with shared.fetching(key):
@@ -119,7 +113,7 @@ class Shelf(Generic[Shape, Index]):
                     CACHE_LOOKUPS.labels("miss").inc()
                     copy, json = await self._from_source(name)
                     with suppress(RedisError):
-                        await shared.write(key, json, copy.stamp)
+                        await shared.write(key, json, copy.digest)
                     return copy
         CACHE_LOOKUPS.labels("hit").inc()
         return copy

@@ -1,5 +1,6 @@
 """Gathers the plan and the books that an answer may link to."""
 
+import asyncio
 from collections.abc import AsyncIterator
 from contextlib import AsyncExitStack, asynccontextmanager
 
@@ -10,7 +11,7 @@ from sayso.decorator.references.reference import Scope
 from sayso.decorator.settings import DecoratorSettings
 from sayso.decorator.sources import plan_service, shared_cache
 from sayso.decorator.sources.folder import Folder
-from sayso.decorator.sources.index_cache import Shelf
+from sayso.decorator.sources.index_cache import IndexCache
 from sayso.decorator.sources.port import Source
 
 
@@ -19,14 +20,14 @@ class Library:
         self, source: Source, shared: shared_cache.SharedCache | None, settings: DecoratorSettings
     ) -> None:
         ttl = settings.cache_ttl
-        self._plans = Shelf(Plan, source.plan, PlanIndex, shared, ttl=ttl, capacity=256)
-        self._books = Shelf(Book, source.book, BookIndex, shared, ttl=ttl, capacity=32)
+        self._plans = IndexCache(Plan, source.plan, PlanIndex, shared, ttl=ttl, capacity=256)
+        self._books = IndexCache(Book, source.book, BookIndex, shared, ttl=ttl, capacity=32)
         self._settings = settings
 
     async def scope(self, context: PageContext) -> Scope:
         plan = await self._plans.get(context.project) if context.project else None
         names = plan.books if plan and plan.books else self._settings.books
-        books = await self._books.get_all(names)
+        books = await asyncio.gather(*map(self._books.get, names))
         return Scope(plan, Catalog(tuple(books)), context, self._settings.targets)
 
 

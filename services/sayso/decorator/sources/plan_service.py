@@ -20,7 +20,7 @@ T = TypeVar("T", Plan, Book)
 
 _OPTIONS = (
     ("grpc.max_receive_message_length", 32 * 1024 * 1024),
-    # Left alone, gRPC waits up to two minutes before it tries a service that is back.
+    # By default, gRPC waits up to two minutes before it tries a service that is back.
     ("grpc.max_reconnect_backoff_ms", 2000),
 )
 

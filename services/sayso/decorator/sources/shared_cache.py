@@ -11,26 +11,26 @@ from redis.exceptions import RedisError
 from sayso.contracts.base import SaysoError
 
 _TIMEOUT = 0.25
-"""A slow Redis is worth less than none, since the source can answer instead."""
+"""Short, because it is better to ask the source than to wait for a slow Redis."""
 
 
 class SharedCache:
-    """An entry is a hash of its JSON and that JSON's stamp. Calls raise `RedisError`."""
+    """An entry has the fields `json` and `stamp`, its digest. Calls raise `RedisError`."""
 
     def __init__(self, redis: Redis, ttl: int, fetch_timeout: float) -> None:
         self._redis = redis
         self._ttl = ttl
-        self._patience = fetch_timeout + 1
+        self._lock_seconds = fetch_timeout + 1
 
-    async def stamp(self, key: str) -> bytes | None:
+    async def digest(self, key: str) -> bytes | None:
         return _bytes(await self._redis.hget(key, "stamp"))
 
     async def read(self, key: str) -> bytes | None:
         return _bytes(await self._redis.hget(key, "json"))
 
-    async def write(self, key: str, json: bytes, stamp: bytes) -> None:
+    async def write(self, key: str, json: bytes, digest: bytes) -> None:
         async with self._redis.pipeline() as pipeline:
-            pipeline.hset(key, mapping={"json": json, "stamp": stamp})
+            pipeline.hset(key, mapping={"json": json, "stamp": digest})
             pipeline.expire(key, self._ttl)
             await pipeline.execute()
 
@@ -38,7 +38,10 @@ class SharedCache:
     async def fetching(self, key: str) -> AsyncIterator[None]:
         """Waits while another worker fetches this key, but no longer than a fetch can take."""
         lock = self._redis.lock(
-            f"sayso:fetching:{key}", self._patience, sleep=0.02, blocking_timeout=self._patience
+            f"sayso:fetching:{key}",
+            self._lock_seconds,
+            sleep=0.02,
+            blocking_timeout=self._lock_seconds,
         )
         is_held = await lock.acquire()
         try:

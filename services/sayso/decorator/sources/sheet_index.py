@@ -23,7 +23,7 @@ _HEADINGS = {
     "page": (rf"(?:pdf)?(?:page|pg){_NUMBER}?",),
     "file": (rf"file{_NUMBER}", r"file"),
 }
-"""For each column, what its heading may be, the surest first."""
+"""For each column, what its heading may be, the most specific first."""
 
 _DELIMITERS = "\t,;|"
 _ROWS_ABOVE_HEADER = 30
@@ -84,7 +84,7 @@ def _bare(heading: str) -> str:
 
 
 def _is_only_sheets(heading: str) -> bool:
-    """With a delimiter in it, it is a whole row that was split by the wrong one."""
+    """A heading that holds a delimiter is really a whole row, split by the wrong delimiter."""
     is_one_cell = not any(delimiter in heading for delimiter in _DELIMITERS)
     return is_one_cell and bool(re.fullmatch(_HEADINGS["sheet"][0], _bare(heading)))
 

@@ -25,7 +25,7 @@ class GeminiModel:
             raise SaysoError("Gemini needs a key. Set SAYSO_MODEL_API_KEY or SAYSO_GEMINI_API_KEY.")
         self._settings = settings
         self._id = settings.model_id or DEFAULT_MODEL_ID
-        # Left to itself the SDK uses aiohttp where it is installed, with retries of its own.
+        # Without this client the SDK would use aiohttp, if installed, which has its own retries.
         self._http = httpx2.AsyncClient(limits=httpx2.Limits(max_connections=concurrency))
         self._client = genai.Client(
             vertexai=False,

@@ -9,7 +9,8 @@ from sayso.chat_agent.models.port import Prompt
 from sayso.chat_agent.models.portable import NOTHING_SAID, portable_messages, portable_schema
 from sayso.contracts.history import Message, Text, ToolResult, ToolUse
 
-# Google's marker for a call that another model made. The SDK encodes it back into these words.
+# Google accepts these words in place of a signature, on a call that another model made. The SDK
+# base64-encodes signatures, so they are decoded here to come out right on the wire.
 _UNSIGNED = base64.urlsafe_b64decode("skip_thought_signature_validator")
 
 

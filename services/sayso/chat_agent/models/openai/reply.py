@@ -18,7 +18,7 @@ from sayso.chat_agent.models.replies import finish, tool_use
 from sayso.contracts.base import JsonObject
 from sayso.contracts.history import ModelReply, Part, Reasoning, Stop, Text, Usage
 
-# Many servers say `stop` after a call.
+# Many servers end with `stop` rather than `tool_calls`, even when the reply holds a call.
 _STOPS: dict[str, Stop] = {
     "stop": "tool_use",
     "tool_calls": "tool_use",

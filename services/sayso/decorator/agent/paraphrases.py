@@ -1,4 +1,4 @@
-"""Spots what reads like a reference but was left by the rules, and so is worth a model call."""
+"""Finds phrases such as "the lighting drawing", which only the model can link."""
 
 from collections.abc import Collection, Iterator
 
@@ -22,7 +22,7 @@ _EXPLAINED = words(
 )
 
 
-def has_leftovers(passage: Passage, claims: Claims, scope: Scope) -> bool:
+def has_paraphrase(passage: Passage, claims: Claims, scope: Scope) -> bool:
     return any(
         claims.is_free(passage, span)
         and passage.locate(*span)
