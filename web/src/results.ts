@@ -1,14 +1,18 @@
 /** What a result may hold. The server applies the same rules again, in `contracts/results.py`. */
 
-import { isObject, type Json, utf8 } from "./json.js";
+import { encode, isObject, type Json, parseOrKeep, utf8 } from "./json.js";
 import { RESULT_BYTES } from "./protocol.js";
 
 const TRUNCATION_NOTE = "…truncated";
+const UNREADABLE = "The response was left out, because it could not be read as JSON.";
+/** Marks of text that may hold fields: JSON, XML, a query string, or the lines of CSV or YAML. */
+const STRUCTURE = /[{[<="\n\r]/;
 
 /** Keeps the fields that the dotted `paths` name. A path applies to each item of a list. */
 export function project(body: Json, paths: readonly string[] | null): Json {
   if (!paths) return body;
   if (Array.isArray(body)) return body.map((item) => project(item, paths));
+  if (typeof body === "string") return projectText(body, paths);
   if (!isObject(body)) return body;
   const kept = Object.entries(body).flatMap(([key, value]) => {
     if (paths.includes(key)) return [[key, value]];
@@ -18,6 +22,13 @@ export function project(body: Json, paths: readonly string[] | null): Json {
     return inner.length > 0 ? [[key, project(value, inner)]] : [];
   });
   return Object.fromEntries(kept);
+}
+
+/** Text where the paths expect fields. JSON is projected, and only a plain line is kept as it is. */
+function projectText(text: string, paths: readonly string[]): string {
+  if (!STRUCTURE.test(text.trim())) return text;
+  const parsed = parseOrKeep(text) as Json;
+  return parsed === text ? UNREADABLE : encode(project(parsed, paths));
 }
 
 /** At most `RESULT_BYTES` of UTF-8, the note included, cut between characters. */

@@ -1,16 +1,13 @@
 import { expect, test } from "vitest";
+// @ts-expect-error Vite gives the file's text, in which "__proto__" is a key like any other.
+import projections from "../../tests/rules/projections.json?raw";
 import { type Json, utf8 } from "../src/json.js";
 import { project, truncate } from "../src/results.js";
 
-test.each<[Json, string[] | null, Json]>([
-  [{ a: 1, b: 2 }, null, { a: 1, b: 2 }],
-  [{ a: 1, b: 2 }, [], {}],
-  [[{ a: 1, b: 2 }, 3], ["a"], [{ a: 1 }, 3]],
-  [{ a: [{ b: 1, c: 2 }], ab: 3 }, ["a.b"], { a: [{ b: 1 }] }],
-  [{ a: { b: 1, c: 2 } }, ["a", "a.b"], { a: { b: 1, c: 2 } }],
-  [{ "a.b": 1, a: null }, ["a.b"], { "a.b": 1, a: null }],
-  [JSON.parse('{"__proto__": {"a": 1}}'), ["__proto__"], JSON.parse('{"__proto__": {"a": 1}}')],
-])("%j projected on %j", (body, paths, expected) => {
+// The server's rules are held to the same cases.
+const cases: [Json, string[] | null, Json][] = JSON.parse(projections);
+
+test.each(cases)("%j projected on %j", (body, paths, expected) => {
   expect(JSON.stringify(project(body, paths))).toBe(JSON.stringify(expected));
 });
 
