@@ -1,7 +1,7 @@
 BIN := .venv/bin
 PYTEST := $(BIN)/pytest
 EXPORT := uv export --quiet --no-hashes --no-header --no-annotate --no-emit-project
-TESTED_NPM_PROJECTS := docs/examples/react-app docs/examples/subscribers tests/ag_ui
+TESTED_NPM_PROJECTS := docs/examples/react-app docs/examples/subscribers tests/ag_ui tests/sdks
 NATS_2_15 = PATH="$$(deploy/tools/nats-server.sh 2.15):$$PATH"
 
 .DEFAULT_GOAL := help

@@ -37,6 +37,14 @@ class ApiCall(NamedTuple):
     headers: dict
 
 
+class Raw(NamedTuple):
+    """A reply that is sent as it is, where a status and a JSON body will not do."""
+
+    status: int
+    headers: dict
+    body: bytes
+
+
 class Host(ThreadingHTTPServer):
     def __init__(self):
         super().__init__(("127.0.0.1", 0), _Handler)
@@ -89,16 +97,24 @@ class _Handler(BaseHTTPRequestHandler):
         body = self.rfile.read(int(self.headers.get("Content-Length", 0)))
         host.calls.append(ApiCall(route, json.loads(body or "null"), dict(self.headers)))
         host.answering.wait()
-        status, reply = host.replies.get(route, (404, {"detail": "No such note"}))
+        answer = host.replies.get(route, (404, {"detail": "No such note"}))
+        if isinstance(answer, Raw):
+            self._send_raw(*answer)
+            return
+        status, reply = answer
         self._send(status, "application/json", b"" if reply is None else json.dumps(reply).encode())
 
     do_POST = do_DELETE = _serve_api
 
     def _send(self, status, content_type, body):
+        headers = {"Content-Type": content_type, "Content-Security-Policy": POLICY}
+        self._send_raw(status, headers, body)
+
+    def _send_raw(self, status, headers, body):
         with suppress(ConnectionError):
             self.send_response(status)
-            self.send_header("Content-Type", content_type)
-            self.send_header("Content-Security-Policy", POLICY)
+            for name, value in (headers | {"Content-Length": len(body)}).items():
+                self.send_header(name, value)
             self.end_headers()
             self.wfile.write(body)
 

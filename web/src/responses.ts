@@ -1,97 +1,111 @@
 /**
- * Takes the data out of whatever an SDK returns or throws, and leaves the HTTP around it behind.
- * That is where the Authorization header is.
+ * Finds the HTTP response in whatever an SDK returns or throws, and takes only what `Reply` names.
+ * The rest stays behind, because that is where the Authorization header is.
  */
 
-import { encode, isObject, type Json } from "./json.js";
-import type { CallError } from "./protocol.js";
+import { decodeBody, mediaType, readBody, screenText, WEB_PAGE } from "./bodies.js";
+import { isObject, parseOrKeep } from "./json.js";
 
 type Fields = Record<string, unknown>;
 
-const CREDENTIAL = /\bBearer\s+[\w.~+/=-]{16,}|\beyJ[\w-]+\.[\w-]+\.[\w-]*/gi;
-
-/** The data in what a tool resolved to. Throws if that stands for a failure. */
-export async function dataOf(returned: unknown): Promise<unknown> {
-  if (returned instanceof Error) throw returned;
-  const envelope = await envelopeOf(returned);
-  if (!envelope) return returned;
-  const status = statusOf(envelope);
-  if (envelope.error || (status !== null && (status === 0 || status >= 400))) {
-    throw { status, message: messageOf(envelope.error ?? contentOf(envelope)) };
-  }
-  return contentOf(envelope);
+export interface Reply {
+  /** Null if the SDK does not tell, and 0 if the browser does not. */
+  status: number | null;
+  /** Whether a redirect is known to have happened. Some SDKs hide it. */
+  redirected: boolean;
+  /** The address that answered, or "". */
+  url: string;
+  /** Data, text or an `Omitted`. Undefined if the SDK read it and did not hand it over. */
+  body: unknown;
 }
 
-/** Only a status and a message. */
-export function errorOf(thrown: unknown): CallError {
-  const status = isObject(thrown) ? statusOf(thrown) || null : null;
-  const message = messageOf(thrown) ?? (status ? `HTTP ${status}` : "The call failed.");
-  return { status, message: message.replace(CREDENTIAL, "[credential]") };
-}
-
-/** Only the API's own refusal says that a call did not run. A proxy's 502 or 504 does not. */
-export function mayHaveRun({ status }: CallError): boolean {
-  return status === null || status < 400 || status === 502 || status === 504;
-}
-
-/** Plain JSON. Responses and errors inside it, as from `Promise.all`, lose their HTTP too. */
-export function jsonOf(data: unknown): Json {
-  const text = JSON.stringify(data, function (this: Fields, key, converted) {
-    // The original, because `toJSON` has already spilled an Axios error's headers into `converted`.
-    const value = this[key];
-    if (value instanceof Error) return errorOf(value);
-    if (value instanceof Blob) return `A file of ${value.size} bytes (${value.type}).`;
-    if (value instanceof Map) return Object.fromEntries(value);
-    if (value instanceof Set) return [...value];
-    if (typeof value === "bigint") return String(value);
-    if (isEnvelope(value)) return value.error ? errorOf(value.error) : jsonOf(contentOf(value));
-    return converted;
-  });
-  return JSON.parse(encode(JSON.parse(text ?? "null")));
-}
-
-async function envelopeOf(returned: unknown): Promise<Fields | null> {
-  if (isObject(returned) && returned.raw instanceof Response) return envelopeOf(returned.raw);
-  if (returned instanceof Response && !("data" in returned)) {
-    return { status: returned.status, data: await read(returned) };
-  }
-  return isEnvelope(returned) ? returned : null;
-}
-
-async function read(response: Response): Promise<unknown> {
-  if (response.bodyUsed) return null;
-  const text = await response.text();
-  try {
-    return JSON.parse(text);
-  } catch {
-    return text || null;
-  }
-}
-
-/** `{ data, error, response }` and its kin, or `{ data, status, headers }` as Axios has it. */
-function isEnvelope(value: unknown): value is Fields {
+/** A Response, `{ data, error, response }` and its kin, or `{ data, status, headers }`. */
+export function holdsResponse(value: unknown): value is Fields {
   if (!isObject(value)) return false;
-  if (value.response instanceof Response || value.request instanceof Request) return true;
+  if (fetchResponseIn(value) || value.request instanceof Request) return true;
   return statusOf(value) !== null && [value, value.response].some(hasHeaders);
 }
 
-function hasHeaders(value: unknown): boolean {
-  return isObject(value) && typeof value.headers === "object";
+/** For a function that returned only data. */
+export function replyWith(data: unknown): Reply {
+  const body = typeof data === "string" ? screenText(data) : data;
+  return { status: null, redirected: false, url: "", body };
 }
 
-function contentOf(envelope: Fields): unknown {
-  return "data" in envelope ? envelope.data : envelope.body;
+/** For a value that holds a response, or one that was thrown. */
+export async function replyIn(outer: Fields): Promise<Reply> {
+  const fetched = fetchResponseIn(outer);
+  const inner = fieldsOf(fetched ?? (isObject(outer.response) ? outer.response : outer));
+  const { headers } = inner;
+  const type = mediaType(
+    headers instanceof Headers ? headers.get("content-type") : fieldsOf(headers)["content-type"],
+  );
+  const request = fieldsOf(inner.request);
+  // Axios tells where it ended up only through its XMLHttpRequest or, in Node, its request.
+  const url = String(
+    fetched?.url ?? request.responseURL ?? fieldsOf(request.res).responseUrl ?? "",
+  );
+  const redirected = fetched
+    ? fetched.redirected || fetched.type === "opaqueredirect"
+    : leftItsAddress(fieldsOf(inner.config), url);
+
+  const given = [holdsResponse(outer) ? outer.error : null, outer.data, outer.body]
+    .concat(inner.data, inner.body)
+    .find((body) => body != null && !(body instanceof Error) && body !== fetched?.body);
+  const unread = fetched && !fetched.bodyUsed && !fetched.body?.locked ? fetched : undefined;
+  const status = statusOf(outer);
+  let body: unknown;
+  if (given !== undefined) {
+    body = await decodeBody(
+      await withEveryDigit(given, unread, request),
+      type,
+      (status ?? 0) >= 400,
+    );
+  } else if (unread) body = await readBody(unread, type);
+  else if (type.includes("html")) body = WEB_PAGE;
+  return { status, redirected, url, body };
 }
 
-function statusOf({ status, statusCode, response }: Fields): number | null {
-  const candidates = [status, statusCode, isObject(response) && response.status];
+export function statusOf({ status, statusCode, response, raw }: Fields): number | null {
+  const candidates = [status, statusCode, fieldsOf(response).status, fieldsOf(raw).status];
   return (candidates.find(Number.isSafeInteger) as number | undefined) ?? null;
 }
 
-function messageOf(error: unknown): string | undefined {
-  const inner = isObject(error) && isObject(error.error) ? error.error.message : undefined;
-  const candidates = isObject(error)
-    ? [error.message, error.detail, error.title, error.error, inner]
-    : [error];
-  return candidates.find((text): text is string => typeof text === "string" && text !== "");
+export function fieldsOf(value: unknown): Fields {
+  return isObject(value) ? value : {};
+}
+
+/**
+ * An SDK's JSON.parse rounds large integers, so the text is parsed again if it is still there.
+ * Data that differs from the text in any other way was changed by the app, and is left as it is.
+ */
+async function withEveryDigit(data: unknown, unread: Response | undefined, xhr: Fields) {
+  try {
+    const rounded = JSON.stringify(data);
+    if (typeof data === "string" || !/\d{16}|\de\+/.test(rounded)) return data;
+    const text = String(unread ? await unread.text() : xhr.responseText);
+    return JSON.stringify(JSON.parse(text)) === rounded ? parseOrKeep(text) : data;
+  } catch {
+    return data;
+  }
+}
+
+/** Whether the answer came from another address than Axios's `config` asked for. */
+function leftItsAddress({ baseURL, url = "" }: Fields, answeredAt: string): boolean {
+  if (!answeredAt || !(baseURL || url)) return false;
+  const path = String(url);
+  const isRelative = baseURL && !/^(\w+:)?\/\//.test(path);
+  const base = String(baseURL);
+  const joined = path ? `${base.replace(/\/+$/, "")}/${path.replace(/^\/+/, "")}` : base;
+  const asked = new URL(isRelative ? joined : path, globalThis.document?.baseURI ?? answeredAt);
+  const answered = new URL(answeredAt);
+  return asked.origin + asked.pathname !== answered.origin + answered.pathname;
+}
+
+function fetchResponseIn(value: Fields): Response | undefined {
+  return [value, value.response, value.raw].find((each) => each instanceof Response);
+}
+
+function hasHeaders(value: unknown): boolean {
+  return typeof fieldsOf(value).headers === "object";
 }

@@ -94,7 +94,7 @@ describe("an error keeps only its status and message", () => {
   test.each<[string, () => unknown, number | null, string]>([
     ["an Axios error", thrown(axiosError()), 403, "Denied"],
     ["a returned error", axiosError, 403, "Denied"],
-    ["a thrown Response", thrown(response(500)), 500, "HTTP 500"],
+    ["a thrown Response", thrown(response(500)), 500, "The server failed."],
     ["a failed Response", () => Response.json({ title: "Gone" }, { status: 410 }), 410, "Gone"],
     ["{ error, response }", () => failure, 404, "No such note"],
     ["{ error, request }", () => ({ error: Error("Down"), request: request() }), null, "Down"],
@@ -108,7 +108,7 @@ describe("an error keeps only its status and message", () => {
   });
 });
 
-test.each([403, 422, 500])("a write that the API answers with %i has failed", async (status) => {
+test.each([403, 422, 429])("a write that the API answers with %i has failed", async (status) => {
   expect(await run(() => response(status))).toMatchObject({ status: "error" });
 });
 
@@ -129,6 +129,8 @@ test.each<[string, () => unknown]>([
   ["Angular", () => Promise.reject({ status: 0 })],
   ["a wrapper", () => Promise.reject(Error("x", { cause: new TypeError("NetworkError") }))],
   ["{ error, request }", () => ({ error: new TypeError("Failed to fetch"), request: request() })],
+  ["a server that fails, perhaps after its commit", () => response(500)],
+  ["a proxy that gives up", () => response(503)],
   ["a proxy's timeout", () => response(504)],
   ["a body that does not parse", () => Promise.reject(new SyntaxError("Unexpected end"))],
 ])(
