@@ -2,6 +2,7 @@ BIN := .venv/bin
 PYTEST := $(BIN)/pytest
 EXPORT := uv export --quiet --no-hashes --no-header --no-annotate --no-emit-project
 TESTED_NPM_PROJECTS := docs/examples/react-app docs/examples/subscribers tests/ag_ui tests/sdks
+# A current server: 2.15 or later.
 NATS_2_15 = PATH="$$(deploy/tools/nats-server.sh 2.15):$$PATH"
 
 .DEFAULT_GOAL := help
@@ -26,7 +27,7 @@ check: setup-tests ## Lint, type-check, and check the generated files
 	npm run check --prefix web
 	npm run check --prefix web/demo
 
-test-nats: setup-tests ## Run the integration tests on NATS 2.15
+test-nats: setup-tests ## Run the integration tests on a current NATS, 2.15 or later
 	$(NATS_2_15) $(PYTEST) -n 2 --dist loadfile tests/system tests/gateway $(ARGS)
 
 test-release: setup-tests ## Build the released commit, and run its parts against today's

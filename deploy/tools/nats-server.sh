@@ -1,6 +1,7 @@
 #!/bin/sh
 # Unpacks Debian's build of a NATS server into .tools/nats-VERSION/, and prints that folder.
 # Usage: PATH="$(deploy/tools/nats-server.sh 2.15):$PATH" make test
+# VERSION is the oldest that will do, so 2.15 means Debian's current server, 2.15 or later.
 # It needs apt, but not root, and leaves the system's packages as they are.
 set -eu
 
@@ -14,7 +15,7 @@ case $version in
   2.9) suite=bookworm ;;
   2.10) suite=trixie ;;
   2.15) suite=sid ;;
-  *) fail "Debian has NATS 2.9, 2.10 and 2.15, but not '$version'." ;;
+  *) fail "Ask for NATS 2.9, 2.10 or 2.15 (which means 2.15 or later), not '$version'." ;;
 esac
 folder=$(cd "$(dirname "$0")/../.." && pwd)/.tools/nats-$version
 
@@ -39,10 +40,8 @@ if [ ! -x "$folder/nats-server" ]; then
 
   server=$(find unpacked -type f -name nats-server -path '*bin/*')
   found=$("$server" --version)
-  case $found in
-    *" v$version."*) ;;
-    *) fail "Debian $suite no longer has $version. It has $found." ;;
-  esac
+  dpkg --compare-versions "${found##* v}" ge "$version" ||
+    fail "Debian $suite has $found, which is older than $version."
   mkdir -p "$folder"
   mv "$server" "$folder/"
 fi
