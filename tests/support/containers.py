@@ -1,59 +1,74 @@
-"""NATS and Redis from testcontainers where an engine answers, and from local programs otherwise."""
+"""NATS and Redis from testcontainers where that works, and from local programs otherwise."""
 
 import os
 import socket
-from contextlib import contextmanager
+import warnings
+from contextlib import closing, contextmanager
+
+from docker.errors import DockerException, ImageNotFound
+from testcontainers.core.config import testcontainers_config
+from testcontainers.core.container import DockerContainer
+from testcontainers.core.docker_client import DockerClient
+from testcontainers.core.wait_strategies import LogMessageWaitStrategy
 
 from tests.support.servers import NatsServer, RedisServer, free_port
 
 
 def engine_answers():
-    """Only the local socket that DOCKER_HOST names is tried, so no image is pulled unasked."""
-    scheme, _, path = os.environ.get("DOCKER_HOST", "").partition("://")
-    if scheme != "unix":
-        return False
+    """It is looked for at DOCKER_HOST, in the current Docker context, or at the usual socket."""
     try:
-        with socket.socket(socket.AF_UNIX) as engine:
-            engine.settimeout(1)
-            engine.connect(path)
-            engine.sendall(b"GET /_ping HTTP/1.0\r\n\r\n")
-            return b" 200 " in engine.recv(64)
-    except OSError:
+        with closing(DockerClient(timeout=5).client) as engine:
+            return engine.ping()
+    except (DockerException, OSError):
         return False
+
+
+def engine_can_get(image):
+    try:
+        with closing(DockerClient().client) as engine:
+            try:
+                engine.images.get(image)
+            except ImageNotFound:
+                engine.images.pull(image)
+    except (DockerException, OSError) as error:
+        warnings.warn(f"A local program replaces the image {image}: {error}", stacklevel=1)
+        return False
+    return True
 
 
 @contextmanager
 def _container(image, command, port, ready_line):
-    from testcontainers.core.config import testcontainers_config
-    from testcontainers.core.container import DockerContainer
-    from testcontainers.core.wait_strategies import LogMessageWaitStrategy
-
+    """Yields the port on the engine's loopback."""
     # The reaper listens on every address, and so does a port that is published the usual way.
     testcontainers_config.ryuk_disabled = True
     container = DockerContainer(image, command=command)
-    container.ports[f"{port}/tcp"] = host, published = "127.0.0.1", free_port()
+    container.ports[f"{port}/tcp"] = _, published = "127.0.0.1", free_port()
     with container.waiting_for(LogMessageWaitStrategy(ready_line)):
-        yield f"{host}:{published}"
+        yield published
 
 
 @contextmanager
+def _server(scheme, local_program, image, *how_to_run):
+    if engine_answers() and engine_can_get(image):
+        with _container(image, *how_to_run) as port:
+            # The engine may be on another machine, or outside the container that runs the tests.
+            with socket.socket() as probe:
+                is_reachable = probe.connect_ex(("127.0.0.1", port)) == 0
+            if is_reachable:
+                yield f"{scheme}://127.0.0.1:{port}"
+                return
+        warnings.warn(f"A local program replaces {image}, which is out of reach.", stacklevel=1)
+    with local_program() as server:
+        yield server.url
+
+
 def nats(folder):
-    if engine_answers():
-        image = os.environ.get("NATS_IMAGE", "nats:2.15-alpine")
-        with _container(image, "nats-server --jetstream", 4222, "Server is ready") as address:
-            yield f"nats://{address}"
-    else:
-        with NatsServer(folder) as server:
-            yield server.url
+    image = os.environ.get("NATS_IMAGE", "nats:2.15-alpine")
+    how_to_run = "nats-server --jetstream", 4222, "Server is ready"
+    return _server("nats", lambda: NatsServer(folder), image, *how_to_run)
 
 
-@contextmanager
 def redis(folder):
-    if engine_answers():
-        image = os.environ.get("REDIS_IMAGE", "redis:7-alpine")
-        command = "redis-server --protected-mode no"
-        with _container(image, command, 6379, "Ready to accept connections") as address:
-            yield f"redis://{address}"
-    else:
-        with RedisServer(folder) as server:
-            yield server.url
+    image = os.environ.get("REDIS_IMAGE", "redis:7-alpine")
+    how_to_run = "redis-server --protected-mode no", 6379, "Ready to accept connections"
+    return _server("redis", lambda: RedisServer(folder), image, *how_to_run)
