@@ -171,7 +171,7 @@ def test_comments_in_yaml_are_not_lost():
 
 def test_yaml_that_is_written_reads_the_same_by_either_version():
     values = ["1e3", "09", "0o7", "no", "null", "<<", "1.0", "", "a\nb", 1e-7, 1.0, 1e22, -3, None]
-    tool = Tool(name="a", description="é", risk="read", arguments={"type": "object"})
+    tool = Tool(name="a", description="é\x85", risk="read", arguments={"type": "object"})
     tool.arguments["x-values"] = values
     Path("tools.yaml").write_text(render(Manifest(tools=[tool]), as_yaml=True), encoding="utf-8")
     assert tools("tools.yaml") == [tool]

@@ -6,6 +6,7 @@ import pytest
 
 from sayso.contracts.base import SaysoError
 from sayso.contracts.manifest import Tool
+from sayso.manifest.documents import Document, read_document
 from sayso.manifest.loading import load_manifest
 
 REPOSITORY = Path(__file__).parents[2]
@@ -128,6 +129,7 @@ def test_a_repeated_key_is_not_resolved_silently(faults, name):
 
 
 BOMB = "a0: &a0 [x, x]\n" + "".join(f"a{n + 1}: &a{n + 1} [*a{n}, *a{n}]\n" for n in range(40))
+LONG_BOMB = f"a: &a {'x' * 25_000}\ntools: [{{name: a, arguments: [{'*a, ' * 6_000}]}}]"
 
 
 @pytest.mark.parametrize(
@@ -150,6 +152,13 @@ BOMB = "a0: &a0 [x, x]\n" + "".join(f"a{n + 1}: &a{n + 1} [*a{n}, *a{n}]\n" for 
         ("a.yaml", "tools: " + "[" * 300 + "]" * 300, "nested more than 200 levels deep"),
         ("a.yaml", "tools: \0", "not JSON or YAML"),
         ("a.yaml", BOMB, "aliases repeat more than 2,000,000 values"),
+        ("a.yaml", LONG_BOMB, "line 1, column 4: not valid YAML: aliases repeat more than 20,000"),
+        ("a.yaml", f"a: &a {{? {'x' * 25_000}: 1}}\nb: [{'{<<: *a},' * 900}]", "20,000,000 bytes"),
+        ("a.yaml", "tools: *gone", "line 1, column 8: not valid YAML: found undefined alias"),
+        ("a.yaml", "tools: {<<: 1}", "<< can only merge mappings"),
+        ("a.yaml", "tools: {[a]: 1}", "a key must be text"),
+        ("a.yaml", "tools: !!bool 1", "not JSON or YAML"),
+        ("a.yaml", 'tools: "\\UFFFFFFFF"', "not JSON or YAML"),
     ],
     ids=lambda value: value[:20],
 )
@@ -179,6 +188,27 @@ def test_yaml_means_what_it_says_however_it_was_saved(load, encoding):
         "on": {"enum": ["no", "NO", "2026-01-31", "1:30", "1", 1, 1000.0, 16, None, True]},
         "200": {},
     }
+
+
+@pytest.mark.parametrize(
+    ("text", "value"),
+    [
+        (
+            "[2026_01, 0b1, .inf, =, 010, http://a/b?c]",
+            ["2026_01", "0b1", ".inf", "=", 10, "http://a/b?c"],
+        ),
+        ("a:\tb\tc\t# note\n \t\nd: |\t\n  e\tf\n  \tg\n", {"a": "b\tc", "d": "e\tf\n\tg\n"}),
+        (
+            "%YAML 1.1\n---\n[no, 010, !!str 1, !!timestamp 2026-01-31]",
+            ["no", 10, "1", "2026-01-31"],
+        ),
+        ("[&a 1, &a 2, *a]\n---\n", [1, 2, 2]),
+        ("{a: 1, <<: [{a: 2, b: 2}, {b: 3}], <<: {c: 4}}", {"a": 1, "b": 2, "c": 4}),
+    ],
+)
+def test_yaml_is_read_as_the_first_release_read_it(tmp_path, text, value):
+    (tmp_path / "a.yaml").write_text(text)
+    assert read_document(tmp_path / "a.yaml") == Document(value, duplicate_keys=[])
 
 
 def test_a_manifest_may_have_no_tools_and_name_its_schema(load):

@@ -4,7 +4,6 @@ import json
 from functools import partial
 from pathlib import Path
 
-import yaml
 from pydantic import TypeAdapter, ValidationError
 from starlette.exceptions import HTTPException
 from starlette.requests import Request
@@ -15,6 +14,7 @@ from sayso.demo import sample
 from sayso.demo.operations import OPERATIONS, Operation
 from sayso.demo.settings import DemoSettings
 from sayso.demo.store import Row, Store
+from sayso.manifest.documents import read_document
 from sayso.tickets import mint_ticket
 
 OPENAPI = Path(__file__).with_name("openapi.yaml")
@@ -84,7 +84,7 @@ class Api:
         return JSONResponse(calls)
 
     async def _openapi(self, _request: Request) -> Response:
-        return JSONResponse(yaml.safe_load(OPENAPI.read_bytes()))
+        return JSONResponse(read_document(OPENAPI).root)
 
     async def _call(self, operation: Operation, request: Request) -> Response:
         self._authenticate(request)

@@ -7,10 +7,11 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-import yaml
+from ruamel.yaml.composer import MaxDepthExceededError
+from ruamel.yaml.error import MarkedYAMLError, YAMLError
 
 from sayso.contracts.base import SaysoError
-from sayso.manifest.yaml_values import parse_yaml
+from sayso.manifest.yaml_format import MAX_DEPTH, parse_yaml
 from sayso.runtime.files import read_text
 from sayso.runtime.json_tree import Place, descend
 
@@ -52,9 +53,10 @@ def read_document(path: Path) -> Document:
     except json.JSONDecodeError as error:
         place = f"line {error.lineno}, column {error.colno}"
         raise SaysoError(f"{path}: {place}: not valid JSON: {_json_cause(error)}.") from None
-    except yaml.MarkedYAMLError as error:
+    except MarkedYAMLError as error:
         raise SaysoError(f"{path}: {_yaml_cause(error, text)}.") from None
-    except (yaml.YAMLError, ValueError) as error:
+    except (YAMLError, ValueError, LookupError, OverflowError) as error:
+        # The last three come from a value that does not fit its tag or escape, as in `!!bool 1`.
         raise SaysoError(f"{path}: not JSON or YAML: {' '.join(str(error).split())}.") from None
     except RecursionError:
         raise SaysoError(f"{path}: nested too deeply.") from None
@@ -95,9 +97,11 @@ def _json_cause(error: json.JSONDecodeError) -> str:
     return next(slips, error.msg[0].lower() + error.msg[1:].removesuffix(" at"))
 
 
-def _yaml_cause(error: yaml.MarkedYAMLError, text: str) -> str:
+def _yaml_cause(error: MarkedYAMLError, text: str) -> str:
     if not (mark := error.problem_mark):
         return f"not valid YAML: {error.problem}"
+    if isinstance(error, MaxDepthExceededError):
+        error.problem = f"nested more than {MAX_DEPTH} levels deep"
     lines = text.split("\n")
     # A slip often shows only on the line after it.
     for number in (mark.line, mark.line - 1):

@@ -1,34 +1,21 @@
 """Writes a manifest as JSON or YAML."""
 
 import json
-import re
 import shutil
 from pathlib import Path
 from typing import Any
 
-import yaml
-
 from sayso.contracts.base import SaysoError
 from sayso.contracts.manifest import Manifest, Tool
-
-
-class _Dumper(yaml.SafeDumper):
-    def ignore_aliases(self, data: Any) -> bool:
-        return True
-
-
-# PyYAML follows YAML 1.1, so it would not quote `1e3` or `09`, which 1.2 reads as numbers.
-_Dumper.add_implicit_resolver(
-    "tag:yaml.org,2002:float", re.compile(r"[-+.0-9][-+.0-9eEo]*$"), list("-+.0123456789")
-)
+from sayso.manifest.yaml_format import write_yaml
 
 
 def render(manifest: Manifest, *, as_yaml: bool) -> str:
     editor = {"$schema": manifest.editor_schema} if manifest.editor_schema else {}
     root = editor | {"version": manifest.version, "tools": list(map(_fields, manifest.tools))}
-    if as_yaml:
-        return yaml.dump(root, Dumper=_Dumper, sort_keys=False, allow_unicode=True, width=100)
-    return json.dumps(root, indent=2, ensure_ascii=False) + "\n"
+    text = json.dumps(root, indent=2, ensure_ascii=False) + "\n"
+    # By way of JSON, so that an object that two tools share is written twice and not as an alias.
+    return write_yaml(json.loads(text)) if as_yaml else text
 
 
 def save(path: Path, text: str) -> None:
