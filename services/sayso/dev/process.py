@@ -6,6 +6,8 @@ from collections import deque
 from contextlib import suppress
 from typing import Self
 
+import httpx2
+
 from sayso.dev import terminal
 from sayso.dev.children import Child
 from sayso.dev.ports import LOOPBACK
@@ -14,17 +16,13 @@ STOP_SECONDS = 8
 _LONGEST_LINE = 1024 * 1024
 
 
-async def _answers(port: int, *, has_readyz: bool) -> bool:
-    with suppress(OSError):
-        async with asyncio.timeout(5):
-            reader, writer = await asyncio.open_connection(LOOPBACK, port)
-            try:
-                if not has_readyz:
-                    return True
-                writer.write(b"GET /readyz HTTP/1.0\r\n\r\n")
-                return (await reader.read()).startswith(b"HTTP/1.1 200")
-            finally:
-                writer.close()
+async def _answers(http: httpx2.AsyncClient, child: Child) -> bool:
+    with suppress(OSError, httpx2.HTTPError):
+        if child.has_readyz:
+            return (await http.get(f"http://{LOOPBACK}:{child.port}/readyz")).is_success
+        _, writer = await asyncio.open_connection(LOOPBACK, child.port)
+        writer.close()
+        return True
     return False
 
 
@@ -71,12 +69,13 @@ class Process:
         """False if it exits first. A job is ready when it has succeeded."""
         if self._child.port is None:
             return await self.exit_code() == 0
-        while self._process.returncode is None:
-            if await _answers(self._child.port, has_readyz=self._child.has_readyz):
-                self._showing = not self._child.quiet
-                self._flush()
-                return True
-            await asyncio.sleep(0.1)
+        async with httpx2.AsyncClient(trust_env=False) as http:
+            while self._process.returncode is None:
+                if await _answers(http, self._child):
+                    self._showing = not self._child.quiet
+                    self._flush()
+                    return True
+                await asyncio.sleep(0.1)
         return False
 
     async def exit_code(self) -> int:
