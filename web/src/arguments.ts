@@ -18,7 +18,7 @@ export function faultIn(args: JsonObject, tool: Tool): string | null {
 }
 
 /** A rounded id would name another record than the one that was approved. */
-function hasRoundedInteger(value: Json): boolean {
+export function hasRoundedInteger(value: Json): boolean {
   if (typeof value === "number") return Math.abs(value) > Number.MAX_SAFE_INTEGER;
   return typeof value === "object" && Object.values(value ?? {}).some(hasRoundedInteger);
 }

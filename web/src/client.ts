@@ -10,8 +10,9 @@ import {
 } from "./options.js";
 import { MESSAGE_CHARACTERS, newId, type Problem } from "./protocol.js";
 import { lookUp, type UntypedTools } from "./registry.js";
-import { CLOSED, Session } from "./session.js";
-import { type Call, type ChatState, findCall, INITIAL_STATE } from "./state.js";
+import type { Runs } from "./runner.js";
+import { CLOSED, GONE, Session } from "./session.js";
+import { type Call, type ChatState, currentCall, findCall, INITIAL_STATE } from "./state.js";
 import { recallConversation, rememberConversation } from "./storage.js";
 
 /** The socket outlives the last subscriber by this much, because React may remount at once. */
@@ -33,6 +34,7 @@ export function createClient<Tools = UntypedTools>(options: ClientOptions<NoInfe
 export class Client {
   readonly #options: ClientOptions;
   readonly #listeners = new Set<(state: ChatState) => void>();
+  readonly #runs: Runs = new Map();
   #session: Session | undefined;
   #conversation: string | undefined;
   #closeTimer: ReturnType<typeof setTimeout> | undefined;
@@ -86,37 +88,28 @@ export class Client {
     if (!this.canRun(call)) {
       return { code: "missing_tool", message: `This page cannot run ${call.tool.name}.` };
     }
-    const session = this.#current();
-    const { id, revision } = call;
-    const { nonce } = session.runner;
-    const shown = { tool: call.tool.name, arguments: call.arguments };
-    return session.submit({
-      type: "approve",
-      call: id,
-      revision,
-      nonce,
-      always,
-      shown,
-      queue: false,
-    });
+    return this.#isReplaced(call) ? GONE : this.#current().approve(call, always);
   }
 
   /** The model hears the reason. */
-  decline(call: Call, reason?: string): Refusal {
+  async decline(call: Call, reason?: string): Refusal {
+    if (this.#isReplaced(call)) return GONE;
     const command = { type: "decline", call: call.id, reason: reason?.trim() || null } as const;
     return this.#current().submit(command);
   }
 
   /** Resolves with the validator's verdict. The call then waits for approval again. */
   async edit(call: Call, args: JsonObject): Refusal {
+    if (this.#isReplaced(call)) return GONE;
     const session = this.#current();
     const { id, revision } = call;
-    const earlierProblem = findCall(session.state.turns, id)?.editProblem;
+    const earlierProblem = currentCall(session.state.turns, call)?.editProblem;
     const refusal = await session.submit({ type: "edit", call: id, revision, arguments: args });
     if (refusal) return refusal;
     while (session === this.#session) {
-      const now = findCall(session.state.turns, id);
-      if (now?.status !== "waiting" || now.revision > revision) return null;
+      const now = currentCall(session.state.turns, call);
+      if (!now) return GONE;
+      if (now.status !== "waiting" || now.revision > revision) return null;
       if (now.editProblem !== earlierProblem) return now.editProblem;
       await this.#nextChange();
     }
@@ -162,6 +155,12 @@ export class Client {
     this.#session?.reconnect();
   }
 
+  /** Whether the call's id now names another call, as after a restore or in another conversation. */
+  #isReplaced(call: Call): boolean {
+    const { turns } = this.state;
+    return findCall(turns, call.id) !== currentCall(turns, call);
+  }
+
   #current(): Session {
     this.#closeIfNoSubscriber();
     const { url } = this.#options;
@@ -177,6 +176,7 @@ export class Client {
       url: socketUrl(options.url),
       ticket: async () => options.ticket(),
       registry: () => options.tools,
+      runs: this.#runs,
       onChange: () => this.#notify(),
       onEnd: (cause) => this.#start(cause === "erased" ? newId() : conversation),
     });

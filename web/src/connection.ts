@@ -22,7 +22,7 @@ interface ConnectionOptions {
   url: string;
   ticket(): string | Promise<string>;
   /** Where to resume. Asked once for each socket. */
-  position(): Pick<Hello, "conversation" | "cursor">;
+  position(): Pick<Hello, "conversation" | "cursor" | "mark">;
   onFrame(frame: ServerFrame): void;
   onDown(status: ChatState["connection"], problem: Problem | null): void;
   /** The app handed over another user's ticket. The connection is closed by then. */
@@ -105,6 +105,7 @@ export class Connection {
 
   #receive(data: string): void {
     const frame: ServerFrame = JSON.parse(data);
+    if (frame.type === "reset") this.#ready = false;
     if (frame.type === "ready") {
       this.#ready = this.#wasReady = true;
       this.#failures = 0;

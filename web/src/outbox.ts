@@ -5,6 +5,9 @@ import { FRAME_BYTES, JSON_DEPTH, type Problem, type Reply, type Submit } from "
 
 const RESEND_MS = 3_000;
 
+/** A report names a call too, but the server checks its idempotency key. */
+const DECISIONS = ["approve", "claim", "decline", "edit", "stop"];
+
 const TOO_LARGE = { code: "too_large", message: "That is too large to send." };
 
 export class Outbox {
@@ -22,8 +25,7 @@ export class Outbox {
   }
 
   submit(frame: Submit): Promise<Reply> {
-    const oversized = utf8(encode(frame)).length > FRAME_BYTES || deeperThan(JSON_DEPTH, frame);
-    const problem = this.#closed ?? (oversized ? TOO_LARGE : null);
+    const problem = this.#closed ?? (isOversized(frame) ? TOO_LARGE : null);
     if (problem) return Promise.resolve(refusal(frame.id, problem));
 
     return new Promise((settle) => {
@@ -50,12 +52,23 @@ export class Outbox {
     this.#transmit(first.frame);
   }
 
+  /** Refuses the commands that name a call or a turn, since a restore uses those names again. */
+  dropDecisions(problem: Problem): void {
+    const dropped = this.#queue.filter(({ frame }) => DECISIONS.includes(frame.command.type));
+    this.#queue = this.#queue.filter((item) => !dropped.includes(item));
+    for (const { frame, settle } of dropped) settle(refusal(frame.id, problem));
+  }
+
   /** Refuses every command, now and from now on. */
   close(problem: Problem): void {
     this.#closed = problem;
     clearTimeout(this.#timer);
     for (const { frame, settle } of this.#queue.splice(0)) settle(refusal(frame.id, problem));
   }
+}
+
+export function isOversized(frame: Submit): boolean {
+  return utf8(encode(frame)).length > FRAME_BYTES || deeperThan(JSON_DEPTH, frame);
 }
 
 /** These mean the same in any order, so they need not wait behind a command that gets no reply. */

@@ -1,6 +1,6 @@
 /** The parts of the protocol that its JSON Schema does not hold. */
 
-import type { Events, Submit } from "./frames.generated.js";
+import type { Events, Problem, Submit } from "./frames.generated.js";
 
 export type * from "./frames.generated.js";
 export type BrowserEvent = Events["events"][number];
@@ -19,4 +19,16 @@ export const ID = /^[A-Za-z0-9_-]{1,64}$/;
 export function newId(): string {
   const bytes = crypto.getRandomValues(new Uint8Array(16));
   return Array.from(bytes, (byte) => byte.toString(16).padStart(2, "0")).join("");
+}
+
+/** How long the page waits before it repeats a claim or a result that was refused for now. */
+export const RETRY_REFUSED_MS = 5_000;
+
+/** Whether the same command may be taken later. */
+export function isTemporary(refusal: Problem | null): boolean {
+  return refusal?.code === "store_full" || refusal?.code === "rate_limited";
+}
+
+export function sleep(milliseconds: number): Promise<void> {
+  return new Promise((resolve) => setTimeout(resolve, milliseconds));
 }

@@ -1,25 +1,32 @@
-/** Decides whether this page runs a call: only on its own grant, and only once. */
+/** Runs what this page is granted: only if it is what the card showed, and only once. */
 
+import { deepCompareStrict } from "@cfworker/json-schema";
 import { execute, type Result } from "./executor.js";
 import { type Grant, newId } from "./protocol.js";
-import { lookUp, type Registry } from "./registry.js";
-import { type Call, findCall, isOpen, type Turn } from "./state.js";
+import type { Registry } from "./registry.js";
+import { type Call, currentCall, isOpen, type Turn } from "./state.js";
+
+/**
+ * What this page was granted, by idempotency key. A store that is restored from a copy can grant
+ * a call again, and can use its id for another call, but a key always means the same call.
+ */
+export type Runs = Map<string, { card: Call; result: Promise<Result> }>;
 
 export class Runner {
   /** Never stored. A reloaded or duplicated tab has another, so it is not granted a call again. */
   readonly nonce = newId();
   readonly #registry: () => Registry;
-  readonly #claimed = new Set<string>();
-  readonly #started = new Set<string>();
-  readonly #running = new Map<string, AbortController>();
+  readonly #runs: Runs;
+  readonly #running = new Map<AbortController, Call>();
   #turns: readonly Turn[] = [];
   #clockOffset = 0;
 
-  constructor(registry: () => Registry) {
+  constructor(registry: () => Registry, runs: Runs) {
     this.#registry = registry;
+    this.#runs = runs;
   }
 
-  /** Deadlines are on the server's clock, and the user's may be hours off. */
+  /** For a grant that has only a deadline. The user's clock may be hours off the server's. */
   setClock(serverTime: string): void {
     this.#clockOffset = Date.parse(serverTime) - Date.now();
   }
@@ -27,36 +34,50 @@ export class Runner {
   /** Aborts the running calls that have closed. */
   observe(turns: readonly Turn[]): void {
     this.#turns = turns;
-    for (const [id, controller] of this.#running) if (this.#isClosed(id)) controller.abort();
+    for (const [controller, card] of this.#running) if (this.#isClosed(card)) controller.abort();
   }
 
-  /** The calls that were approved without a click and that this page can run, each given once. */
-  takeClaimable(): Call[] {
-    const calls = (this.#turns.at(-1)?.calls ?? [])
-      .filter((call) => call.status === "approved" && call.approvedBy !== "user")
-      .filter((call) => !this.#claimed.has(call.id) && lookUp(this.#registry(), call.tool.name));
-    for (const { id } of calls) this.#claimed.add(id);
-    return calls;
+  /** `card` is the call as this page showed it when it asked for the grant. */
+  async run(grant: Grant, card: Call): Promise<Result> {
+    const earlier = this.#runs.get(grant.idempotency_key);
+    if (earlier && matches(grant, earlier.card)) return earlier.result;
+    if (earlier) return notRun(grant, "This page was already given this call with other content.");
+
+    const result = matches(grant, card)
+      ? this.#execute(grant, card)
+      : Promise.resolve(notRun(grant, "The call is not the one that its card showed."));
+    this.#runs.set(grant.idempotency_key, { card, result });
+    return result;
   }
 
-  /** Gives null for a grant that this page has had before. */
-  async run(grant: Grant): Promise<Result | null> {
-    if (this.#started.has(grant.call)) return null;
-    this.#started.add(grant.call);
-
+  async #execute(grant: Grant, card: Call): Promise<Result> {
     const controller = new AbortController();
-    const timeLeft = Date.parse(grant.deadline) - this.#clockOffset - Date.now();
-    if (timeLeft <= 0 || this.#isClosed(grant.call)) controller.abort();
+    const timeLeft = this.#millisecondsLeft(grant);
+    if (timeLeft <= 0 || this.#isClosed(card)) controller.abort();
     const deadline = setTimeout(() => controller.abort(), timeLeft);
-    this.#running.set(grant.call, controller);
+    this.#running.set(controller, card);
     const result = await execute(grant, this.#registry(), controller.signal);
-    this.#running.delete(grant.call);
+    this.#running.delete(controller);
     clearTimeout(deadline);
     return result;
   }
 
-  #isClosed(id: string): boolean {
-    const call = findCall(this.#turns, id);
+  #millisecondsLeft({ seconds_left, deadline }: Grant): number {
+    if (typeof seconds_left === "number") return seconds_left * 1000;
+    return Date.parse(deadline) - this.#clockOffset - Date.now();
+  }
+
+  #isClosed(card: Call): boolean {
+    const call = currentCall(this.#turns, card);
     return call !== undefined && !isOpen(call);
   }
+}
+
+function matches({ definition, arguments: granted }: Grant, card: Call): boolean {
+  const sameTool = definition.name === card.tool.name && definition.risk === card.tool.risk;
+  return sameTool && deepCompareStrict(granted, card.arguments);
+}
+
+function notRun({ call }: Grant, cause: string): Result {
+  return { id: call, status: "error", error: { status: null, message: `Not run. ${cause}` } };
 }

@@ -38,6 +38,7 @@ export interface Turn {
   readonly text: string;
   /** At most one for each step. A step's answer comes before its calls. */
   readonly answers: readonly Answer[];
+  /** In the order proposed, which is the order in which a step's writes run. */
   readonly calls: readonly Call[];
   /** Null while the turn is open. */
   readonly outcome: TurnEnded["outcome"] | null;
@@ -60,6 +61,7 @@ export interface Call {
   readonly arguments: JsonObject;
   readonly expiresAt: string;
   readonly canAlwaysAllow: boolean;
+  /** A write stays `approved` while an earlier write of its step is open. */
   readonly status: "waiting" | "approved" | "running" | CallClosed["status"];
   readonly approvedBy: CallApproved["by"] | null;
   readonly body: Json;
@@ -89,6 +91,23 @@ export function isOpen(call: Call): boolean {
 
 export function findCall(turns: readonly Turn[], id: string): Call | undefined {
   return turns.flatMap((turn) => turn.calls).find((call) => call.id === id);
+}
+
+/** Tells calls apart even across a restore of the store, after which their ids are used again. */
+export function identityOf({ id, expiresAt }: Call): string {
+  return `${id} ${expiresAt}`;
+}
+
+/** The latest state of a call that was read earlier. */
+export function currentCall(turns: readonly Turn[], earlier: Call): Call | undefined {
+  const call = findCall(turns, earlier.id);
+  return call && identityOf(call) === identityOf(earlier) ? call : undefined;
+}
+
+/** Whether the user approved a write that cannot start until the earlier writes have succeeded. */
+export function isQueued(call: Call): boolean {
+  // With nothing ahead of it, a call is released in the same entry that records the user's approval.
+  return call.status === "approved" && call.approvedBy === "user";
 }
 
 export function activityOf({ turns, sending }: ChatState): ChatState["activity"] {

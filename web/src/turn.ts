@@ -30,7 +30,7 @@ export function evolveTurn(turn: Turn, event: BrowserEvent): Turn {
       if (known) return withCall(turn, event.call, cardOf(event));
       // Text that is unfinished by now was written by an attempt that failed.
       const answers = turn.answers.filter((answer) => answer.complete || answer.step > event.step);
-      return { ...turn, answers, calls: [...turn.calls, cardOf(event)] };
+      return { ...turn, answers, calls: [...turn.calls, cardOf(event)].sort(inOrderProposed) };
     }
     case "edit.rejected":
       return withCall(turn, event.call, {
@@ -64,6 +64,11 @@ export function withAnswer(turn: Turn, answer: Answer): Turn {
   const before = turn.answers.filter(({ step, complete }) => step < answer.step && complete);
   const after = turn.answers.filter(({ step }) => step > answer.step);
   return { ...turn, answers: [...before, answer, ...after] };
+}
+
+/** Verdicts arrive in any order. An id is `turn-step-n`, where n counts the step's proposals. */
+function inOrderProposed(a: Call, b: Call): number {
+  return a.id.localeCompare(b.id, "en", { numeric: true });
 }
 
 function withCall(turn: Turn, id: string, change: Partial<Call>): Turn {

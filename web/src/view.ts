@@ -8,6 +8,8 @@ export interface View {
   readonly state: ChatState;
   readonly transcript: Transcript;
   readonly cursor: number;
+  /** Says which history the cursor belongs to. */
+  readonly mark: string | null;
   readonly olderCursor: number | null;
   /**
    * The frames of a replay, which are applied together on `ready`. That way a card that has since
@@ -18,13 +20,19 @@ export interface View {
 
 export function emptyView(conversation: string): View {
   const state = { ...INITIAL_STATE, conversation };
-  return { state, transcript: EMPTY_TRANSCRIPT, cursor: 0, olderCursor: null, replay: [] };
+  const position = { cursor: 0, mark: null, olderCursor: null };
+  return { state, transcript: EMPTY_TRANSCRIPT, ...position, replay: [] };
 }
 
 export function withFrame(view: View, frame: ServerFrame): View {
   switch (frame.type) {
     case "events":
       return view.replay ? { ...view, replay: [...view.replay, frame] } : advance(view, frame);
+    case "reset": {
+      const { conversation, sending, conversations } = view.state;
+      const kept = { sending, conversations };
+      return withState(emptyView(conversation), { ...kept, connection: "reconnecting" });
+    }
     case "ready": {
       const olderCursor = view.cursor === 0 ? frame.older : view.olderCursor;
       return withState(
@@ -62,10 +70,10 @@ export function withState(view: View, change: Partial<ChatState>): View {
   return { ...view, state: { ...state, activity: activityOf(state) } };
 }
 
-function advance(view: View, { cursor, events }: Events): View {
+function advance(view: View, { cursor, mark, events }: Events): View {
   const allowedTools = events.reduce(withAllowance, view.state.allowedTools);
   const transcript = withEvents(view.transcript, events);
-  return withState({ ...view, cursor, transcript }, { allowedTools });
+  return withState({ ...view, cursor, mark, transcript }, { allowedTools });
 }
 
 function withAllowance(tools: readonly string[], event: BrowserEvent): readonly string[] {

@@ -1,10 +1,15 @@
 // @vitest-environment happy-dom
 import { expect, test, vi } from "vitest";
+import type { JsonObject } from "../src/json.js";
+import type { Grant } from "../src/protocol.js";
 import type { ToolContext } from "../src/registry.js";
 import * as a from "./samples.js";
 import { last, online, pass, sockets, standInForSockets, ticketFor } from "./socket-stand-in.js";
 
 standInForSockets();
+
+const shown = { tool: "addNote", arguments: { text: "hello" } };
+const notRun = { message: expect.stringMatching(/^Not run\. /) };
 
 async function withCard(implementation: () => unknown = () => ({ id: 7 })) {
   const addNote = vi.fn((_args: unknown, _context: ToolContext) => implementation());
@@ -12,18 +17,88 @@ async function withCard(implementation: () => unknown = () => ({ id: 7 })) {
   return { ...chat, addNote };
 }
 
-test("a call runs on its grant, with the grant's arguments, and is reported", async () => {
+test("a call runs on its grant, and is reported under the grant's key", async () => {
   const { client, socket, call, addNote } = await withCard();
   client.approve(call());
   await socket.receive(a.events(11, a.approved(), a.released()));
   expect(addNote).not.toHaveBeenCalled();
 
-  await socket.reply({ grant: a.grant({ arguments: { text: "granted" } }) });
-  expect(addNote.mock.calls.map(([args]) => args)).toEqual([{ text: "granted" }]);
+  await socket.reply({ grant: a.grant() });
+  expect(addNote.mock.calls.map(([args]) => args)).toEqual([{ text: "hello" }]);
   expect(socket.commands.map(({ command }) => command)).toMatchObject([
-    { type: "approve", call: "c1", revision: 1, always: false },
-    { type: "report", call: "c1", status: "ok", body: { id: 7 } },
+    { type: "approve", call: "c1", revision: 1, always: false, shown, queue: true },
+    { type: "report", call: "c1", status: "ok", body: { id: 7 }, idempotency_key: "key-1" },
   ]);
+});
+
+test.each<[string, Partial<Grant>]>([
+  ["arguments", { arguments: { text: "other" } }],
+  ["tool", { definition: a.tool({ name: "deleteNote" }) }],
+  ["risk", { definition: a.tool({ risk: "destructive" }) }],
+])("a grant whose %s the card did not show runs nothing", async (_, change) => {
+  const run = vi.fn();
+  const tools = { addNote: run, deleteNote: run };
+  for (const byPolicy of [[], [a.approved("policy")]]) {
+    const { client, socket, call } = await online(
+      { tools },
+      a.started(),
+      a.validated(),
+      ...byPolicy,
+    );
+    if (byPolicy.length === 0) client.approve(call());
+    await socket.reply({ grant: a.grant(change) });
+    expect(last(socket.commands).command).toMatchObject({ status: "error", error: notRun });
+    await socket.reply();
+  }
+  expect(run).not.toHaveBeenCalled();
+});
+
+test.each<[string, JsonObject]>([
+  ["a number that the page rounded", { id: 2 ** 60 }],
+  ["more than a frame holds", { text: "é".repeat(70_000) }],
+])("an approval does not send back %s", async (_, args) => {
+  const chat = await online(
+    { tools: { addNote: () => 1 } },
+    a.started(),
+    a.validated({ arguments: args }),
+  );
+  chat.client.approve(chat.call());
+  expect(chat.socket.commands).toMatchObject([{ command: { type: "approve", shown: null } }]);
+});
+
+test("the seconds that a grant has left count, and not the clocks", async () => {
+  const { client, socket, call, addNote } = await withCard(() => new Promise(() => {}));
+  client.approve(call());
+  await socket.reply({ grant: a.grant({ deadline: new Date(0).toISOString(), seconds_left: 5 }) });
+  const { signal } = last(addNote.mock.calls)[1];
+  await pass(4999);
+  expect(signal.aborted).toBe(false);
+  await pass(1);
+  expect(signal.aborted).toBe(true);
+});
+
+test("a result that a full store refuses is kept, and sent until it is taken", async () => {
+  const { client, socket, call } = await withCard();
+  client.approve(call());
+  await socket.reply({ grant: a.grant() });
+  const report = last(socket.commands);
+  await socket.reply({ refusal: { code: "store_full", message: "" } });
+  await socket.receive(a.ready());
+  expect(socket.commands).toHaveLength(2);
+  expect(localStorage.getItem(`sayso:result:${report.id}`)).not.toBeNull();
+  await pass(5000);
+  expect(socket.commands.slice(1)).toEqual([report, report]);
+  await socket.reply();
+  expect(localStorage.getItem(`sayso:result:${report.id}`)).toBeNull();
+});
+
+test("a result that the first release stored, without a key, is still sent", async () => {
+  const report = { type: "report", call: "c1", status: "ok", body: 7, error: null };
+  const owner = { user: '["app","sample"]', conversation: "talk" };
+  const stored = { version: 1, keptAt: Date.now(), ...owner, id: "r1", report };
+  localStorage.setItem("sayso:result:r1", JSON.stringify(stored));
+  const { socket } = await online({ conversation: "talk" });
+  expect(socket.commands).toMatchObject([{ id: "r1", command: report }]);
 });
 
 test("a repeated grant does not run the call again", async () => {
@@ -52,8 +127,7 @@ test("a grant that comes after its deadline, by the server's clock, runs nothing
   client.approve(call());
   await socket.reply({ grant: a.grant() });
   expect(addNote).not.toHaveBeenCalled();
-  const error = { message: expect.stringContaining("Not run") };
-  expect(last(socket.commands).command).toMatchObject({ type: "report", error });
+  expect(last(socket.commands).command).toMatchObject({ type: "report", error: notRun });
 });
 
 test.each(["closed", "overdue"])("the signal aborts once the call is %s", async (cause) => {

@@ -34,6 +34,12 @@ describe("a call", () => {
     expect(call).toMatchObject({ status: "unknown", lateResult: { body: { id: 7 } } });
   });
 
+  test("takes the place in which it was proposed, whenever its verdict comes", () => {
+    const verdicts = ["1-1-10", "1-1-2", "1-1-1"].map((call) => a.validated({ call }));
+    const ids = live(a.events(2, ...verdicts)).turns[0]?.calls.map(({ id }) => id);
+    expect(ids).toEqual(["1-1-1", "1-1-2", "1-1-10"]);
+  });
+
   test("is replaced in place by a valid edit", () => {
     const edit = a.validated({ revision: 2, arguments: { text: "new" } });
     const state = live(a.events(2, a.validated(), a.validated({ call: "c2" }), edit));
