@@ -11,6 +11,7 @@ const chat = document.querySelector("sayso-chat");
 chat.suggestions = ["Who am I?", "What is on my list?"];
 chat.client = createClient({
   url: config.socket,
+  conversation: config.conversation,
   ticket: async () => (await fetch("/ticket")).text(),
   context: () => config.context,
   tools: {

@@ -1,7 +1,7 @@
 /** A call that no longer waits: one line, which opens to show what ran and what came back. */
 
 import { html, nothing } from "lit";
-import type { Call } from "../state.js";
+import { type Call, isQueued } from "../state.js";
 import { type Folding, renderValue } from "./arguments.js";
 import { type IconName, icon } from "./icons.js";
 import type { Strings } from "./strings.js";
@@ -24,7 +24,7 @@ export function renderCallRow(call: Call, args: unknown, canRun: boolean, foldin
   </dl>`;
   return html`<details>
       <summary>
-        ${icon(ICONS[call.status] ?? "dash")}
+        ${icon(isQueued(call) ? "clock" : (ICONS[call.status] ?? "dash"))}
         <code class="tool">${call.tool.name}</code>
         <span class="status" part="card-status">${statusOf(call, strings)}</span>
         ${icon("chevron")}
@@ -39,7 +39,9 @@ export function renderCallRow(call: Call, args: unknown, canRun: boolean, foldin
 }
 
 /** A later server may know more ways for a call to close. */
-function statusOf({ status }: Call, strings: Strings): string {
+function statusOf(call: Call, strings: Strings): string {
+  const { status } = call;
+  if (isQueued(call)) return strings.queued;
   return strings[status as Exclude<Call["status"], "waiting">] ?? status;
 }
 
@@ -50,6 +52,7 @@ function noteOn(call: Call, canRun: boolean, strings: Strings): string | null {
   if (lateResult) return strings.lateError(lateResult.error?.message ?? strings.error);
   if (status === "unknown") return strings.mayHaveRun;
   if (status === "approved" && !canRun) return strings.missingTool(call.tool.name);
+  if (isQueued(call)) return strings.queuedDetail;
   if (status === "declined") return call.declineReason;
   if (!error) return null;
   const needsStatus = error.status && !error.message.includes(String(error.status));

@@ -2,10 +2,11 @@
 
 import { html, nothing, type PropertyValues } from "lit";
 import { type Problem, REASON_CHARACTERS } from "../protocol.js";
-import type { Call } from "../state.js";
+import { type Call, isQueued } from "../state.js";
 import { type Folding, renderArguments } from "./arguments.js";
 import { renderCallRow } from "./call-row.js";
 import { ChildElement } from "./child-element.js";
+import { CustomView } from "./custom-cards.js";
 import { readInputs, renderInputs, type Typed } from "./editor.js";
 import { fieldsOf } from "./fields.js";
 import { icon } from "./icons.js";
@@ -23,11 +24,16 @@ export class SaysoCard extends ChildElement {
   #always = false;
   #typed: Typed = new Map();
   readonly #unfolded = new Set<string>();
+  readonly #customView = new CustomView(this);
 
   protected override willUpdate(changed: PropertyValues<this>): void {
-    // An edit from another tab replaces the arguments that this form was opened on.
     const previous = changed.get("call");
-    if (previous && previous.revision !== this.call.revision) this.#mode = "deciding";
+    if (!previous) return;
+    // An edit from another tab replaces the arguments that this form was opened on.
+    if (previous.revision !== this.call.revision) this.#mode = "deciding";
+    if (previous.status !== this.call.status && this.querySelector(".actions :focus")) {
+      this.#focusCard();
+    }
   }
 
   protected override render() {
@@ -41,14 +47,27 @@ export class SaysoCard extends ChildElement {
       },
     };
     const standard = renderArguments(call.arguments, call.tool.arguments, folding);
-    const args = html`<slot name="call-${call.id}">${standard}</slot>`;
+    const slot = `call-${call.id}`;
     const kinds = `card ${call.tool.risk} ${call.status}`;
     const content =
       call.status === "waiting"
-        ? this.#renderProposal(args)
-        : renderCallRow(call, args, this.client.canRun(call), folding);
+        ? this.#renderProposal(html`<div>
+            <slot name=${slot} @slotchange=${this.#customView.check}></slot>
+            ${this.#customView.isVisible ? nothing : standard}
+          </div>`)
+        : this.#renderRow(html`<slot name=${slot}>${standard}</slot>`, folding);
     return html`<div class=${kinds} part=${kinds} role="group" tabindex="-1"
       aria-label=${call.tool.name} aria-busy=${this.#busy}>${content}</div>`;
+  }
+
+  #renderRow(args: unknown, folding: Folding) {
+    const { call } = this;
+    const decline = html`<div class="queued">
+      <div class="actions">${this.#renderDecline()}</div>
+      ${this.renderProblem()}
+    </div>`;
+    return html`${renderCallRow(call, args, this.client.canRun(call), folding)}
+      ${isQueued(call) ? decline : nothing}`;
   }
 
   #renderProposal(args: unknown) {
@@ -80,15 +99,20 @@ export class SaysoCard extends ChildElement {
       ${canRun && call.canAlwaysAllow ? always : nothing}
       <div class="actions">
         <button class="primary" part="button approve" ?disabled=${this.#busy || !canRun}
-          @keydown=${this.#guardEnter} @click=${this.#approve}>${strings.approve}</button>
-        <button part="button decline" ?disabled=${this.#busy}
-          @click=${() => this.#act(this.client.decline(call))}>${strings.decline}</button>
+          data-decision=${call.revision} @keydown=${this.#guardEnter}
+          @click=${this.#approve}>${strings.approve}</button>
+        ${this.#renderDecline()}
         <span class="more">
           ${fieldsOf(call.arguments, call.tool.arguments).length > 0 ? edit : nothing}
           <button class="plain" part="button" ?disabled=${this.#busy}
             @click=${() => this.#enter("declining")}>${strings.addReason}</button>
         </span>
       </div>`;
+  }
+
+  #renderDecline() {
+    return html`<button part="button decline" ?disabled=${this.#busy} data-decision
+      @click=${() => this.#act(this.client.decline(this.call))}>${this.strings.decline}</button>`;
   }
 
   #renderEditor() {
@@ -108,6 +132,8 @@ export class SaysoCard extends ChildElement {
     </label>`;
     return this.#renderForm(input, this.strings.decline, () => {
       const reason = this.querySelector<HTMLInputElement>("form input")?.value;
+      // A second Enter on "Say why not" arrives here, in the empty box that the first one opened.
+      if (!reason && this.querySelector("form [aria-disabled]")) return;
       this.#act(this.client.decline(this.call, reason));
     });
   }
@@ -121,7 +147,8 @@ export class SaysoCard extends ChildElement {
     return html`<form @submit=${submit} @keydown=${({ key }: KeyboardEvent) => key === "Escape" && cancel()}>
       ${inputs}
       <div class="actions">
-        <button class="strong" part="button" ?disabled=${this.#busy}>${action}</button>
+        <button class="strong" part="button" ?disabled=${this.#busy}
+          ?data-decision=${this.#mode === "declining"}>${action}</button>
         <button type="button" class="plain" part="button" @click=${cancel}>
           ${this.strings.cancel}
         </button>
@@ -147,15 +174,17 @@ export class SaysoCard extends ChildElement {
     this.problem = { message: this.strings.noEnter };
   }
 
-  #approve(click: MouseEvent): void {
-    // The second half of a double click can land on the next card, which has just moved here.
-    if (click.detail > 1) return;
+  #approve(): void {
     this.#act(this.client.approve(this.call, { always: this.#always }));
   }
 
-  async #act(action: Promise<Problem | null>): Promise<void> {
-    // The button is about to be disabled, which would send the focus back to the top of the page.
+  /** A focused button that is removed or disabled would send the focus to the top of the page. */
+  #focusCard(): void {
     this.querySelector<HTMLElement>(".card")?.focus({ preventScroll: true });
+  }
+
+  async #act(action: Promise<Problem | null>): Promise<void> {
+    this.#focusCard();
     this.#busy = true;
     this.problem = null;
     this.requestUpdate();

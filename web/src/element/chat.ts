@@ -3,6 +3,7 @@
 import { html, LitElement, nothing, type PropertyValues, render } from "lit";
 import type { Client } from "../client.js";
 import type { ChatState } from "../state.js";
+import { ClickGuard } from "./click-guard.js";
 import type { SaysoComposer } from "./composer.js";
 import { type Cards, renderCustomCards } from "./custom-cards.js";
 import { icon } from "./icons.js";
@@ -38,6 +39,11 @@ export class SaysoChat extends LitElement {
   #shown: ChatState | undefined;
   #unsubscribe: (() => void) | undefined;
 
+  constructor() {
+    super();
+    this.addController(new ClickGuard(this));
+  }
+
   override connectedCallback(): void {
     super.connectedCallback();
     this.#subscribe();
@@ -72,6 +78,8 @@ export class SaysoChat extends LitElement {
     if (!before || !now) return;
     const sent = now.sending.length > before.sending.length;
     if (sent || now.conversation !== before.conversation) this.#scroll.atEnd = true;
+    const emptied = before.turns.length > 0 && now.turns.length === 0;
+    if (emptied && this.renderRoot.querySelector(".log :focus")) this.#focusUnlessTouch();
     if (before.older === "loading" && now.older !== "loading") this.#scroll.holdPlace();
   }
 

@@ -38,7 +38,8 @@ export class SaysoConversations extends ChildElement {
     if (this.erasing === id) {
       return html`<li class="erasing">
         <span class="label"><bdi>${title}</bdi><small>${strings.eraseQuestion}</small></span>
-        <button class="primary" part="button" @click=${() => this.#erase(id)}>${strings.erase}</button>
+        <button class="primary" part="button" data-decision
+          @click=${() => this.#erase(id)}>${strings.erase}</button>
         <button class="plain" part="button" @click=${() => this.#ask(undefined)}>
           ${strings.cancel}
         </button>

@@ -14,6 +14,7 @@ const PATHS = {
   pencil: "M4 20l1-5L16 4l4 4L9 19zM13.5 6.5l4 4",
   warning: "M12 4l9.5 16h-19zM12 10v4M12 17v.1",
   dash: "M6 12h12",
+  clock: "M12 4a8 8 0 100 16 8 8 0 000-16zM12 8v4l2.5 2",
   spinner: "M12 4a8 8 0 108 8",
   bubble: "M4 5h16v12H11l-5 4v-4H4zM9 11l2 2 4-4",
 };

@@ -38,7 +38,7 @@ export function renderActivity({ activity, connection }: ChatState, { strings }:
 export function renderAllowances({ allowedTools }: ChatState, { client, strings }: RenderContext) {
   if (allowedTools.length === 0) return nothing;
   const renderTool = (tool: string) =>
-    html`<button title=${strings.revoke(tool)} aria-label=${strings.revoke(tool)}
+    html`<button title=${strings.revoke(tool)} aria-label=${strings.revoke(tool)} data-decision=${tool}
       @click=${() => client.revoke(tool)}><code>${tool}</code>${icon("close")}</button>`;
   return html`<div class="allowances" part="allowances">
     ${strings.allowed} ${allowedTools.map(renderTool)}

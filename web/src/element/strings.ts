@@ -58,6 +58,8 @@ export const STRINGS = {
   byAllowance: "Approved by “always allow”",
   result: "Result",
 
+  queued: "Approved, not run yet",
+  queuedDetail: "It waits for the changes above it, and runs only if they succeed.",
   approved: "Starting…",
   running: "Running…",
   ok: "Done",

@@ -4,7 +4,7 @@ import { html, nothing } from "lit";
 import { guard } from "lit/directives/guard.js";
 import { repeat } from "lit/directives/repeat.js";
 import type { Client } from "../client.js";
-import type { Answer, Call, ChatState, Turn } from "../state.js";
+import { type Answer, type Call, type ChatState, identityOf, type Turn } from "../state.js";
 import { icon } from "./icons.js";
 import { renderAnswer } from "./markdown.js";
 import type { Strings } from "./strings.js";
@@ -43,7 +43,7 @@ function renderTurn(turn: Turn, isLast: boolean, context: RenderContext) {
           ${guard([part, strings], () => renderAnswer(part, strings))}
         </div>`;
   return html`${renderMessage(turn.text)}
-    ${repeat(parts, (part) => ("tool" in part ? part.id : part.step), renderPart)}
+    ${repeat(parts, (part) => ("tool" in part ? identityOf(part) : part.step), renderPart)}
     ${renderApproveReads(turn, context)} ${renderEnding(turn, isLast, context)}`;
 }
 
@@ -53,7 +53,9 @@ function renderApproveReads(turn: Turn, { client, strings }: RenderContext) {
   );
   if (reads.length < 2) return nothing;
   const approveAll = () => Promise.all(reads.map((call) => client.approve(call)));
-  return html`<button class="approve-reads" part="button" @click=${approveAll}>
+  const decision = reads.map(({ id, revision }) => `${id}.${revision}`).join();
+  return html`<button class="approve-reads" part="button" data-decision=${decision}
+    @click=${approveAll}>
     ${icon("check")}${strings.approveReads(reads.length)}
   </button>`;
 }

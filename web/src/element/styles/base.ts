@@ -55,7 +55,7 @@ export const baseStyles = css`
     cursor: pointer;
   }
   button:hover:enabled { background: var(--_surface); }
-  button:disabled { opacity: 0.5; cursor: default; }
+  button:disabled, button[aria-disabled] { opacity: 0.5; cursor: default; }
   button.primary, button.strong { border-color: transparent; background: var(--_tone); color: var(--_on-accent); }
   button.strong { --_tone: var(--_text); color: var(--_background); }
   :is(button.primary, button.strong):hover:enabled { background: color-mix(in srgb, var(--_tone) 85%, var(--_text)); }

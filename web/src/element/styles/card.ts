@@ -76,5 +76,7 @@ export const cardStyles = css`
   .details { display: grid; gap: 0.5em; padding: 0 0.8em 0.8em; }
   .note { color: var(--_state, var(--_muted)); font-size: 0.875em; }
   details + .note { padding: 0 0.85em 0.7em; }
+  .queued { display: grid; gap: 0.5em; padding: 0 0.85em 0.8em; }
+  .waiting slot { display: block; }
   .waiting .note { color: var(--_warning); }
 `;
