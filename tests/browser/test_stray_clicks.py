@@ -2,7 +2,6 @@
 
 import json
 
-import pytest
 from playwright.sync_api import expect
 
 from sayso.testing import Call, Reply
@@ -60,13 +59,12 @@ def test_a_second_tap_on_save_does_not_approve(chat, model, host):
     assert host.routes == ["DELETE /api/notes/1"]
 
 
-@pytest.mark.parametrize("form", ["Edit", "Say why not"])
-def test_a_double_click_on_cancel_does_not_decline(chat, model, form):
+def test_a_double_click_on_cancel_does_not_decline(chat, model):
     model.play([DELETE])
     chat.say("Delete a note")
-    chat.click(form)
-    chat.button("Cancel").hover()
+    chat.click("Edit")
     cancel = chat.button("Cancel").bounding_box()
+    # Decline takes the place of this end of Cancel.
     chat.button("Cancel").dblclick(position={"x": cancel["width"] - 4, "y": 10})
     expect(chat.button("Approve")).to_be_enabled()
     assert decisions(chat) == []

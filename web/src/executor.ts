@@ -15,18 +15,17 @@ export async function execute(
   signal: AbortSignal,
 ): Promise<Result> {
   const { call: id, definition } = grant;
-  const notRun = (cause: string): Result => ({
-    id,
-    status: "error",
-    error: { status: null, message: truncateText(`Not run. ${cause}`) },
-  });
-
   const tool = lookUp(registry, definition.name);
-  if (!tool) return notRun(`This page has no function for ${definition.name}.`);
+  if (!tool) return notRun(grant, `This page has no function for ${definition.name}.`);
   const fault = faultIn(grant.arguments, definition);
-  if (fault) return notRun(`The arguments failed the page's check. ${fault}`);
-  if (signal.aborted) return notRun("The call was closed before the page could start it.");
+  if (fault) return notRun(grant, `The arguments failed the page's check. ${fault}`);
+  if (signal.aborted) return notRun(grant, "The call was closed before the page could start it.");
 
   const context = { idempotencyKey: grant.idempotency_key, signal };
   return { id, ...(await outcomeOf(() => tool(grant.arguments, context), definition, signal)) };
+}
+
+export function notRun({ call }: Grant, cause: string): Result {
+  const message = truncateText(`Not run. ${cause}`);
+  return { id: call, status: "error", error: { status: null, message } };
 }

@@ -1,7 +1,7 @@
 /** Runs what this page is granted: only if it is what the card showed, and only once. */
 
 import { deepCompareStrict } from "@cfworker/json-schema";
-import { execute, type Result } from "./executor.js";
+import { execute, notRun, type Result } from "./executor.js";
 import { type Grant, newId } from "./protocol.js";
 import type { Registry } from "./registry.js";
 import { type Call, currentCall, isOpen, type Turn } from "./state.js";
@@ -76,8 +76,4 @@ export class Runner {
 function matches({ definition, arguments: granted }: Grant, card: Call): boolean {
   const sameTool = definition.name === card.tool.name && definition.risk === card.tool.risk;
   return sameTool && deepCompareStrict(granted, card.arguments);
-}
-
-function notRun({ call }: Grant, cause: string): Result {
-  return { id: call, status: "error", error: { status: null, message: `Not run. ${cause}` } };
 }
