@@ -9,8 +9,8 @@ from typer.testing import CliRunner
 from sayso.cli.manifest import app
 from sayso.contracts.base import SaysoError
 from sayso.contracts.manifest import Manifest, Tool
+from sayso.manifest.authoring.update import render
 from sayso.manifest.loading import load_manifest
-from sayso.manifest.writing import render
 from sayso.testing import check_bedrock_request
 
 LIBRARY = Path(__file__).with_name("library.openapi.yaml").read_text(encoding="utf-8")

@@ -10,11 +10,11 @@ from hypothesis import strategies as st
 
 from sayso.contracts.base import SaysoError
 from sayso.contracts.manifest import Manifest
-from sayso.manifest.drift import find_drift
-from sayso.manifest.openapi.document import read_api
-from sayso.manifest.openapi.tools import Importer
+from sayso.manifest.authoring.drift import find_drift
+from sayso.manifest.authoring.openapi.document import read_api
+from sayso.manifest.authoring.openapi.importer import Importer
+from sayso.manifest.authoring.typescript import typescript
 from sayso.manifest.schema_faults import compile_schema
-from sayso.manifest.typescript import typescript
 from sayso.runtime.json_tree import descend
 
 LIBRARY = read_api(Path(__file__).with_name("library.openapi.yaml"))

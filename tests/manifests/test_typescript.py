@@ -3,7 +3,7 @@ import subprocess
 from pathlib import Path
 
 from sayso.contracts.manifest import Manifest, Tool
-from sayso.manifest.typescript import typescript
+from sayso.manifest.authoring.typescript import typescript
 
 WEB = Path(__file__).parents[2] / "web"
 TEXT = {"type": "string"}

@@ -8,8 +8,7 @@ from sayso.contracts.commands import Accept, Reject
 from sayso.contracts.events import CallProposed
 from sayso.contracts.limits import REASON_CHARACTERS
 from sayso.contracts.manifest import Manifest, Tool
-from sayso.proposal_validator.browser_limits import ARGUMENT_BYTES, ARGUMENT_DEPTH
-from sayso.proposal_validator.verdicts import Validator
+from sayso.proposal_validator.verdicts import ARGUMENT_BYTES, ARGUMENT_DEPTH, Validator
 
 SECRET = "s3cret"
 

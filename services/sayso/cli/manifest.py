@@ -7,14 +7,13 @@ import typer
 
 from sayso.contracts.base import SaysoError
 from sayso.contracts.manifest import Manifest
-from sayso.manifest.cost import cost_warning, estimated_tokens
-from sayso.manifest.drift import find_drift
+from sayso.manifest.authoring.cost import cost_warning, estimated_tokens
+from sayso.manifest.authoring.drift import find_drift
+from sayso.manifest.authoring.openapi.document import read_api
+from sayso.manifest.authoring.openapi.importer import Importer
+from sayso.manifest.authoring.typescript import typescript
+from sayso.manifest.authoring.update import render, save, update_file
 from sayso.manifest.loading import load_manifest
-from sayso.manifest.openapi.document import read_api
-from sayso.manifest.openapi.tools import Importer
-from sayso.manifest.typescript import typescript
-from sayso.manifest.update import update_file
-from sayso.manifest.writing import render, save
 from sayso.operations.terminal import count
 
 app = typer.Typer(

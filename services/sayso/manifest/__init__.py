@@ -1,1 +1,4 @@
-"""The manifest file: reading and checking it, importing it from OpenAPI, and its TypeScript."""
+"""Reads and checks a manifest. The services start at `loading.load_manifest`.
+
+`authoring` holds what only the `sayso manifest` command needs. No service imports it.
+"""

@@ -17,15 +17,15 @@ from sayso.runtime.json_tree import Place, descend
 
 MAX_MEGABYTES = 100
 
-_SLIPS = {
+_MISTAKES = {
     r"```": "this is a Markdown code fence",
     r"\xa0": "this is a no-break space",
     r"<<<<<<<": "this is an unresolved merge conflict",
 }
-_YAML_SLIPS = {rf"(^ *|[:-])(?:{slip})": cause for slip, cause in _SLIPS.items()} | {
+_YAML_MISTAKES = {rf"(^ *|[:-])(?:{mistake})": cause for mistake, cause in _MISTAKES.items()} | {
     r"^ *\t": "it is indented with a tab"
 }
-_JSON_SLIPS = _SLIPS | {
+_JSON_MISTAKES = _MISTAKES | {
     r"//|/\*|#": "JSON has no comments",
     r"[\]}]|,\s*[\]}]": "a value is missing, or a comma is left over",
     r"['‘’“”]": 'JSON needs straight double quotes (")',
@@ -73,7 +73,7 @@ def _parse(text: str, *, as_json: bool) -> Document:
         made = dict(pairs)
         if len(made) < len(pairs):
             counts = Counter(key for key, _ in pairs)
-            # Holding the object keeps its id from being used again.
+            # The object is kept too, because Python would reuse its id if it were freed.
             repeats[id(made)] = made, [key for key in made if counts[key] > 1]
         return made
 
@@ -93,8 +93,8 @@ def _parse(text: str, *, as_json: bool) -> Document:
 
 def _json_cause(error: json.JSONDecodeError) -> str:
     rest = error.doc[error.pos :]
-    slips = (cause for start, cause in _JSON_SLIPS.items() if re.match(start, rest))
-    return next(slips, error.msg[0].lower() + error.msg[1:].removesuffix(" at"))
+    causes = (cause for start, cause in _JSON_MISTAKES.items() if re.match(start, rest))
+    return next(causes, error.msg[0].lower() + error.msg[1:].removesuffix(" at"))
 
 
 def _yaml_cause(error: MarkedYAMLError, text: str) -> str:
@@ -103,9 +103,9 @@ def _yaml_cause(error: MarkedYAMLError, text: str) -> str:
     if isinstance(error, MaxDepthExceededError):
         error.problem = f"nested more than {MAX_DEPTH} levels deep"
     lines = text.split("\n")
-    # A slip often shows only on the line after it.
+    # The parser often notices a mistake only on the next line, so the one before is searched too.
     for number in (mark.line, mark.line - 1):
-        for slip, cause in _YAML_SLIPS.items():
-            if 0 <= number < len(lines) and (found := re.search(slip, lines[number])):
+        for mistake, cause in _YAML_MISTAKES.items():
+            if 0 <= number < len(lines) and (found := re.search(mistake, lines[number])):
                 return f"line {number + 1}, column {found.end()}: not valid YAML: {cause}"
     return f"line {mark.line + 1}, column {mark.column + 1}: not valid YAML: {error.problem}"

@@ -1,16 +1,124 @@
-"""Reads a manifest from a JSON or YAML file."""
+"""Reads a manifest, and names everything that is wrong with it: the tool and the cause."""
 
+from collections import Counter
 from pathlib import Path
+from typing import Any
+
+from pydantic import BaseModel, ValidationError
+from pydantic_core import ErrorDetails
 
 from sayso.contracts.base import SaysoError
-from sayso.contracts.manifest import Manifest
-from sayso.manifest.documents import read_document
-from sayso.manifest.faults import manifest_faults
+from sayso.contracts.limits import FRAME_BYTES
+from sayso.contracts.manifest import Manifest, Tool
+from sayso.manifest.documents import Document, read_document
+from sayso.manifest.schema_faults import Faults, schema_faults, suggestion
+from sayso.runtime.json_tree import Place, compact, quoted, size_in_bytes, spelled
+
+TOOL_BYTES = FRAME_BYTES
+"""A tool's definition travels with every card."""
+
+_EXPECTED = {
+    "name": "must be 1 to 64 of a-z, A-Z, 0-9, _ and -, as Bedrock requires.",
+    "description": "must be text that tells the model and the user what the tool does.",
+    "risk": 'must be "read", "write" or "destructive".',
+    "arguments": 'must be a JSON Schema with "type": "object", or be left out.',
+    "projection": 'must be a list of dotted paths, such as ["id", "author.name"].',
+    "operation": 'must be a method and a path, such as "GET /books/{id}".',
+    "version": "must be the number 1. A higher one needs a newer Sayso.",
+    "tools": "must be a list. For no tools, write [].",
+    "$schema": "must be text.",
+}
 
 
 def load_manifest(path: Path) -> Manifest:
     """Raises one `SaysoError` that lists every fault, a line each."""
     document = read_document(path)
-    if faults := manifest_faults(document):
+    if faults := _manifest_faults(document):
         raise SaysoError("\n".join(f"{path}: {fault}" for fault in faults))
     return Manifest.model_validate(document.root)
+
+
+def _manifest_faults(document: Document) -> list[str]:
+    root = document.root
+    if not isinstance(root, dict):
+        return ['a manifest is an object with a list of "tools".']
+    if "tools" not in root and root.keys() & {"openapi", "swagger"}:
+        return ["this is an OpenAPI document. Make a manifest with `sayso manifest from-openapi`."]
+    faults = [(place, "is given more than once.") for place in document.duplicate_keys]
+    tools = root["tools"] if isinstance(root.get("tools"), list) else []
+    faults += _field_faults(Manifest, root | {"tools": []} if tools else root)
+    for index, tool in enumerate(tools):
+        faults += [(("tools", index, *place), cause) for place, cause in tool_faults(tool)]
+    names = Counter(name for tool in tools if (name := _name(tool)))
+    return [f"{_label(place, tools)} {cause}" for place, cause in faults] + [
+        f"tool {quoted(name)}: {count} tools have this name."
+        for name, count in names.items()
+        if count > 1
+    ]
+
+
+def tool_faults(tool: Any) -> Faults:
+    if not isinstance(tool, dict):
+        yield (), "must be an object with a name, a description and a risk."
+        return
+    try:
+        compact(tool).encode()
+    except UnicodeEncodeError:
+        yield (), "holds half of a surrogate pair, which is not text."
+        return
+    yield from _field_faults(Tool, tool)
+    if tool.get("name") == "__proto__":
+        yield ("name",), "cannot be a key of a JavaScript object."
+    if isinstance(tool.get("description"), str) and tool["description"].isspace():
+        yield ("description",), _EXPECTED["description"]
+    if isinstance(tool.get("projection"), list):
+        yield from _projection_faults(tool["projection"])
+    if (size := size_in_bytes(tool)) > TOOL_BYTES:
+        yield (), f"takes {size:,} bytes, and the limit is {TOOL_BYTES:,}."
+    elif isinstance(tool.get("arguments"), dict):
+        for place, cause in schema_faults(tool["arguments"]):
+            yield ("arguments", *place), cause
+
+
+def _field_faults(model: type[BaseModel], fields: dict[str, Any]) -> Faults:
+    try:
+        model.model_validate(fields, strict=True, extra="forbid")
+    except ValidationError as error:
+        known = [field.alias or name for name, field in model.model_fields.items()]
+        yield from dict.fromkeys(_field_fault(fault, known) for fault in error.errors())
+
+
+def _field_fault(fault: ErrorDetails, known: list[str]) -> tuple[Place, str]:
+    key = str(fault["loc"][0])
+    if fault["type"] == "extra_forbidden":
+        hint = suggestion(key, known) or f" The keys are {', '.join(known)}."
+        return (key,), f"is not a known key.{hint}"
+    missing = "is missing. It " if fault["type"] == "missing" else ""
+    return (key,), missing + _EXPECTED[key]
+
+
+def _projection_faults(paths: list[Any]) -> Faults:
+    """A path such as `items[].id` would match nothing, and the model would get an empty result."""
+    for index, path in enumerate(paths):
+        if isinstance(path, str) and not all(map(_is_field_name, path.split("."))):
+            cause = 'must be one dotted path, such as "items.name". Lists need no [] or *.'
+            yield ("projection", index), cause
+
+
+def _is_field_name(step: str) -> bool:
+    return step == step.strip() and step not in {"", "$"} and not set(step) & set("[]*,")
+
+
+def _name(tool: Any) -> str | None:
+    name = tool.get("name") if isinstance(tool, dict) else None
+    return name if isinstance(name, str) else None
+
+
+def _label(place: Place, tools: list[Any]) -> str:
+    match place:
+        case ("tools", int(index), *inside):
+            name = _name(tools[index])
+            tool = f"tool {quoted(name)}:" if name else f"tool number {index + 1}:"
+            return f"{tool} {spelled(inside)}".rstrip()
+        case _:
+            return spelled(place)

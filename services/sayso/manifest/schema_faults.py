@@ -150,7 +150,7 @@ def _target(arguments: Schema, schema: Schema) -> Any:
 
 
 def _leads_to(goal: Schema, arguments: Schema, start: Any) -> bool:
-    """Without stepping into a property or an item, which is what ends a recursion."""
+    """Whether `start` applies `goal` to the same value. Recursion into a part of it is fine."""
     waiting, seen = [start], set()
     while waiting:
         schema = waiting.pop()

@@ -1,7 +1,6 @@
 """Whether a browser can run a schema's `pattern`, which it reads as `new RegExp(pattern, "u")`."""
 
 import re
-from functools import cache
 
 import jsonschema_rs
 import regress
@@ -23,7 +22,6 @@ def is_ecmascript(pattern: str) -> bool:
     return not _INLINE_FLAGS.search(pattern)
 
 
-@cache
 def pattern_fault(pattern: str) -> str | None:
     if not is_ecmascript(pattern):
         return "is not a JavaScript regular expression with the u flag, so a browser cannot run it"
@@ -36,7 +34,8 @@ def pattern_fault(pattern: str) -> str | None:
 
 def _backtracks(pattern: str) -> bool:
     """Tries the usual triggers: a run of one character that ends in a mismatch."""
-    # An idle lookahead in each group makes our linear engine backtrack as a browser's does.
+    # Our engine backtracks only for lookarounds. One that always passes is added to each group,
+    # so that the pattern runs as it would in a browser.
     slowed = _GROUP_END.sub(lambda end: r"(?!\u0001))" if end[1] else end[0], f"(?:{pattern})")
     probe = jsonschema_rs.Draft202012Validator({"pattern": slowed}, pattern_options=STEP_LIMIT)
     start = _LITERAL_START.findall(pattern)[0].replace("\\", "")

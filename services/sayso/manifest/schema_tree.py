@@ -1,4 +1,4 @@
-"""The shape of an argument schema: JSON Schema 2020-12, as far as server and browser agree."""
+"""Walks an argument schema. The keywords are those that validator and page both support."""
 
 from collections.abc import Callable, Iterator
 from typing import Any
@@ -49,7 +49,7 @@ def children(schema: Schema) -> Iterator[tuple[Place, Any]]:
 
 
 def subschemas(schema: Any, place: Place = ()) -> Iterator[tuple[Place, Schema]]:
-    """The schema and all within it, but nothing that only looks like one, such as a default."""
+    """The schema and every schema in it. Values, such as a `default`, are not entered."""
     if isinstance(schema, dict):
         yield place, schema
         for steps, child in children(schema):
@@ -71,7 +71,8 @@ def map_children(schema: Schema, change: Callable[[Any], Any]) -> Schema:
 def closed(arguments: Schema) -> Schema:
     """Undeclared arguments are refused unless the schema says otherwise.
 
-    A registry that spreads its arguments into an SDK's options would else pass on a `baseUrl`.
+    Otherwise a model could add a `baseUrl`, and a registry that spreads its arguments into an
+    SDK's options would pass it on.
     """
     if "additionalProperties" in arguments or "unevaluatedProperties" in arguments:
         return arguments

@@ -82,10 +82,10 @@ def _filled_path_faults(operation: str, texts: dict[str, str], routes: Routes) -
             yield f"The arguments that share a part of the URL's path must not together {fault}"
             return
     paths = dict.fromkeys(map(_as_routed, zip(*map(_decodings, filled), strict=True)))
-    method = operation.partition(" ")[0]
+    method, blank_path = operation.partition(" ")[0], _as_routed(blank)
     for other, pattern in routes.items():
         # A route that fits whatever the arguments are, such as the tool's own, is not their doing.
-        if not pattern.match(_as_routed(blank)) and any(
+        if not pattern.match(blank_path) and any(
             # After an added slash any method counts, since the API may have more than the manifest.
             pattern.match(path) and (_VALUE_SLASH in path or other.startswith(f"{method} "))
             for path in paths

@@ -1,7 +1,7 @@
 """Says which field is wrong and what was expected.
 
-A reason is logged, and shown for an edit, so it is made from the schema and from keys alone. The
-library's own messages quote values.
+A reason is logged, so it must not quote the user's values, as the library's own messages do. It is
+made from the schema and the arguments' keys alone.
 """
 
 from collections.abc import Iterable, Iterator, Sequence

@@ -1,9 +1,14 @@
-"""Rewrites one level of an OpenAPI schema in the keywords of JSON Schema 2020-12."""
+"""Rewrites the top level of an OpenAPI schema as one plain JSON Schema 2020-12.
+
+Older keywords are replaced, and `$ref` and `allOf` are folded in. Models read the result better,
+and only a schema that lists all its fields in one place can refuse other fields.
+"""
 
 import re
+from collections.abc import Iterator
 from typing import Any
 
-from sayso.manifest.openapi.references import Inexpressible
+from sayso.manifest.authoring.openapi.document import Inexpressible, look_up
 from sayso.manifest.schema_faults import STANDARD_FORMATS
 from sayso.manifest.schema_tree import (
     CONSTRAINTS,
@@ -12,6 +17,7 @@ from sayso.manifest.schema_tree import (
     HOLDS_ONE,
     Schema,
     enum_contradicts_type,
+    type_names,
 )
 from sayso.runtime.json_tree import compact
 
@@ -34,6 +40,76 @@ _PATTERN_TOKEN = re.compile(r"\[(?:\\.|[^\]\\])*\]|\\.")
 _DESCRIPTION_CHARACTERS = 1000
 
 
+def flattened(root: Any, schema: Any) -> Schema:
+    """Only the top level: properties and items stay as the document has them."""
+    whole: Schema = {}
+    for part in _parts(root, schema, [], ()):
+        for keyword, value in part.items():
+            if keyword not in whole or whole[keyword] == value:
+                whole[keyword] = value
+            else:
+                _combine(whole, keyword, value)
+    return whole
+
+
+def _parts(root: Any, raw: Any, seen: list[str], heirs: tuple[str, ...]) -> Iterator[Schema]:
+    """Yields the schemas that `raw` extends before `raw` itself, so that it overrides them.
+
+    `heirs` are the references that were followed to get here.
+    """
+    schema = modernised(raw)
+    if "$ref" in schema and (reference := schema.pop("$ref")) not in seen:
+        seen.append(reference)
+        yield from _parts(root, look_up(root, reference), seen, (*heirs, reference))
+    for member in schema.pop("allOf", []):
+        yield from _parts(root, member, seen, heirs)
+    for keyword in ("oneOf", "anyOf"):
+        # If Pet is one of Cat and Dog, and Cat extends Pet, Cat must not inherit that choice.
+        if any(isinstance(b, dict) and b.get("$ref") in heirs for b in schema.get(keyword, [])):
+            del schema[keyword]
+    yield schema
+
+
+def _combine(whole: Schema, keyword: str, new: Any) -> None:
+    old = whole[keyword]
+    if keyword in DESCRIBING | OPENAPI_ONLY | {"format"}:
+        whole[keyword] = new
+    elif keyword in LOWER_BOUNDS | UPPER_BOUNDS:
+        whole[keyword] = max(old, new) if keyword in LOWER_BOUNDS else min(old, new)
+    elif keyword == "required":
+        whole[keyword] = list(dict.fromkeys(old + new))
+    elif keyword == "properties":
+        whole[keyword] = old | {k: _both(old.get(k, v), v) for k, v in new.items()}
+    elif keyword in {"items", "additionalProperties", "unevaluatedProperties"}:
+        whole[keyword] = _both(old, new)
+    elif keyword == "enum":
+        whole[keyword] = _common(keyword, [value for value in old if value in new])
+    elif keyword == "type":
+        whole[keyword] = _common_type(type_names(whole), type_names({"type": new}))
+    else:
+        whole["allOf"] = [*whole.get("allOf", []), {keyword: new}]
+
+
+def _both(first: Any, second: Any) -> Any:
+    if first is False or second is False:
+        return False
+    return first if first == second else {"allOf": [first, second]}
+
+
+def _common_type(first: list[str], second: list[str]) -> str | list[str]:
+    def allows(names: list[str], name: str) -> bool:
+        return name in names or (name == "integer" and "number" in names)
+
+    names = [n for n in dict.fromkeys(first + second) if allows(first, n) and allows(second, n)]
+    return names[0] if len(_common("type", names)) == 1 else names
+
+
+def _common(keyword: str, values: list[Any]) -> list[Any]:
+    if not values:
+        raise Inexpressible(f'the parts of an allOf disagree on "{keyword}", so no value fits')
+    return values
+
+
 def modernised(schema: Any) -> Schema:
     """Examples and vendor extensions are dropped, because the model is sent every byte."""
     if isinstance(schema, bool) or schema is None:
@@ -52,7 +128,9 @@ def modernised(schema: Any) -> Schema:
             raise Inexpressible(f'a schema\'s "{keyword}" is {compact(value)[:60]}, not {expected}')
     if enum_contradicts_type(kept):
         _reconcile_enum(kept)
-    if kept.get("type") == "file" or _is_raw_content(schema):
+    # OpenAPI 3.1 writes `format: binary` as a media type that has no encoding.
+    is_octets = schema.get("contentMediaType") == "application/octet-stream"
+    if kept.get("type") == "file" or (is_octets and "contentEncoding" not in schema):
         kept |= {"type": "string", "format": "binary"}
     if kept.get("format") in STANDARD_FORMATS:
         kept["format"] = STANDARD_FORMATS[kept["format"]]
@@ -82,7 +160,7 @@ def for_unicode_mode(pattern: str) -> str:
 
 
 def _reconcile_enum(schema: Schema) -> None:
-    """As it stands no value would fit, so the likeliest meaning is taken."""
+    """No value fits both `type` and `enum`, so this takes what the author most likely meant."""
     if schema["type"] == "array":
         schema["items"] = {"allOf": [schema.get("items"), {"enum": schema.pop("enum")}]}
     elif schema["type"] == "string":
@@ -91,18 +169,12 @@ def _reconcile_enum(schema: Schema) -> None:
         del schema["type"]
 
 
-def _is_raw_content(schema: Schema) -> bool:
-    """How OpenAPI 3.1 writes `format: binary`."""
-    is_octets = schema.get("contentMediaType") == "application/octet-stream"
-    return is_octets and "contentEncoding" not in schema
-
-
 def _replace_older_forms(schema: Schema) -> None:
     for exclusive, bound in (("exclusiveMinimum", "minimum"), ("exclusiveMaximum", "maximum")):
         if isinstance(schema.get(exclusive), bool) and schema.pop(exclusive) and bound in schema:
             schema[exclusive] = schema.pop(bound)
     if "$ref" in schema:
-        # OpenAPI 3.0 ignores it there, so documents get away with a wrong one.
+        # OpenAPI 3.0 ignores a `type` beside a `$ref`, so in real documents it is often wrong.
         schema.pop("type", None)
     if isinstance(schema.get("items"), list):
         schema["prefixItems"] = schema.pop("items")

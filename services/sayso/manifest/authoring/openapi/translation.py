@@ -1,31 +1,33 @@
 """Translates OpenAPI schemas into JSON Schemas of what a request may hold."""
 
+from collections import Counter
+from functools import partial
 from typing import Any, NamedTuple
 
-from sayso.manifest.openapi.all_of import flattened
-from sayso.manifest.openapi.dialect import (
+from sayso.manifest.authoring.openapi.document import Inexpressible, look_up
+from sayso.manifest.authoring.openapi.flattening import (
     DESCRIBING,
     OPENAPI_ONLY,
+    flattened,
     for_unicode_mode,
     modernised,
 )
-from sayso.manifest.openapi.references import look_up
+from sayso.manifest.authoring.openapi.names import camel_case, unused
+from sayso.manifest.loading import TOOL_BYTES
 from sayso.manifest.schema_patterns import pattern_fault
-from sayso.manifest.schema_tree import Schema, map_children, type_names
+from sayso.manifest.schema_tree import Schema, map_children, subschemas, type_names
+from sayso.runtime.json_tree import size_in_bytes
 
 COMBINING = frozenset({"allOf", "anyOf", "oneOf", "if", "then", "else", "dependentSchemas"})
 
 _PARTIAL = COMBINING | {"not", "contains"}
-_NAMES_MORE_FIELDS = COMBINING | {
-    "additionalProperties",
-    "unevaluatedProperties",
-    "patternProperties",
-    "discriminator",
-}
+_OTHER_FIELDS = {"additionalProperties", "unevaluatedProperties", "patternProperties"}
+_NAMES_MORE_FIELDS = COMBINING | _OTHER_FIELDS | {"discriminator"}
+_SMALL_BYTES = 200
 
 
 class Named(NamedTuple):
-    """Stands as the value of a `$ref`, until `bundling` inlines it or gives it a name."""
+    """The value of a `$ref` until `bundle` inlines its target or moves it to `$defs`."""
 
     references: tuple[str, ...]
     """Usually one. Several are an `allOf` of them."""
@@ -33,22 +35,56 @@ class Named(NamedTuple):
 
 
 class Translator:
-    """A schema is `complete` unless it only adds to another, whose fields it must then let in."""
+    """A `complete` schema describes a whole value, so it can refuse fields that it does not list.
+
+    One that is not complete, such as a `then`, only adds to another, and must allow its fields.
+    """
 
     def __init__(self, root: Any) -> None:
-        self._root = root
+        self.root = root
         self.dropped_patterns: dict[str, str] = {}
 
-    def definition(self, named: Named) -> Schema:
-        whole = {"allOf": [{"$ref": reference} for reference in named.references]}
-        return self.translate_flat(flattened(self._root, whole), named.complete)
+    def bundle(self, arguments: Schema) -> Schema:
+        """Makes a schema stand alone: what it refers to is inlined, or put in `$defs`."""
+        definitions: dict[Named, Schema] = {}
+        links, size = _links(arguments), 0
+        for named in links:
+            if named not in definitions:
+                whole = {"allOf": [{"$ref": reference} for reference in named.references]}
+                definitions[named] = self.translate_flat(
+                    flattened(self.root, whole), named.complete
+                )
+                links += _links(definitions[named])
+                size += size_in_bytes(definitions[named])
+            if size > 2 * TOOL_BYTES:
+                raise Inexpressible(f"its schemas take more than {TOOL_BYTES:,} bytes")
+        # Some schema of every cycle is referred to twice, so it gets a name and `expand` ends.
+        names: dict[Named, str] = {}
+        for named, uses in Counter(links).items():
+            schema = definitions[named]
+            if uses > 1 and (_links(schema) or size_in_bytes(schema) > _SMALL_BYTES):
+                wanted = camel_case(named.references[-1].rsplit("/", 1)[-1]) or "Schema"
+                names[named] = unused(wanted, names.values())
+
+        def expand(schema: Any) -> Any:
+            if not isinstance(schema, dict):
+                return schema
+            expanded = map_children(schema, expand)
+            if (named := expanded.pop("$ref", None)) is None:
+                return expanded
+            if named in names:
+                return {"$ref": f"#/$defs/{names[named]}"} | expanded
+            return expand(definitions[named]) | expanded
+
+        shared = {name: expand(definitions[named]) for named, name in names.items()}
+        return dict(expand(arguments), **({"$defs": shared} if shared else {}))
 
     def translate(self, raw: Any, complete: bool = True) -> Any:
         if isinstance(raw, bool):
             return raw
         references, beside = self._split(raw)
         if not references or beside.keys() - DESCRIBING - OPENAPI_ONLY:
-            return self.translate_flat(flattened(self._root, raw), complete)
+            return self.translate_flat(flattened(self.root, raw), complete)
         link: Schema = {"$ref": Named(tuple(dict.fromkeys(references)), complete)}
         described = {keyword: value for keyword, value in beside.items() if keyword in DESCRIBING}
         return (_or_null(link) if beside.get("nullable") else link) | described
@@ -63,14 +99,13 @@ class Translator:
             is_choice = keyword in {"oneOf", "anyOf"} and not adds_fields
             whole = complete and (is_choice or keyword not in _PARTIAL)
             if keyword not in OPENAPI_ONLY:
-                schema |= self._translate_children({keyword: value}, whole)
+                schema |= map_children({keyword: value}, partial(self.translate, complete=whole))
         if complete and schema.get("properties") and not flat.keys() & _NAMES_MORE_FIELDS:
             schema["additionalProperties"] = False
         if schema.get("additionalProperties") is False and "patternProperties" not in schema:
-            undeclared = [
-                n for n in flat.get("required", []) if n not in flat.get("properties", {})
-            ]
-            schema["properties"] = schema.get("properties", {}) | {n: {} for n in undeclared}
+            # A field that is required but not listed would else be refused, and no call could pass.
+            listed = schema.setdefault("properties", {})
+            listed |= {name: {} for name in flat.get("required", []) if name not in listed}
         _loosen_one_of(schema)
         self._mend_pattern(schema)
         return _or_null(schema) if flat.get("nullable") else schema
@@ -78,18 +113,15 @@ class Translator:
     def writable(self, flat: Schema) -> Schema:
         """Without the fields that only responses have."""
         properties = flat.get("properties", {})
-        read_only = {k for k, v in properties.items() if flattened(self._root, v).get("readOnly")}
+        read_only = {k for k, v in properties.items() if flattened(self.root, v).get("readOnly")}
         return without_fields(flat, read_only)
-
-    def _translate_children(self, schema: Schema, complete: bool) -> Schema:
-        return map_children(schema, lambda child: self.translate(child, complete))
 
     def _split(self, raw: Any) -> tuple[list[str], Schema]:
         """The references that a schema is made of, and whatever else it says."""
         schema = modernised(raw)
         references, beside = [], Schema()
         if "$ref" in schema:
-            look_up(self._root, schema["$ref"])
+            look_up(self.root, schema["$ref"])
             references.append(schema.pop("$ref"))
         for member in schema.pop("allOf", []):
             inner_references, inner_beside = self._split(member)
@@ -133,3 +165,7 @@ def _or_null(schema: Schema) -> Schema:
     if "enum" in schema and None not in schema["enum"]:
         schema = schema | {"enum": [*schema["enum"], None]}
     return schema
+
+
+def _links(schema: Schema) -> list[Named]:
+    return [inner["$ref"] for _, inner in subschemas(schema) if "$ref" in inner]

@@ -1,18 +1,23 @@
-"""Where a manifest and the API that it describes have grown apart."""
+"""Finds where a manifest no longer matches the API that it describes."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
 import jsonschema_rs
 from jsonschema_rs.canonical import CanonicalizationError, Containment
 
 from sayso.contracts.manifest import Manifest, Tool
-from sayso.manifest.openapi.document import Api
-from sayso.manifest.openapi.references import Inexpressible
-from sayso.manifest.openapi.responses import may_return
-from sayso.manifest.openapi.tools import Importer
+from sayso.manifest.authoring.openapi.document import (
+    Api,
+    Inexpressible,
+    Operation,
+    entries,
+    followed,
+)
+from sayso.manifest.authoring.openapi.flattening import flattened
+from sayso.manifest.authoring.openapi.importer import Importer
+from sayso.manifest.authoring.update import severity
 from sayso.manifest.operations import route
-from sayso.manifest.refresh import severity
 from sayso.manifest.schema_tree import ANNOTATIONS, Schema, map_children, subschemas
 from sayso.runtime.json_tree import compact, quoted
 
@@ -41,7 +46,7 @@ def find_drift(manifest: Manifest, api: Api) -> Iterator[Drift]:
         if tool.operation and route(tool.operation) != route(str(operation)):
             yield Drift(tool.name, f"{tool.operation} is now {operation}.", True)
         for path in tool.projection or []:
-            if not may_return(api.root, operation, path):
+            if not _may_return(api.root, operation, path):
                 yield Drift(tool.name, f"the response has no {quoted(path)} to project.", True)
         try:
             current = importer.tool(name)
@@ -55,8 +60,6 @@ def find_drift(manifest: Manifest, api: Api) -> Iterator[Drift]:
 
 def _argument_drift(tool: Tool, current: Tool) -> Iterator[tuple[str, bool]]:
     ours, theirs = _constraints(tool.arguments), _constraints(current.arguments)
-    if ours == theirs:
-        return
     our_names, their_names = ours.get("properties", {}), theirs["properties"]
     for name in dict.fromkeys([*our_names, *their_names]):
         if name in theirs.get("required", []) and name not in ours.get("required", []):
@@ -97,6 +100,7 @@ def _covers(wider: Schema, narrower: Schema) -> object:
 
 
 def _argument(arguments: Schema, name: str) -> Schema:
+    """One argument's schema, with the definitions that it needs to stand alone."""
     schema = arguments["properties"][name]
     refers = any("$ref" in inner for _, inner in subschemas(schema))
     shared: Schema = {
@@ -106,7 +110,41 @@ def _argument(arguments: Schema, name: str) -> Schema:
 
 
 def _constraints(schema: Any) -> Any:
+    """The schema without titles, descriptions and the like, which may differ freely."""
     if not isinstance(schema, dict):
         return schema
     kept = {k: v for k, v in schema.items() if k not in ANNOTATIONS and not k.startswith("x-")}
     return map_children(kept, _constraints)
+
+
+def _may_return(root: Any, operation: Operation, path: str) -> bool:
+    """False only where the document lists the response's fields and this is not among them."""
+    try:
+        schemas = [
+            media.get("schema") if isinstance(media, dict) else None
+            for status, response in entries(operation.fields, "responses").items()
+            if status.startswith("2")
+            for media in entries(followed(root, response), "content").values()
+        ]
+        return not schemas or any(_may_hold(root, schema, path, []) for schema in schemas)
+    except (Inexpressible, RecursionError):
+        return True
+
+
+def _may_hold(root: Any, schema: Any, path: str, within: Sequence[Any]) -> bool:
+    """`within` holds the schemas that led here at this level, so that a cycle ends."""
+    if schema in within:
+        return False
+    flat = flattened(root, schema)
+    fields = flat.get("properties", {})
+    if path in fields or flat.get("additionalProperties"):
+        return True
+    same_level = flat.get("oneOf", []) + flat.get("anyOf", []) + flat.get("allOf", [])
+    same_level += [flat["items"]] if "items" in flat else []
+    if not fields and not same_level:
+        return flat.get("type") in (None, "object", "array", ["object", "null"])
+    return any(_may_hold(root, inner, path, [*within, schema]) for inner in same_level) or any(
+        _may_hold(root, inner, path.removeprefix(f"{name}."), [])
+        for name, inner in fields.items()
+        if path.startswith(f"{name}.")
+    )

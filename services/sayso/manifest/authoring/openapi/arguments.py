@@ -3,21 +3,18 @@
 from collections.abc import Sequence
 from typing import Any
 
-from sayso.manifest.openapi.all_of import flattened
-from sayso.manifest.openapi.bodies import Body
-from sayso.manifest.openapi.names import camel_case, unused
-from sayso.manifest.openapi.parameters import Parameter
-from sayso.manifest.openapi.schemas import COMBINING, Translator
+from sayso.manifest.authoring.openapi.flattening import flattened
+from sayso.manifest.authoring.openapi.names import camel_case, unused
+from sayso.manifest.authoring.openapi.parameters import Body, Parameter
+from sayso.manifest.authoring.openapi.translation import COMBINING, Translator
 from sayso.manifest.schema_faults import ARGUMENT_NAME
 from sayso.manifest.schema_tree import Schema, type_names
 
 _ANOTHER_PATH = ["", ".", ".."]
-"""URL-encoding leaves these as they are, so `/books/{id}` would become a different endpoint."""
+"""The validator rejects these anyway. Dropping them here would change every such fingerprint."""
 
 
-def merged(
-    root: Any, translator: Translator, parameters: Sequence[Parameter], body: Body | None
-) -> Schema:
+def merged(translator: Translator, parameters: Sequence[Parameter], body: Body | None) -> Schema:
     properties: dict[str, Any] = {}
     required = []
     own_names = {parameter.name for parameter in parameters}
@@ -26,7 +23,7 @@ def merged(
         if name in properties or not ARGUMENT_NAME.fullmatch(name):
             wanted = f"{parameter.place} {name}" if name in properties else name
             name = unused(camel_case(wanted) or parameter.place, own_names | properties.keys())
-        properties[name] = _parameter_schema(root, translator, parameter)
+        properties[name] = _parameter_schema(translator, parameter)
         if name != parameter.name:
             properties[name]["x-name"] = parameter.name
         if parameter.required or parameter.place == "path":
@@ -64,17 +61,16 @@ def _can_spread(flat: Schema, taken: set[str]) -> bool:
     )
 
 
-def _parameter_schema(root: Any, translator: Translator, parameter: Parameter) -> Schema:
+def _parameter_schema(translator: Translator, parameter: Parameter) -> Schema:
     shapes = [parameter.shape, *(media.shape for media in parameter.content.values())]
     shape = next((shape for shape in shapes if shape is not None), {"type": "string"})
-    flat = flattened(root, {"allOf": [shape], "description": parameter.description or None})
-    schema = translator.translate_flat(flat)
-    if parameter.place == "path" and _is_free_text(schema):
+    described = {"allOf": [shape], "description": parameter.description or None}
+    schema = translator.translate_flat(flattened(translator.root, described))
+    is_fixed = schema.keys() & {"enum", "const", "not"} or schema.get("format") == "uuid"
+    if (
+        parameter.place == "path"
+        and "string" in (type_names(schema) or ["string"])
+        and not is_fixed
+    ):
         schema["not"] = {"enum": _ANOTHER_PATH}
     return schema | {"x-in": parameter.place}
-
-
-def _is_free_text(schema: Schema) -> bool:
-    may_be_text = "string" in (type_names(schema) or ["string"])
-    is_fixed = schema.keys() & {"enum", "const", "not"} or schema.get("format") == "uuid"
-    return may_be_text and not is_fixed

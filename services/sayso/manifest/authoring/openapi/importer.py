@@ -5,16 +5,13 @@ from dataclasses import dataclass, field
 
 from sayso.contracts.base import SaysoError
 from sayso.contracts.manifest import Tool
-from sayso.manifest.faults import tool_faults
-from sayso.manifest.openapi.arguments import merged
-from sayso.manifest.openapi.bodies import body_of
-from sayso.manifest.openapi.bundling import Bundler
-from sayso.manifest.openapi.dialect import shortened
-from sayso.manifest.openapi.document import RISK_OF_METHOD, Api, Operation
-from sayso.manifest.openapi.names import tool_names
-from sayso.manifest.openapi.parameters import is_credential, parameters_of
-from sayso.manifest.openapi.references import Inexpressible
-from sayso.manifest.openapi.schemas import Translator
+from sayso.manifest.authoring.openapi.arguments import merged
+from sayso.manifest.authoring.openapi.document import RISK_OF_METHOD, Api, Inexpressible, Operation
+from sayso.manifest.authoring.openapi.flattening import shortened
+from sayso.manifest.authoring.openapi.names import tool_names
+from sayso.manifest.authoring.openapi.parameters import body_of, parameters_of
+from sayso.manifest.authoring.openapi.translation import Translator
+from sayso.manifest.loading import tool_faults
 from sayso.manifest.schema_faults import suggestion
 from sayso.runtime.json_tree import quoted, spelled
 
@@ -33,9 +30,8 @@ class Importer:
     def __init__(self, api: Api) -> None:
         self._api = api
         self._translator = Translator(api.root)
-        self._bundler = Bundler(self._translator)
         self.operations = dict(zip(tool_names(api.operations), api.operations, strict=True))
-        """By the name that its tool gets, which does not depend on what is selected."""
+        """Keyed by tool name. All are named at once, so that a selection does not change names."""
 
     def run(self, only: Sequence[str] = (), tags: Sequence[str] = ()) -> Imported:
         imported = Imported(skipped=dict(self._api.unreadable))
@@ -46,7 +42,11 @@ class Importer:
             except Inexpressible as reason:
                 imported.skipped[f"{operation} ({name})"] = str(reason)
                 continue
-            if headers := self._required_headers(operation):
+            if headers := [
+                f"the {parameter.place} {quoted(parameter.name)}"
+                for parameter in parameters_of(self._api.root, operation)
+                if parameter.required and parameter.place in {"header", "cookie"}
+            ]:
                 imported.notes.append(f"{name}: your SDK must set {', '.join(headers)} itself.")
         for pattern, fault in self._translator.dropped_patterns.items():
             imported.notes.append(f"The pattern {quoted(pattern)} is left out: it {fault}.")
@@ -55,19 +55,15 @@ class Importer:
     def tool(self, name: str) -> Tool:
         """Raises `Inexpressible`."""
         root, operation = self._api.root, self.operations[name]
-        parameters = [
-            parameter
-            for parameter in parameters_of(root, operation)
-            if parameter.place in {"path", "query"} and not is_credential(root, parameter)
-        ]
+        parameters = [p for p in parameters_of(root, operation) if p.place in {"path", "query"}]
         try:
-            arguments = merged(root, self._translator, parameters, body_of(root, operation))
+            arguments = merged(self._translator, parameters, body_of(root, operation))
             fields = {
                 "name": name,
                 "description": _description(operation),
                 "risk": RISK_OF_METHOD[operation.method],
                 "operation": str(operation),
-                "arguments": self._bundler.bundle(arguments),
+                "arguments": self._translator.bundle(arguments),
             }
         except RecursionError:
             raise Inexpressible("its schemas are nested too deeply") from None
@@ -94,18 +90,9 @@ class Importer:
             if not (only or tags) or {name, operation.id} & {*only} or {*operation.tags} & {*tags}
         ]
 
-    def _required_headers(self, operation: Operation) -> list[str]:
-        return [
-            f"the {parameter.place} {quoted(parameter.name)}"
-            for parameter in parameters_of(self._api.root, operation)
-            if parameter.required
-            and parameter.place in {"header", "cookie"}
-            and not is_credential(self._api.root, parameter)
-        ]
-
 
 def _description(operation: Operation) -> str:
-    """The summary and the first paragraph, because a card shows it too."""
+    """Only the summary and the first paragraph, because the user reads it on the card too."""
     summary, details = (
         " ".join(str(operation.fields.get(key) or "").strip().split("\n\n")[0].split())
         for key in ("summary", "description")

@@ -1,4 +1,4 @@
-"""An OpenAPI document, as a list of operations."""
+"""Reads an OpenAPI document as a list of operations, and follows `$ref`s within it."""
 
 import re
 from dataclasses import dataclass, field
@@ -8,8 +8,8 @@ from typing import Any
 from sayso.contracts.base import SaysoError
 from sayso.contracts.manifest import Risk
 from sayso.manifest.documents import read_document
-from sayso.manifest.openapi.references import Inexpressible, followed
 from sayso.manifest.schema_faults import suggestion
+from sayso.manifest.schema_tree import is_local, resolve
 from sayso.runtime.json_tree import quoted, spelled
 
 RISK_OF_METHOD: dict[str, Risk] = {
@@ -51,7 +51,7 @@ class Api:
     root: dict[str, Any]
     operations: list[Operation] = field(default_factory=list)
     unreadable: dict[str, str] = field(default_factory=dict)
-    """What stands under `paths` and gave no operation, with the reason."""
+    """The entries of `paths` that could not be read as operations, each with the reason."""
 
 
 def read_api(file: Path) -> Api:
@@ -102,3 +102,41 @@ def _add_operations(api: Api, path: str, item: Any) -> None:
         else:
             hint = suggestion(key, [*map(str.lower, RISK_OF_METHOD), *_BESIDE_METHODS])
             api.unreadable[f"{key} {path}"] = f"not a method that a page can call.{hint}"
+
+
+class Inexpressible(Exception):
+    """Why an operation cannot become a tool."""
+
+
+def look_up(root: Any, reference: Any) -> Any:
+    if not isinstance(reference, str):
+        raise Inexpressible("a $ref is not text (in YAML, one that starts with # needs quotes)")
+    if not is_local(reference):
+        raise Inexpressible(
+            f"the $ref {quoted(reference)} is not a path within this document, and is never "
+            "fetched: bundle the document into one file first"
+        )
+    try:
+        return resolve(root, reference)
+    except LookupError:
+        raise Inexpressible(f"the $ref {quoted(reference)} points to nothing") from None
+
+
+def followed(root: Any, value: Any) -> Any:
+    """Resolves anything but a schema. Keys beside a `$ref` override those of its target."""
+    seen = []
+    while isinstance(value, dict) and "$ref" in value:
+        beside = dict(value)
+        reference = beside.pop("$ref")
+        target = look_up(root, reference)
+        if reference in seen:
+            raise Inexpressible(f"the $ref {quoted(reference)} leads back to itself")
+        seen.append(reference)
+        value = target | beside if isinstance(target, dict) else target
+    return value
+
+
+def entries(holder: Any, key: str) -> dict[str, Any]:
+    """The object under this key. Empty if the document has anything else there."""
+    value = holder.get(key) if isinstance(holder, dict) else None
+    return value if isinstance(value, dict) else {}

@@ -5,7 +5,7 @@ import unicodedata
 from collections.abc import Container, Sequence
 
 from sayso.contracts.base import digest
-from sayso.manifest.openapi.document import Operation
+from sayso.manifest.authoring.openapi.document import Operation
 from sayso.manifest.operations import PLACEHOLDER
 
 _LONGEST = 64
@@ -13,7 +13,7 @@ _TOOL_NAME = re.compile(r"(?!__proto__\Z)[a-zA-Z0-9_-]{1,64}")
 
 
 def tool_names(operations: Sequence[Operation]) -> list[str]:
-    """A legal operation id stays as it is, and is never taken by a name that was made up."""
+    """An operation id that is a legal name is kept. Other names are made so as not to clash."""
     legal = {operation.id for operation in operations if _TOOL_NAME.fullmatch(operation.id)}
     taken, names = set(legal), []
     for operation in operations:

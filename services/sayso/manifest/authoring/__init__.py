@@ -1,0 +1,1 @@
+"""What `sayso manifest` does: import from OpenAPI, update, find drift, write TypeScript."""

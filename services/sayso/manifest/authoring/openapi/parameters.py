@@ -1,0 +1,118 @@
+"""Reads what an operation takes: its parameters, and its body if a model can write it."""
+
+import re
+from typing import Any, Literal, NamedTuple, TypeVar
+
+from pydantic import BaseModel, ConfigDict, Field, ValidationError
+
+from sayso.manifest.authoring.openapi.document import Inexpressible, Operation, entries, followed
+from sayso.manifest.authoring.openapi.flattening import flattened
+from sayso.manifest.authoring.openapi.translation import without_fields
+from sayso.manifest.operations import PLACEHOLDER
+from sayso.manifest.schema_tree import Schema
+from sayso.runtime.json_tree import quoted, spelled
+
+_CREDENTIAL = re.compile(
+    r"(x[-_])?(authorization|api[-_]?(key|token)|(access|auth|oauth|bearer)[-_]?token"
+    r"|client[-_]?secret)",
+    re.IGNORECASE,
+)
+_PREFERRED_BODIES = [
+    r"application/json\b(?!-)",
+    r".*[/+]json\b|(\*|application)/\*",
+    r"application/x-www-form-urlencoded",
+    r"multipart/form-data",
+    r"text/",
+]
+
+
+class Media(BaseModel):
+    shape: Any = Field(default=None, alias="schema")
+
+
+class Parameter(Media):
+    model_config = ConfigDict(coerce_numbers_to_str=True)
+
+    name: str
+    place: Literal["path", "query", "header", "cookie"] = Field(alias="in")
+    required: bool | None = None
+    description: str | None = None
+    content: dict[str, Media] = {}
+    type: None = None
+    """Swagger 2.0 had `type` here and not in `schema`. It is refused rather than ignored."""
+
+
+Model = TypeVar("Model", bound=BaseModel)
+
+
+def _parsed(model: type[Model], what: str, value: Any) -> Model:
+    if not isinstance(value, dict):
+        raise Inexpressible(f"{what} is not an object")
+    if "name" in value:
+        what += f" {quoted(str(value['name']))}"
+    try:
+        return model.model_validate(value)
+    except ValidationError as error:
+        fault = error.errors()[0]
+        misplaced = fault["type"] == "none_required"
+        cause = 'belongs in "schema"' if misplaced else fault["msg"].lower()
+        raise Inexpressible(f"in {what}, {quoted(spelled(fault['loc']))}: {cause}") from None
+
+
+def parameters_of(root: Any, operation: Operation) -> list[Parameter]:
+    """All but optional headers and cookies, and credentials, which the model may never set.
+
+    A later declaration replaces an earlier one: first the path's placeholders, as text, then the
+    parameters that the path's operations share, then the operation's own.
+    """
+    placeholders = PLACEHOLDER.findall(operation.path)
+    declared: list[Any] = [{"name": name, "in": "path"} for name in placeholders]
+    for listed in (operation.shared_parameters, operation.fields.get("parameters")):
+        if not isinstance(listed or [], list):
+            raise Inexpressible('"parameters" is not a list')
+        declared += listed or []
+    parameters = [_parsed(Parameter, "the parameter", followed(root, raw)) for raw in declared]
+    distinct = {(parameter.place, parameter.name): parameter for parameter in parameters}
+    needed = [p for p in distinct.values() if p.required or p.place in {"path", "query"}]
+    return [p for p in needed if p.place == "path" or not _is_credential(root, p)]
+
+
+def _is_credential(root: Any, parameter: Parameter) -> bool:
+    schemes = entries(root.get("components"), "securitySchemes").values()
+    return bool(_CREDENTIAL.fullmatch(name := parameter.name.lower())) or any(
+        isinstance(s, dict) and (s.get("in"), str(s.get("name")).lower()) == (parameter.place, name)
+        for s in (followed(root, scheme) for scheme in schemes)
+    )
+
+
+class _RequestBody(BaseModel):
+    content: dict[str, Media | None]
+    required: bool | None = None
+    description: str | None = None
+
+
+class Body(NamedTuple):
+    flat: Schema
+    required: bool
+
+
+def body_of(root: Any, operation: Operation) -> Body | None:
+    raw = followed(root, operation.fields.get("requestBody"))
+    if not raw or not (body := _parsed(_RequestBody, "the request body", raw)).content:
+        return None
+    kinds = [k for wanted in _PREFERRED_BODIES for k in body.content if re.match(wanted, k.lower())]
+    if not kinds:
+        raise Inexpressible(f"its body is {', '.join(body.content)}, not JSON, a form or text")
+    flat = flattened(root, (body.content[kinds[0]] or Media()).shape)
+    files = {name for name, field in flat.get("properties", {}).items() if _is_file(root, field)}
+    only_files = files and len(files) == len(flat["properties"])
+    if _is_file(root, flat) or only_files or files.intersection(flat.get("required", [])):
+        raise Inexpressible("it needs a file upload")
+    if body.description:
+        flat = flattened(root, {"description": body.description}) | flat
+    return Body(without_fields(flat, files), bool(body.required))
+
+
+def _is_file(root: Any, schema: Any) -> bool:
+    flat = flattened(root, schema)
+    return "binary" in (flat.get("format"), flattened(root, flat.get("items")).get("format"))

@@ -1,0 +1,115 @@
+"""Writes imported tools to a manifest file, and keeps what people wrote in an existing one."""
+
+import json
+import re
+import shutil
+from collections.abc import Sequence
+from copy import deepcopy
+from pathlib import Path
+from typing import get_args
+
+from sayso.contracts.base import SaysoError
+from sayso.contracts.manifest import Manifest, Risk, Tool
+from sayso.manifest.authoring.openapi.document import RISK_OF_METHOD, Api
+from sayso.manifest.authoring.openapi.names import unused
+from sayso.manifest.documents import is_yaml
+from sayso.manifest.loading import load_manifest
+from sayso.manifest.operations import route
+from sayso.manifest.schema_tree import subschemas
+from sayso.manifest.yaml_format import write_yaml
+from sayso.runtime.files import read_text
+
+_YAML_COMMENT = re.compile(r"(?:^|\s)#.*", re.MULTILINE)
+
+
+def update_file(path: Path, tools: Sequence[Tool], api: Api) -> tuple[Manifest, list[str]]:
+    """The manifest as saved, and what its author should know. A faulty file is left as it is."""
+    before = read_text(path) if path.is_file() else ""
+    if not before.strip():
+        save(path, render(manifest := Manifest(tools=list(tools)), as_yaml=is_yaml(path)))
+        return manifest, []
+
+    existing = load_manifest(path)
+    refreshed, notes = _refresh(existing.tools, tools, api)
+    manifest = existing.model_copy(update={"tools": refreshed})
+    if manifest != existing:
+        after = render(manifest, as_yaml=is_yaml(path))
+        if is_yaml(path) and any(c.strip() not in after for c in _YAML_COMMENT.findall(before)):
+            save(copy := path.with_name(f"{path.name}.bak"), before)
+            notes.append(f"Comments are not carried over. The file as it was is {copy}.")
+        save(path, after)
+    return manifest, notes
+
+
+def _refresh(
+    existing: Sequence[Tool], imported: Sequence[Tool], api: Api
+) -> tuple[list[Tool], list[str]]:
+    """`imported` may be only a selection, so the API says whether an operation is gone."""
+    routes = {route(str(operation)) for operation in api.operations}
+    by_name = {tool.name: tool for tool in imported}
+    by_route = {route(tool.operation or ""): tool for tool in imported}
+    by_operation = {tool.operation: tool for tool in imported}
+    tools, matched, added, changed, gone = {}, set(), [], [], []
+    for old in existing:
+        old_route = route(old.operation or "")
+        candidate = by_route.get(old_route) if old_route in routes else by_name.get(old.name)
+        new = by_operation.get(old.operation) or candidate
+        tools[old.name] = _updated(old, new) if new else old
+        if new:
+            matched.add(new.name)
+        elif old_route and old_route not in routes:
+            gone.append(old.name)
+        if tools[old.name].fingerprint != old.fingerprint:
+            changed.append(old.name)
+    for new in imported:
+        if new.name not in matched:
+            added.append(name := unused(new.name, tools))
+            tools[name] = new.model_copy(update={"name": name})
+    lists = {
+        "Added": added,
+        "Changed to match the API": changed,
+        "Kept, but no longer in the API": gone,
+    }
+    notes = [f"{heading}: {', '.join(names)}." for heading, names in lists.items() if names]
+    return list(tools.values()), notes
+
+
+def _updated(old: Tool, new: Tool) -> Tool:
+    arguments, before, risk = deepcopy(new.arguments), dict(subschemas(old.arguments)), old.risk
+    for place, schema in list(subschemas(arguments)):
+        schema |= {k: v for k, v in before.get(place, {}).items() if k in {"title", "description"}}
+    # The author chose the risk for the old method. If a GET became a POST, it may be too low now.
+    if old.operation and RISK_OF_METHOD.get(old.operation.split()[0]) != new.risk:
+        risk = max(old.risk, new.risk, key=severity)
+    return old.model_copy(update={"operation": new.operation, "arguments": arguments, "risk": risk})
+
+
+def severity(risk: Risk) -> int:
+    return get_args(Risk).index(risk)
+
+
+def render(manifest: Manifest, *, as_yaml: bool) -> str:
+    editor = {"$schema": manifest.editor_schema} if manifest.editor_schema else {}
+    # What people edit comes before the long schema.
+    keys = ("name", "operation", "description", "risk", "projection", "arguments")
+    tools = [{k: v for k in keys if (v := getattr(tool, k)) is not None} for tool in manifest.tools]
+    root = editor | {"version": manifest.version, "tools": tools}
+    text = json.dumps(root, indent=2, ensure_ascii=False) + "\n"
+    # By way of JSON, so that an object that two tools share is written twice and not as an alias.
+    return write_yaml(json.loads(text)) if as_yaml else text
+
+
+def save(path: Path, text: str) -> None:
+    """Writes a new file and then renames it, so that a full disk does not destroy the old one."""
+    if path.exists() and not path.is_file():
+        raise SaysoError(f"{path}: not a regular file. Without -o, it goes to standard output.")
+    target = path.resolve()
+    draft = target.with_name(f".{target.name}.new")
+    try:
+        target.parent.mkdir(parents=True, exist_ok=True)
+        draft.write_text(text, encoding="utf-8", newline="\n")
+        if target.exists():
+            shutil.copymode(target, draft)
+        draft.replace(target)
+    except OSError as error:
+        raise SaysoError(f"{path}: {error.strerror}.") from None
