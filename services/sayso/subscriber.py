@@ -11,9 +11,7 @@ from contextlib import asynccontextmanager, suppress
 from typing import Any, Protocol, TypeVar
 
 import structlog
-from faststream import AckPolicy
-from faststream.nats import JStream, PullSub
-from faststream.nats.message import NatsMessage
+from faststream.nats import NatsMessage, NatsRouter
 from nats.js import api
 from nats.js.errors import NotFoundError
 
@@ -21,7 +19,9 @@ from sayso.contracts import subjects
 from sayso.contracts.base import Record, SaysoError
 from sayso.contracts.cloud_events import CloudEvent
 from sayso.contracts.events import PUBLIC_TYPES
+from sayso.messaging.app import pull_options, run_app
 from sayso.messaging.bus import Bus, Outage, connect
+from sayso.messaging.middleware import Heartbeat
 from sayso.messaging.streams import ACK_WAIT
 from sayso.runtime.settings import BusSettings, load
 from sayso.runtime.tasks import background
@@ -93,25 +93,13 @@ class Subscriber:
             raise SaysoError("Add a handler first. Without one, every event would be passed over.")
         async with connect(load(BusSettings), _CLIENT) as bus:
             await self._join(bus)
-            # One at a time, since a message that is fetched ahead waits without a heartbeat.
-            pull = bus.broker.subscriber(
-                subjects.event("*.*", subjects.EVERYONE),
-                stream=JStream(subjects.EVENT_STREAM, declare=False),
-                durable=self._durable,
-                pull_sub=PullSub(batch_size=1, timeout=2),
-                inbox_prefix=f"{subjects.inbox_prefix(_CLIENT)}.".encode(),
-                ack_policy=AckPolicy.MANUAL,
-                decoder=_whole,
-                no_reply=True,
-            )
-            pull(self._receive)
-            await pull.start()
-            try:
-                async with background(self._watch_group(bus)):
-                    yield
-            finally:
-                with suppress(*Outage):
-                    await pull.stop()
+            # The consumer has no filter, so a release that adds a handler need not change it.
+            every_event = subjects.event("*.*", subjects.EVERYONE)
+            consumer = subjects.Consumer(self._durable, subjects.EVENT_STREAM, every_event)
+            router = NatsRouter(middlewares=[Heartbeat])
+            router.subscriber(**pull_options(bus, consumer))(self._receive)
+            async with run_app(bus, router), background(self._watch_group(bus)):
+                yield
 
     async def _until_signalled(self) -> None:
         stopping = asyncio.Event()
@@ -121,7 +109,6 @@ class Subscriber:
             await stopping.wait()
 
     async def _join(self, bus: Bus) -> None:
-        """The consumer has no filter, so a release that adds a handler need not change it."""
         config = api.ConsumerConfig(
             name=self._durable,
             durable_name=self._durable,
@@ -149,14 +136,13 @@ class Subscriber:
         """FastStream would go on pulling from a deleted consumer, in silence."""
         while True:
             await asyncio.sleep(ACK_WAIT / 2)
-            with suppress(*Outage):
+            with suppress(Outage):
                 if not await self._group_exists(bus):
                     raise SaysoError(f"The consumer {self._durable} was deleted.")
 
     async def _receive(self, message: NatsMessage) -> None:
         try:
-            async with background(_heartbeat(message)):
-                await self._dispatch(message.body)
+            await self._dispatch(message.body)
         except Exception:
             delivery = message.raw_message.metadata
             pause = min(2.0 ** min(delivery.num_delivered - 2, 8), _LONGEST_PAUSE)
@@ -171,14 +157,3 @@ class Subscriber:
         if known := self._handlers.get(_Label.model_validate_json(body).type):
             envelope, handler = known
             await handler(envelope.model_validate_json(body))
-
-
-async def _whole(message: NatsMessage) -> NatsMessage:
-    return message
-
-
-async def _heartbeat(message: NatsMessage) -> None:
-    while True:
-        await asyncio.sleep(ACK_WAIT / 4)
-        with suppress(*Outage):
-            await message.in_progress()

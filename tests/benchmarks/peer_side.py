@@ -147,7 +147,7 @@ def _settings_of_sayso(model_url):
         "manifest": str(MANIFEST),
         "boto3": client_config(agent, connections=2 * agent.model_concurrency),
         "cached_conversations": agent.cached_conversations,
-        "coalesce_seconds": drafts._COALESCE_SECONDS,
+        "coalesce_seconds": drafts.COALESCE_SECONDS,
     }
 
 

@@ -84,7 +84,7 @@ async def settled(world, evidence, seconds):
     async with connect(BusSettings(nats_url=world.stack.settings["nats_url"]), "test") as bus:
         while time.monotonic() < deadline + STUCK_AFTER:
             is_last_look = time.monotonic() > deadline
-            with suppress(*Outage):
+            with suppress(Outage):
                 evidence = await with_streams(evidence, bus)
                 if is_last_look or not (evidence.queued or checker.violations(evidence)):
                     return evidence

@@ -3,11 +3,12 @@ from prometheus_client import REGISTRY
 
 from sayso.contracts.base import SaysoError
 from sayso.contracts.people import PageContext
-from sayso.decorator.service import running
+from sayso.decorator import service
 from sayso.decorator.settings import DecoratorSettings
 from sayso.runtime.settings import load
 from tests.eval.labels import HERE
 from tests.eval.worker import decorating
+from tests.support.embedded import serving
 
 ANSWER = "There are violations on this page (Sheet E1.0) under Section 1013.4."
 PAGE = "/projects/harbor/files/2/pages/3/preview"
@@ -83,6 +84,6 @@ async def test_a_bad_setting_stops_start_up(bus, monkeypatch, variables, message
     for name, value in variables.items():
         monkeypatch.setenv(f"SAYSO_{name}", value)
     with pytest.raises(SaysoError) as error:
-        async with running(bus, load(DecoratorSettings)):
+        async with serving(bus, service, load(DecoratorSettings)):
             pass
     assert message in str(error.value)

@@ -9,8 +9,9 @@ from sayso.contracts.cloud_events import announcements
 from sayso.contracts.commands import Order
 from sayso.contracts.events import AnswerCompleted
 from sayso.contracts.log import Entry
-from sayso.decorator.service import running
+from sayso.decorator import service
 from tests.eval.scoring import CONTEXT
+from tests.support.embedded import serving
 
 _conversations = count()
 
@@ -29,5 +30,5 @@ async def decorating(bus, settings):
         assert (command.turn, command.step) == (1, 2)
         return command.decoration
 
-    async with running(bus, settings):
+    async with serving(bus, service, settings):
         yield decorate

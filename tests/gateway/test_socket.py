@@ -152,7 +152,7 @@ async def test_a_reader_that_stops_is_dropped_and_catches_up(sayso, monkeypatch)
 async def test_a_channel_that_is_not_read_holds_a_bounded_backlog_and_loses_no_event(sayso):
     unread = channel.Channel(sayso.bus, USER, "c", "unused.0")
     live = subjects.live("*", unread.address)
-    subscription = await sayso.bus.nats.hear(live, unread.offer)
+    subscription = await sayso.bus.nats.subscribe(live, cb=unread.take_live)
     async with sayso.tab("c") as tab:
         await tab.chat("One.")
     delta = Delta(turn=1, step=1, attempt=1, offset=0, text="x" * 100_000).model_dump_json()

@@ -7,11 +7,9 @@ import pytest
 
 from sayso.contracts import subjects
 from sayso.contracts.commands import Approve, Decorate, Erase, Expire, Order
-from sayso.contracts.events import AnswerCompleted
 from sayso.contracts.links import Decoration
-from sayso.decorator.service import running as decorator_running
+from sayso.decorator import service as decorator
 from sayso.decorator.settings import DecoratorSettings
-from sayso.messaging.reactor import reacting
 from sayso.operations import dead_letters
 from sayso.operations.conversations import read_trail
 from sayso.operations.replay_plan import plan_replay
@@ -23,11 +21,8 @@ from tests.operations.scenes import (
     leave_dead_letter,
     tab_of,
 )
+from tests.support.embedded import failing, serving
 from tests.support.observing import eventually, stored
-
-
-async def crash(*_):
-    raise RuntimeError
 
 
 @pytest.fixture(autouse=True)
@@ -44,8 +39,7 @@ async def letter_of(bus, address):
 
 async def undecorated_answer(stack, bus, tab, name):
     stack.model.play(["See sheet E1.0."])
-    options = {"sender": "decorator", "concurrency": 32}
-    async with reacting(bus, subjects.DECORATOR, AnswerCompleted, crash, **options):
+    async with failing(bus, subjects.DECORATOR, RuntimeError()):
         await tab.chat(f"I am {name}", context=PAGE)
         return await letter_of(bus, address_of(name, tab.conversation))
 
@@ -62,7 +56,7 @@ async def test_a_replay_brings_the_links_of_an_answer(stack, stack_bus, sayso, n
         replayed = await sayso("dlq", "replay", number)
         assert replayed[:2] == (0, f"{number} replayed: the answer is decorated again.\n")
         settings = DecoratorSettings(source_folder=stack.settings["source_folder"])
-        async with decorator_running(stack_bus, settings):
+        async with serving(stack_bus, decorator, settings):
             assert (await tab.event("answer.decorated"))["links"]
     assert tab.conversation not in (await sayso("dlq", "list")).out
 

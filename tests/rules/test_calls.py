@@ -22,7 +22,7 @@ CHANGED_WRITE = TOOLS["write"].model_copy(update={"risk": "destructive"})
 
 
 def granted(story, call, nonce):
-    return grant(story.state, Claim(call=call, nonce=nonce), story.now)
+    return grant(story.state, Claim(call=call, nonce=nonce), story.policy, story.now)
 
 
 def test_an_approval_releases_the_call_to_its_nonce_alone():

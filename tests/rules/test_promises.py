@@ -10,7 +10,7 @@ from hypothesis.stateful import RuleBasedStateMachine, initialize, invariant, pr
 from sayso.chat_agent.prompting import prompts, summaries
 from sayso.chat_agent.rules import calls, turns
 from sayso.chat_agent.rules.evolve import evolve
-from sayso.chat_agent.rules.own_commands import Summarise
+from sayso.chat_agent.rules.internal_commands import Summarise
 from sayso.chat_agent.rules.state import Conversation, Refused
 from sayso.contracts import commands
 from sayso.contracts.events import HistorySummarised, for_browsers
@@ -37,7 +37,8 @@ class Promises(RuleBasedStateMachine):
         with suppress(Refused):
             self.story.when(command)
         is_claim = isinstance(command, commands.Approve | commands.Claim)
-        if is_claim and (grant := calls.grant(self.story.state, command, self.story.now)):
+        story = self.story
+        if is_claim and (grant := calls.grant(story.state, command, story.policy, story.now)):
             self.grants[grant.call].add(command.nonce)
             assert grant.arguments == self.of(grant.call, "call.approved")[0].arguments
 

@@ -1,7 +1,7 @@
 import pytest
 
 from sayso.chat_agent.prompting import summaries
-from sayso.chat_agent.rules.own_commands import Summarise
+from sayso.chat_agent.rules.internal_commands import Summarise
 from sayso.contracts.commands import Abandon, Erase, Expire, Reject, Send, Stop
 from sayso.contracts.events import HistorySummarised
 from sayso.contracts.history import Usage

@@ -9,7 +9,8 @@ from sayso.chat_agent import service as chat_agent
 from sayso.contracts import subjects
 from sayso.contracts.people import User
 from sayso.gateway import service as gateway
-from sayso.messaging.bus import Bus
+from sayso.messaging.app import ConsumerRouter, run_app
+from sayso.messaging.bus import Bus, connect
 from sayso.proposal_validator import service as validator
 from sayso.runtime.settings import ProcessSettings
 from sayso.runtime.web_server import listening
@@ -36,6 +37,29 @@ def address_of(tab):
 
 
 @asynccontextmanager
+async def serving(bus, service, settings):
+    """Each service is an app with a connection of its own, which closes when it stops."""
+    async with connect(bus.settings, "test") as own, service.running(own, settings) as routes:
+        yield routes
+
+
+@asynccontextmanager
+async def failing(bus, consumer, error, *, give_up=None):
+    """A worker whose handler always raises `error`. Yields the messages that it was given."""
+    tries = []
+    async with connect(bus.settings, "test") as own:
+        router = ConsumerRouter(own, consumer, concurrency=1, give_up=give_up)
+
+        @router.subscriber(**router.durable)
+        async def fail(event: dict):
+            tries.append(event)
+            raise error
+
+        async with run_app(own, router):
+            yield tries
+
+
+@asynccontextmanager
 async def embedded(bus, script=offline_model, *, without=(), **settings):
     port = free_port()
     async with AsyncExitStack() as running:
@@ -51,7 +75,7 @@ async def embedded(bus, script=offline_model, *, without=(), **settings):
 
         async def start(service, kind):
             own = kind(**{name: v for name, v in settings.items() if name in kind.model_fields})
-            return await running.enter_async_context(service.running(bus, own))
+            return await running.enter_async_context(serving(bus, service, own))
 
         if "chat-agent" not in without:
             await start(chat_agent, chat_agent.AgentSettings)

@@ -11,15 +11,16 @@ from sayso.chat_agent.models.bedrock import request as bedrock
 from sayso.chat_agent.models.port import Prompt
 from sayso.chat_agent.prompting import prompts
 from sayso.chat_agent.rules.decide import decide
-from sayso.chat_agent.rules.evolve import evolve
-from sayso.chat_agent.rules.own_commands import Attempt, BeginAttempt, FinishStep
-from sayso.chat_agent.rules.state import Conversation, Refused, Situation
+from sayso.chat_agent.rules.evolve import evolve_all
+from sayso.chat_agent.rules.internal_commands import Attempt, BeginAttempt, FinishStep
+from sayso.chat_agent.rules.state import CommandContext, Conversation, Refused
 from sayso.chat_agent.service import policy_of
 from sayso.chat_agent.settings import AgentSettings
 from sayso.contracts.commands import Accept, Approve, Report, Send
 from sayso.contracts.history import ModelReply, Reasoning, Text, ToolUse
 from sayso.contracts.manifest import Tool
 from sayso.contracts.people import User
+from sayso.contracts.subjects import Address
 from sayso.testing import check_bedrock_request
 from sayso.testing.bedrock_rules import reasoning_signature
 
@@ -51,6 +52,7 @@ class Story:
     def __init__(self, **settings):
         self.state, self.now = Conversation(), datetime(2030, 1, 1, tzinfo=UTC)
         self.entries, self.store_full = [], False
+        self.address = Address(USER.owner, "c")
         self._ids = itertools.count()
         self.deploy(**settings)
 
@@ -67,10 +69,12 @@ class Story:
         self.now += timedelta(seconds=seconds)
 
     def when(self, command):
-        situation = Situation(self.policy, self.now, f"c{next(self._ids)}", USER, self.store_full)
-        events = decide(self.state, command, situation)
-        for event in events:
-            self.state = evolve(self.state, event, self.now)
+        command_id, now = f"c{next(self._ids)}", self.now
+        context = CommandContext(
+            self.policy, self.address, command_id, now, now, user=USER, store_full=self.store_full
+        )
+        events = decide(self.state, command, context)
+        self.state = evolve_all(self.state, events, now)
         if events:
             self.entries.append((self.now, events))
         return events
@@ -93,7 +97,7 @@ class Story:
     def begin(self):
         turn = self.state.turn
         (started,) = self.when(BeginAttempt(turn.number, turn.step))
-        return Attempt(started.turn, started.step, started.attempt)
+        return Attempt(started.turn, started.step, started.attempt, turn.message)
 
     def reply(self, attempt, *parts, stop=None, thinking=False):
         """The command that would finish the attempt. A part is a text, or from `use`."""
@@ -128,8 +132,8 @@ class Story:
             self.accept(call)
         return calls
 
-    def approve(self, call, *, revision=1, nonce=NONCE, always=False):
-        return self.when(Approve(call=call, revision=revision, nonce=nonce, always=always))
+    def approve(self, call, *, revision=1, nonce=NONCE, **fields):
+        return self.when(Approve(call=call, revision=revision, nonce=nonce, **fields))
 
     def run(self, call, body=None):
         self.approve(call)

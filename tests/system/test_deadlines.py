@@ -2,14 +2,13 @@
 
 import asyncio
 
-from sayso.chat_agent.parked_timers import ParkedTimers
+from sayso.chat_agent.consumers.deadlines import WaitingTimers
 from sayso.contracts import subjects
 from sayso.contracts.commands import Order, Send
-from sayso.contracts.events import CallProposed
 from sayso.contracts.log import DeadLetter
-from sayso.messaging.reactor import reacting
+from sayso.messaging.app import abandon_its_turn
 from sayso.testing import Call
-from tests.support.embedded import USER, embedded
+from tests.support.embedded import USER, embedded, failing
 from tests.support.observing import eventually, stored
 
 ME = Call("getCurrentUser")
@@ -40,7 +39,7 @@ async def test_the_replica_that_ends_a_turn_drops_its_timer_and_no_other(bus):
 
 
 async def test_a_timer_that_another_replica_parked_goes_at_its_next_look(bus, monkeypatch):
-    monkeypatch.setattr(ParkedTimers, "add", lambda *_: None)
+    monkeypatch.setattr(WaitingTimers, "add", lambda *_: None)
     async with embedded(bus, ["Hello."], result_timeout=0.3) as sayso, sayso.tab() as tab:
         await tab.chat("Hello.")
         assert await eventually(lambda: has_timers(bus, 0))
@@ -73,17 +72,10 @@ async def test_over_a_thousand_parked_timers_do_not_stop_the_next(bus):
 
 async def test_a_message_that_keeps_failing_is_dead_lettered_and_its_turn_can_be_retried(bus):
     bus.settings = bus.settings.model_copy(update={"max_deliveries": 3})
-    tries = []
-
-    async def broken(proposal):
-        tries.append(proposal.call)
-        raise KeyError("what the user typed")
-
-    validator = reacting(
-        bus, subjects.VALIDATOR, CallProposed, broken, sender="validator", concurrency=1
-    )
+    error, give_up = KeyError("what the user typed"), abandon_its_turn(bus, "validator")
+    validator = failing(bus, subjects.VALIDATOR, error, give_up=give_up)
     async with embedded(bus, [ME, "Hello."], without=["proposal-validator"]) as sayso:
-        async with validator, sayso.tab() as tab:
+        async with validator as tries, sayso.tab() as tab:
             await tab.send("Who am I?")
             assert (await tab.event("turn.ended"))["problem"]["code"] == "internal"
             assert await tab.chat("Who am I?") == "Hello."

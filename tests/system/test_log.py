@@ -6,7 +6,7 @@ from datetime import UTC, datetime, timedelta
 
 import pytest
 
-from sayso.chat_agent.conversations import Conversations
+from sayso.chat_agent.conversations import Conversations, Request
 from sayso.chat_agent.retention import sweep
 from sayso.chat_agent.rules.state import Refused
 from sayso.contracts import subjects
@@ -34,17 +34,19 @@ async def announced(bus):
 
 async def test_a_command_that_races_itself_on_many_replicas_is_stored_once(bus):
     send = Send(text="Hello.")
-    await asyncio.gather(*(replica(bus).execute(ADDRESS, "same", send, USER) for _ in range(10)))
+    await asyncio.gather(
+        *(replica(bus).execute(ADDRESS, Request("same", send, USER)) for _ in range(10))
+    )
     assert len(await stored(bus, subjects.LOG_STREAM)) == 1
     assert [event.position for event in await announced(bus)] == [1, 2]
 
 
 async def test_a_replica_with_a_stale_cache_reads_the_log_before_it_does_nothing(bus):
     stale, other = replica(bus), replica(bus)
-    await stale.execute(ADDRESS, "a", Send(text="One."), USER)
-    await other.execute(ADDRESS, "b", Send(text="Two."), USER)
+    await stale.execute(ADDRESS, Request("a", Send(text="One."), USER))
+    await other.execute(ADDRESS, Request("b", Send(text="Two."), USER))
 
-    state = await stale.execute(ADDRESS, "c", Stop(turn=2), USER)
+    state = await stale.execute(ADDRESS, Request("c", Stop(turn=2), USER))
 
     assert (state.turns, state.turn) == (2, None)
 
@@ -85,18 +87,18 @@ async def test_a_browser_misses_nothing_when_every_republish_is_lost(bus):
 async def test_a_broken_log_is_an_error_that_stops_neither_retention_nor_erasing(bus, damage):
     writer, healthy = replica(bus), subjects.Address(USER.owner, "healthy")
     for number in "123":
-        await writer.execute(ADDRESS, number, Send(text="Hello."), USER)
+        await writer.execute(ADDRESS, Request(number, Send(text="Hello."), USER))
     if damage == "missing":
         await bus.js.delete_msg(subjects.LOG_STREAM, 2)
     else:
         await bus.js.publish(subjects.log(ADDRESS), b"{}")
-    await writer.execute(healthy, "1", Send(text="Hello."), USER)
+    await writer.execute(healthy, Request("1", Send(text="Hello."), USER))
 
     with pytest.raises(BrokenLog):
         await replica(bus).load(ADDRESS)
     await sweep(bus, replica(bus), datetime.now(UTC))
     assert (await read_head(bus, healthy)).entry.is_tombstone
-    await replica(bus).execute(ADDRESS, "erase", Erase(), USER)
+    await replica(bus).execute(ADDRESS, Request("erase", Erase(), USER))
     assert len(await stored(bus, subjects.LOG_STREAM)) == 2
 
 
@@ -145,16 +147,16 @@ async def test_retention_takes_whole_idle_conversations_and_leaves_live_ones_who
     conversations = replica(bus)
     idle, live = (subjects.Address(USER.owner, name) for name in ("idle", "live"))
     for address in (live, idle):
-        await conversations.execute(address, "a", Send(text="Old."), USER)
+        await conversations.execute(address, Request("a", Send(text="Old."), USER))
     cutoff = datetime.now(UTC)
-    await conversations.execute(live, "b", Send(text="New."), USER)
+    await conversations.execute(live, Request("b", Send(text="New."), USER))
 
     await sweep(bus, conversations, cutoff)
 
-    assert len((await replica(bus).load(live)).transcript) == 2
+    assert len((await replica(bus).load(live)).history) == 2
     assert [each.id for each in (await read_index(bus, USER.owner))[1].conversations] == ["live"]
     with pytest.raises(Refused):
-        await conversations.execute(idle, "c", Send(text="Back?"), USER)
+        await conversations.execute(idle, Request("c", Send(text="Back?"), USER))
     await sweep(bus, conversations, datetime.now(UTC) + timedelta(days=1))
     assert await read_head(bus, idle) is None
 

@@ -12,8 +12,9 @@ from sayso.contracts.cloud_events import announcements
 from sayso.contracts.commands import Accept, Order, Reject
 from sayso.contracts.events import CallProposed
 from sayso.contracts.log import Entry
-from sayso.proposal_validator.service import running
+from sayso.proposal_validator import service
 from sayso.proposal_validator.settings import ValidatorSettings
+from tests.support.embedded import serving
 
 ADDRESS = subjects.Address("owner", "conversation")
 LEND = {
@@ -42,7 +43,7 @@ async def verdict_on(bus, tmp_path):
         await bus.js.publish(subject, announcement.model_dump_json().encode())
         return Order.model_validate_json((await orders.next_msg(timeout=30)).data).command
 
-    async with running(bus, settings_for(tmp_path, LEND)):
+    async with serving(bus, service, settings_for(tmp_path, LEND)):
         yield propose
 
 
@@ -75,5 +76,5 @@ async def test_a_name_that_the_model_made_up_is_not_a_label(verdict_on):
 
 async def test_a_bad_manifest_stops_start_up(bus, tmp_path):
     with pytest.raises(SaysoError, match=r'tools\.json: tool "lend": risk must be "read"'):
-        async with running(bus, settings_for(tmp_path, LEND | {"risk": "low"})):
+        async with serving(bus, service, settings_for(tmp_path, LEND | {"risk": "low"})):
             pass

@@ -404,8 +404,15 @@ export interface CallReleased {
   type: "call.released";
   turn: number;
   call: string;
+  /**
+   * The same each time that this call is released, as it can be again after a restore.
+   */
   idempotency_key: string;
   deadline: string;
+  /**
+   * A hash of the winning tab's nonce. Where it is missing, the key is that hash.
+   */
+  claimant: string | null;
 }
 /**
  * The call's one result. Only `ok`, `error` and `unknown` can have run.

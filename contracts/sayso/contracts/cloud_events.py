@@ -1,6 +1,6 @@
 """Events as subscribers get them: CloudEvents 1.0, in structured JSON."""
 
-from typing import Any, Generic, Literal, TypeVar
+from typing import Generic, Literal, TypeVar
 
 from pydantic import AwareDatetime
 
@@ -37,24 +37,16 @@ AnyCloudEvent = CloudEvent[PublicEvent]
 
 
 def announcements(address: Address, entry: Entry) -> list[AnyCloudEvent]:
-    return [AnyCloudEvent(**fields) for fields in announcement_fields(address, entry)]
-
-
-def announcement_fields(address: Address, entry: Entry) -> list[dict[str, Any]]:
-    """For a writer. The model would only check them again, at five times the cost."""
-    owner, conversation = address
     return [
-        {
-            "specversion": "1.0",
-            "id": digest(str(address), entry.command, str(position)),
-            "source": f"/sayso/{owner}/{conversation}",
-            "type": f"sayso.{event.type}.v1",
-            "time": entry.time,
-            "datacontenttype": "application/json",
-            "owner": owner,
-            "conversation": conversation,
-            "position": position,
-            "data": event,
-        }
+        AnyCloudEvent(
+            id=digest(str(address), entry.command, str(position)),
+            source=f"/sayso/{address.owner}/{address.conversation}",
+            type=f"sayso.{event.type}.v1",
+            time=entry.time,
+            owner=address.owner,
+            conversation=address.conversation,
+            position=position,
+            data=event,
+        )
         for position, event in enumerate(for_subscribers(entry.events), entry.announced + 1)
     ]

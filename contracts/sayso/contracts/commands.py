@@ -4,7 +4,7 @@ from typing import Annotated, Literal
 
 from pydantic import AwareDatetime, Field, StringConstraints
 
-from sayso.contracts.base import Id, Json, JsonObject, Record
+from sayso.contracts.base import Id, Json, JsonObject, Record, digest
 from sayso.contracts.events import Problem
 from sayso.contracts.limits import MESSAGE_CHARACTERS, REASON_CHARACTERS
 from sayso.contracts.links import Decoration
@@ -14,6 +14,8 @@ from sayso.contracts.results import CallError
 
 Nonce = Annotated[str, StringConstraints(min_length=16, max_length=128)]
 """Random, and kept only in the memory of the page that made it."""
+
+STORE_FULL = Problem(code="store_full", message="The assistant's storage is full. Try again later.")
 
 
 class Send(Record):
@@ -156,6 +158,11 @@ _PERMITTED = {
 }
 
 
+def fingerprint(command: Record) -> str:
+    """Tells a command that is sent again from another one that is sent under the same id."""
+    return digest(type(command).__name__, command.model_dump_json(exclude_defaults=True))
+
+
 def may_send(sender: str, command: Command) -> bool:
     """The sender is a token of the subject, so NATS permissions decide who can be which."""
     return sender in _PERMITTED and isinstance(command, _PERMITTED[sender])  # type: ignore[arg-type]
@@ -169,6 +176,8 @@ class Order(Record):
     command: Command
     user: User | None = None
     reply_token: Annotated[str, StringConstraints(pattern=r"^[\w-]+\.[\w-]+$")] | None = None
+    refusal: Problem | None = None
+    """The gateway's refusal. It holds unless an earlier copy of the command was carried out."""
 
 
 class Grant(Record):

@@ -1,8 +1,9 @@
 """Everything that can happen in a conversation. Turns and steps count from 1."""
 
+from collections.abc import Iterable
 from typing import Annotated, Literal, get_args
 
-from pydantic import AwareDatetime, Field, SerializeAsAny
+from pydantic import AwareDatetime, Field, SerializeAsAny, field_validator
 
 from sayso.contracts.base import Id, Json, JsonObject, Record
 from sayso.contracts.history import ModelReply, Usage
@@ -141,6 +142,9 @@ class EditRejected(Record):
     reason: str
 
 
+Approver = Literal["user", "always_allow", "policy"]
+
+
 class CallApproved(Record):
     """These arguments may run, once."""
 
@@ -150,7 +154,7 @@ class CallApproved(Record):
     tool: str
     arguments: JsonObject
     user: User
-    by: Literal["user", "always_allow", "policy"]
+    by: Approver
 
 
 class CallDeclined(Record):
@@ -171,7 +175,10 @@ class CallReleased(Record):
     turn: int
     call: Id
     idempotency_key: Id
+    """The same each time that this call is released, as it can be again after a restore."""
     deadline: AwareDatetime
+    claimant: Id | None = None
+    """A hash of the winning tab's nonce. Where it is missing, the key is that hash."""
 
 
 class CallClosed(Record):
@@ -243,7 +250,7 @@ _ForBrowsers = (
 )
 _ForSubscribers = _ForBrowsers | StepRequested | CallProposed | CallRejected | HistorySummarised
 
-# `SerializeAsAny` writes an event by its own class, which is quicker than asking the union.
+# With `SerializeAsAny`, pydantic writes an event by its own class and does not search the union.
 BrowserEvent = Annotated[_ForBrowsers, Field(discriminator="type"), SerializeAsAny()]
 PublicEvent = Annotated[_ForSubscribers, Field(discriminator="type")]
 Event = Annotated[
@@ -253,13 +260,27 @@ Event = Annotated[
 PUBLIC_TYPES: dict[str, type[Record]] = {
     kind.model_fields["type"].default: kind for kind in get_args(_ForSubscribers)
 }
+_KNOWN_TYPES = {kind.model_fields["type"].default for kind in get_args(get_args(Event)[0])}
 
 
-def for_subscribers(events: tuple[Event, ...]) -> list[PublicEvent]:
+class UnknownEvent(Record):
+    """An event of a type that a later release added. Readers skip it."""
+
+    type: str
+
+    @field_validator("type")
+    @classmethod
+    def _is_not_a_damaged_known_event(cls, name: str) -> str:
+        if name in _KNOWN_TYPES:
+            raise ValueError("is a known type")
+        return name
+
+
+def for_subscribers(events: Iterable[Record]) -> list[PublicEvent]:
     return [event for event in events if isinstance(event, _ForSubscribers)]
 
 
-def for_browsers(events: tuple[Event, ...]) -> list[BrowserEvent]:
+def for_browsers(events: Iterable[Record]) -> list[BrowserEvent]:
     """An allowlist, so that a call which failed the manifest leaves no trace in any frame."""
     return [
         event

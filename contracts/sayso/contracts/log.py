@@ -1,11 +1,11 @@
 """What is stored. Each record carries the version of its format."""
 
-from typing import Literal
+from typing import Annotated, Literal
 
-from pydantic import AwareDatetime, Field
+from pydantic import AwareDatetime, Field, SerializeAsAny
 
 from sayso.contracts.base import Id, Record
-from sayso.contracts.events import ConversationErased, Event
+from sayso.contracts.events import ConversationErased, Event, UnknownEvent
 
 
 class OpenTurn(Record):
@@ -14,26 +14,40 @@ class OpenTurn(Record):
     """The earliest of its deadlines."""
     working: bool
     """False while it only waits for the user."""
+    awaits_verdict: bool = False
+    """Whether a call is with the validator. Browsers get no event until one has passed."""
 
 
 class Entry(Record):
     """All the events of one command. A conversation is a chain of entries, read from its head.
 
-    `allowances` and `open_turn` say how things stand after it, so the head alone tells that.
+    `allowances` and `open_turn` say how things stand after this entry. So a timer or a gateway
+    can learn that from the latest entry, without replaying the others.
     """
 
     version: Literal[1] = 1
     previous: int
     """The stream sequence of the entry before this one, or 0."""
+    previous_mark: str | None = None
+    """The `mark` of that entry."""
     command: str
-    """`<sender>:<id>`, so that none can use up another's ids. The agent's own have no sender."""
+    """`<sender>:<id>`, so that no sender can use up another's ids. The agent's own have none."""
+    fingerprint: str | None = None
+    """Of the command's content, if a user sent it."""
     time: AwareDatetime
     announced: int
     """How many public events came before this entry."""
     allowances: dict[str, str] = Field(default_factory=dict)
     """The fingerprint of each tool that has "always allow"."""
     open_turn: OpenTurn | None = None
-    events: tuple[Event, ...]
+    events: tuple[
+        Annotated[Event | UnknownEvent, Field(union_mode="left_to_right"), SerializeAsAny()], ...
+    ]
+
+    @property
+    def mark(self) -> str:
+        """A restored store uses sequences again. This tells two entries with one sequence apart."""
+        return f"{self.time.timestamp():.6f}"
 
     @property
     def is_tombstone(self) -> bool:
@@ -51,6 +65,8 @@ class Index(Record):
 
     version: Literal[1] = 1
     conversations: list[Listing] = Field(default_factory=list)
+    started_turns: dict[Id, AwareDatetime] = Field(default_factory=dict)
+    """The conversations that may have an open turn, and when it started."""
 
 
 class DeadLetter(Record):

@@ -4,7 +4,6 @@ import json
 from typing import Annotated, Literal
 
 from pydantic import ConfigDict, Field, StringConstraints
-from pydantic_core import to_json
 
 from sayso.contracts.base import JsonObject, Record, digest
 
@@ -29,10 +28,6 @@ class Tool(Record):
         """Differs whenever a card for this tool would show or allow something else."""
         shown = [self.name, self.description, self.risk, self.arguments, self.projection]
         return digest(json.dumps(shown, sort_keys=True))
-
-    def is_same_as(self, other: "Tool") -> bool:
-        """Whether the fingerprints are equal. Most often the JSON is, which is quicker to see."""
-        return to_json(self) == to_json(other) or self.fingerprint == other.fingerprint
 
 
 class Manifest(Record):

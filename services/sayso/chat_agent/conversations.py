@@ -1,39 +1,58 @@
-"""The shell around the rules: load, decide, append, announce."""
+"""The loop around the rules: read the log, decide, append, announce."""
 
 import asyncio
 import logging
-from collections import OrderedDict
-from collections.abc import Callable
-from datetime import UTC, datetime
+from collections.abc import Awaitable, Callable
+from contextlib import suppress
+from datetime import datetime
+from functools import lru_cache
+from typing import NamedTuple
 
 import structlog
 from pydantic_core import to_json
 
-from sayso.chat_agent import metrics
-from sayso.chat_agent.aftermath import carry_out
-from sayso.chat_agent.parked_timers import ParkedTimers
-from sayso.chat_agent.replay import Replay
+from sayso.chat_agent import index, metrics
+from sayso.chat_agent.announcing import announce
+from sayso.chat_agent.clock import Clock
+from sayso.chat_agent.replay import CarriedOut, Replay
 from sayso.chat_agent.rules import turns
 from sayso.chat_agent.rules.decide import decide
-from sayso.chat_agent.rules.evolve import evolve
-from sayso.chat_agent.rules.own_commands import OwnCommand
-from sayso.chat_agent.rules.state import Conversation, Policy, Refused, Situation
+from sayso.chat_agent.rules.evolve import evolve_all
+from sayso.chat_agent.rules.internal_commands import InternalCommand, Retire
+from sayso.chat_agent.rules.state import CommandContext, Conversation, Policy, Refused
 from sayso.contracts import subjects
-from sayso.contracts.commands import Command, Erase
-from sayso.contracts.events import Event
-from sayso.contracts.log import Entry, OpenTurn
+from sayso.contracts.commands import STORE_FULL, Command, Erase, Send, fingerprint
+from sayso.contracts.events import Event, Problem
+from sayso.contracts.log import Entry
 from sayso.contracts.people import User
 from sayso.contracts.subjects import Address
 from sayso.event_store.conversation_log import Logged, read_entry
-from sayso.event_store.stored import Conflict, append
-from sayso.messaging.bus import Bus
+from sayso.event_store.stored import RACES, Conflict, append
+from sayso.messaging.bus import Bus, StoreFull
+from sayso.messaging.retries import Later
 
 log = structlog.get_logger()
 
 _ENDINGS = {"call.closed", "turn.ended", "conversation.erased"}
-_RACES = 20
 _ENVELOPE_BYTES = 2048
 """Room for headers, and for the CloudEvent around an entry's largest event."""
+
+
+class Request(NamedTuple):
+    """A command, and how it came."""
+
+    id: str
+    """`<sender>:<id>`, or for one of the agent's own, just an id."""
+    command: Command | InternalCommand
+    user: User | None = None
+    queued_at: datetime | None = None
+    refusal: Problem | None = None
+    """The gateway's, which holds unless the command was carried out before."""
+
+    @property
+    def fingerprint(self) -> str | None:
+        is_users = self.user and not isinstance(self.command, InternalCommand)
+        return fingerprint(self.command) if is_users else None  # type: ignore[arg-type]
 
 
 class Conversations:
@@ -41,50 +60,34 @@ class Conversations:
         self, bus: Bus, policy: Policy, cache_size: int, store_is_full: Callable[[], bool]
     ) -> None:
         self._bus, self.policy, self._store_is_full = bus, policy, store_is_full
-        self._cache: OrderedDict[Address, tuple[asyncio.Lock, Replay]] = OrderedDict()
-        self._cache_size = cache_size
-        self.timers = ParkedTimers(cache_size)
+        self.clock = Clock()
+        self.on_append: list[Callable[[Address, Entry], Awaitable[None]]] = []
+        # The lock only saves this replica from racing itself. The append is what keeps it safe.
+        self._cached = lru_cache(cache_size)(lambda _address: (asyncio.Lock(), Replay()))
 
-    async def execute(
-        self,
-        address: Address,
-        command_id: str,
-        command: Command | OwnCommand,
-        user: User | None = None,
-    ) -> Conversation:
-        """Carry out a command at most once, and return the state. Raises `Refused`.
+    async def execute(self, address: Address, request: Request) -> Conversation:
+        """Carry out a command at most once, and return the state after it. Raises `Refused`.
 
-        The cached state is only a guess. The append proves it right, or else the log is read.
+        The append succeeds only if the log still ends where we read it. If another replica got
+        there first, we read what it wrote and decide again.
         """
-        senders_id = command_id.rpartition(":")[2]
         lock, replay = self._cached(address)
+        to_erase = isinstance(request.command, Erase | Retire)
         async with lock:
-            fresh = False
-            for _ in range(_RACES):
-                if fresh and (sequence := replay.commands.get(command_id)):
-                    await self._carry_out_again(address, sequence)
+            for _ in range(RACES):
+                await replay.catch_up(self._bus, address, to_erase=to_erase)
+                if earlier := replay.commands.get(request.id):
+                    await self._repeat(address, earlier, request)
                     return replay.state
-                situation = Situation(
-                    self.policy, datetime.now(UTC), senders_id, user, self._store_is_full()
-                )
-                try:
-                    if command_id not in replay.commands:
-                        if events := decide(replay.state, command, situation):
-                            await self._record(address, replay, command_id, events, situation.now)
-                        if events or fresh:
-                            return replay.state
-                except Refused:
-                    if fresh:
-                        raise
-                except Conflict:
-                    pass
-                await replay.catch_up(self._bus, address, to_erase=isinstance(command, Erase))
-                fresh = True
-        raise TimeoutError("Other writers kept winning.")
-
-    def guess(self, address: Address) -> Conversation:
-        """The state as this replica last saw it."""
-        return self._cached(address)[1].state
+                if request.refusal:
+                    raise Refused(**dict(request.refusal))
+                context = self._context(address, replay, request)
+                events = decide(replay.state, request.command, context)
+                with suppress(Conflict):
+                    if events:
+                        await self._record(replay, request, events, context)
+                    return replay.state
+        raise Later(0.25)
 
     async def load(self, address: Address) -> Conversation:
         lock, replay = self._cached(address)
@@ -92,67 +95,79 @@ class Conversations:
             await replay.catch_up(self._bus, address)
             return replay.state
 
-    async def repeat_aftermath(self, address: Address, command_id: str) -> None:
+    async def announce_again(self, address: Address, command_id: str) -> None:
         """For a command and its parts (`<id>-...`), whose worker may have died after appending."""
-        _, replay = self._cached(address)
-        await self.load(address)
-        for known, sequence in list(replay.commands.items()):
-            if f"{known}-".startswith(f"{command_id}-"):
-                await self._carry_out_again(address, sequence)
+        lock, replay = self._cached(address)
+        async with lock:
+            await replay.catch_up(self._bus, address)
+            for known, (sequence, _) in replay.commands.items():
+                if f"{known}-".startswith(f"{command_id}-"):
+                    await self._announce_stored(address, sequence)
 
-    async def _carry_out_again(self, address: Address, sequence: int) -> None:
-        await carry_out(self._bus, address, await read_entry(self._bus, address, sequence))
+    def _context(self, address: Address, replay: Replay, request: Request) -> CommandContext:
+        now = self.clock.now()
+        return CommandContext(
+            policy=self.policy,
+            address=address,
+            command_id=request.id.rpartition(":")[2],
+            now=now,
+            queued_at=request.queued_at or now,
+            head=replay.head.sequence,
+            user=request.user,
+            store_full=self._store_is_full(),
+        )
+
+    async def _repeat(self, address: Address, earlier: CarriedOut, request: Request) -> None:
+        if earlier.fingerprint not in (None, request.fingerprint):
+            raise Refused("id_reused", "Another command was already sent under this id.")
+        await self._announce_stored(address, earlier.sequence)
+
+    async def _announce_stored(self, address: Address, sequence: int) -> None:
+        await announce(self._bus, address, await read_entry(self._bus, address, sequence))
 
     async def _record(
-        self, address: Address, replay: Replay, command_id: str, events: list[Event], now: datetime
+        self, replay: Replay, request: Request, events: list[Event], context: CommandContext
     ) -> None:
-        before = state = replay.state
-        for event in events:
-            state = evolve(state, event, now)
+        address, before = context.address, replay.state
+        state = evolve_all(before, events, context.now)
         entry = Entry(
-            previous=0 if state.erased else replay.head,
-            command=command_id,
-            time=now,
+            previous=0 if state.erased else replay.head.sequence,
+            previous_mark=None if state.erased else replay.head.mark,
+            command=request.id,
+            fingerprint=request.fingerprint,
+            time=context.now,
             announced=replay.announced,
             allowances=dict(state.allowances),
-            open_turn=self._open_turn(state),
+            open_turn=turns.open_turn(state, self.policy),
             events=tuple(events),
         )
-        payload = to_json(entry)
-        if len(payload) > self._bus.nats.max_payload - _ENVELOPE_BYTES:
-            raise Refused("too_large", "This is too large to store.")
-        sequence = await append(self._bus, subjects.log(address), payload, after=replay.head)
-        replay.advance(Logged(sequence, entry), state)
+        logged = Logged(await self._append(entry, request, context), entry)
+        replay.advance(logged, state)
         metrics.observe(before, entry)
         _log(entry)
-        await carry_out(self._bus, address, Logged(sequence, entry))
-        self.timers.drop_ended(address, entry)
+        await announce(self._bus, address, logged)
+        for listener in self.on_append:
+            await listener(address, entry)
 
-    def _open_turn(self, state: Conversation) -> OpenTurn | None:
-        if (turn := state.turn) is None:
-            return None
-        return OpenTurn(
-            number=turn.number,
-            deadline=turns.deadline(turn, self.policy),
-            working=turn.awaits_model or any(call.phase != "waiting" for call in turn.open_calls),
-        )
-
-    def _cached(self, address: Address) -> tuple[asyncio.Lock, Replay]:
-        if address in self._cache:
-            self._cache.move_to_end(address)
-        else:
-            self._cache[address] = asyncio.Lock(), Replay()
-            if len(self._cache) > self._cache_size:
-                self._cache.popitem(last=False)
-        return self._cache[address]
+    async def _append(self, entry: Entry, request: Request, context: CommandContext) -> int:
+        bus, address, payload = self._bus, context.address, to_json(entry)
+        if len(payload) > bus.nats.max_payload - _ENVELOPE_BYTES:
+            raise Refused("too_large", "This is too large to store.")
+        try:
+            if isinstance(request.command, Send):
+                await index.admit_turn(bus, address, context.now, self.policy.open_turns_per_user)
+            return await append(bus, subjects.log(address), payload, after=context.head)
+        except StoreFull:
+            # A user is told. What a service sent is tried again until there is room.
+            if request.user:
+                raise Refused(**dict(STORE_FULL)) from None
+            raise
 
 
 def _log(entry: Entry) -> None:
-    """How calls and turns end is information. The moves between are for debugging."""
+    """How calls and turns end is logged as information. The moves between are for debugging."""
     types = dict.fromkeys([event.type for event in entry.events])
     level = logging.INFO if types.keys() & _ENDINGS else logging.DEBUG
-    if not log.is_enabled_for(level):
-        return
     fields = [vars(event) for event in entry.events]
     calls = sorted({each["call"] for each in fields if "call" in each})
     ids = {"turn": fields[-1].get("turn"), "call": " ".join(calls)}

@@ -1,21 +1,26 @@
-"""Keeps each user's list of conversations, so that listing never searches the store."""
+"""Keeps each user's one record: the list of their conversations, and which have an open turn.
 
-from collections.abc import Callable
+Any replica updates it by compare-and-set, so listing and counting never search the log.
+"""
+
+from collections.abc import Awaitable, Callable
 from contextlib import suppress
-from datetime import datetime
+from datetime import datetime, timedelta
 
 from pydantic_core import to_json
 
+from sayso.chat_agent.rules.state import Refused
 from sayso.contracts import subjects
 from sayso.contracts.log import Index, Listing
 from sayso.contracts.subjects import Address
-from sayso.event_store.conversation_log import read_index
-from sayso.event_store.stored import Conflict, append
+from sayso.event_store.conversation_log import BrokenLog, read_head, read_index
+from sayso.event_store.stored import RACES, Conflict, append
 from sayso.messaging.bus import Bus
+from sayso.messaging.retries import Later
 
 LISTED = 200
 _TITLE_CHARACTERS = 80
-_RACES = 20
+_TIME_TO_APPEND = timedelta(seconds=10)
 
 
 async def add(bus: Bus, address: Address, first_message: str, at: datetime) -> None:
@@ -23,24 +28,70 @@ async def add(bus: Bus, address: Address, first_message: str, at: datetime) -> N
     if len(title) > _TITLE_CHARACTERS:
         title = title[: _TITLE_CHARACTERS - 1] + "…"
     listing = Listing(id=address.conversation, title=title, started_at=at)
-    await _update(bus, address, lambda others: [listing, *others])
+
+    async def change(index: Index) -> Index:
+        listed = [listing, *_without(index, address).conversations]
+        listed.sort(key=lambda each: each.started_at, reverse=True)
+        return index.model_copy(update={"conversations": listed[:LISTED]})
+
+    await _update(bus, address.owner, change)
 
 
 async def remove(bus: Bus, address: Address) -> None:
-    await _update(bus, address, lambda others: others)
+    async def change(index: Index) -> Index:
+        return _without(index, address)
+
+    await _update(bus, address.owner, change)
 
 
-async def _update(
-    bus: Bus, address: Address, change: Callable[[list[Listing]], list[Listing]]
-) -> None:
-    for _ in range(_RACES):
-        sequence, index = await read_index(bus, address.owner)
-        others = [each for each in index.conversations if each.id != address.conversation]
-        listed = sorted(change(others), key=lambda each: each.started_at, reverse=True)[:LISTED]
-        if listed == index.conversations:
-            return
+async def admit_turn(bus: Bus, address: Address, now: datetime, limit: int) -> None:
+    """Note that a turn starts. Raises `Refused` if `limit` others are being worked on.
+
+    Nobody notes that a turn has ended. The logs are asked instead, once the notes reach the limit.
+    """
+
+    async def change(index: Index) -> Index:
+        others = _without(index, address).started_turns
+        if len(others) >= limit:
+            others = {
+                conversation: started
+                for conversation, started in others.items()
+                if await _is_worked_on(bus, Address(address.owner, conversation), started, now)
+            }
+        if len(others) >= limit:
+            raise Refused(
+                "too_many_turns",
+                f"The assistant is still working in {limit} of your conversations. "
+                "Wait for one to finish, or stop it.",
+            )
+        return index.model_copy(update={"started_turns": others | {address.conversation: now}})
+
+    await _update(bus, address.owner, change)
+
+
+async def _is_worked_on(bus: Bus, address: Address, started: datetime, now: datetime) -> bool:
+    try:
+        head = await read_head(bus, address)
+    except BrokenLog:
+        return False
+    if head is None or head.entry.time < started:
+        return now - started < _TIME_TO_APPEND  # It was admitted, and is not in its log yet.
+    return head.entry.open_turn is not None and head.entry.open_turn.working
+
+
+def _without(index: Index, address: Address) -> Index:
+    left_out = address.conversation
+    return Index(
+        conversations=[each for each in index.conversations if each.id != left_out],
+        started_turns={id: at for id, at in index.started_turns.items() if id != left_out},
+    )
+
+
+async def _update(bus: Bus, owner: str, change: Callable[[Index], Awaitable[Index]]) -> None:
+    for _ in range(RACES):
+        sequence, index = await read_index(bus, owner)
         with suppress(Conflict):
-            payload = to_json(Index(conversations=listed))
-            await append(bus, subjects.index(address.owner), payload, after=sequence)
+            if (changed := await change(index)) != index:
+                await append(bus, subjects.index(owner), to_json(changed), after=sequence)
             return
-    raise TimeoutError("Other writers kept winning.")
+    raise Later(0.25)

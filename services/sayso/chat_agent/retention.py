@@ -8,13 +8,12 @@ from datetime import UTC, datetime, timedelta
 import structlog
 
 from sayso.chat_agent import metrics
-from sayso.chat_agent.aftermath import carry_out
-from sayso.chat_agent.conversations import Conversations
-from sayso.chat_agent.rules.own_commands import Retire
-from sayso.chat_agent.rules.state import Refused
+from sayso.chat_agent.announcing import announce
+from sayso.chat_agent.conversations import Conversations, Request
+from sayso.chat_agent.rules.internal_commands import Retire
 from sayso.contracts import subjects
 from sayso.contracts.subjects import EVERYONE, Address
-from sayso.event_store.conversation_log import BrokenLog, parse, read_head
+from sayso.event_store.conversation_log import BrokenLog, parse
 from sayso.event_store.stored import fetch
 from sayso.messaging.bus import Bus, Outage
 
@@ -34,7 +33,7 @@ class StoreGauge:
 
     async def watch(self) -> None:
         while True:
-            with suppress(*Outage):
+            with suppress(Outage):
                 stream = await self._bus.js.stream_info(subjects.LOG_STREAM)
                 self._used = stream.state.bytes / self._soft_limit
                 metrics.STORE_USED.set(self._used)
@@ -52,32 +51,33 @@ async def keep_sweeping(bus: Bus, conversations: Conversations, retention: timed
 
 
 async def sweep(bus: Bus, conversations: Conversations, idle_since: datetime) -> None:
-    """Walk the log from its oldest entry, as far as entries are older than `idle_since`."""
-    sequence = 0
+    """Walk the log from its oldest entry, as far as entries are older than `idle_since`.
+
+    It goes by the times that NATS keeps, so a conversation that cannot be read is retired too.
+    """
+    sequence, seen = 0, set()
     every_log = subjects.log(EVERYONE)
     while found := await fetch(bus, subjects.LOG_STREAM, sequence=sequence + 1, subject=every_log):
+        if found.time >= idle_since:
+            return
         sequence = found.sequence
-        try:
-            entry = parse(found).entry
-            if entry.time >= idle_since:
-                return
-            if entry.previous == 0:
-                await _retire_if_idle(bus, conversations, Address.of(found.subject), idle_since)
-        except (BrokenLog, Refused) as error:
-            log.warning("retention.skipped", error=str(error))
+        if found.subject not in seen:
+            seen.add(found.subject)
+            await _retire_if_idle(bus, conversations, Address.of(found.subject), idle_since)
 
 
 async def _retire_if_idle(
     bus: Bus, conversations: Conversations, address: Address, idle_since: datetime
 ) -> None:
-    # Turns are counted before the head is read, so a turn that starts meanwhile saves it.
-    turns = (await conversations.load(address)).turns
-    if (head := await read_head(bus, address)) is None:
+    if (head := await fetch(bus, subjects.LOG_STREAM, subject=subjects.log(address))) is None:
         return
-    if head.entry.is_tombstone:
-        if head.entry.time < idle_since:
-            await bus.js.purge_stream(subjects.LOG_STREAM, subject=subjects.log(address))
-        else:
-            await carry_out(bus, address, head)  # Whoever erased it died half-way.
-    elif head.entry.time < idle_since:
-        await conversations.execute(address, "retire", Retire(turns))
+    is_idle = head.time < idle_since
+    with suppress(BrokenLog):
+        if (logged := parse(head.sequence, head.payload)).entry.is_tombstone:
+            if is_idle:
+                await bus.js.purge_stream(subjects.LOG_STREAM, subject=subjects.log(address))
+            else:
+                await announce(bus, address, logged)  # Whoever erased it died half-way.
+            return
+    if is_idle:
+        await conversations.execute(address, Request("retire", Retire(head.sequence)))

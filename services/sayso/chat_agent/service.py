@@ -4,26 +4,30 @@ from collections.abc import AsyncIterator
 from contextlib import aclosing, asynccontextmanager
 from datetime import timedelta
 
-from sayso.chat_agent.consumers.commands import command_lane
-from sayso.chat_agent.consumers.deadlines import keeping_deadlines
-from sayso.chat_agent.consumers.steps import model_lane
+from sayso.chat_agent.consumers.commands import commands_router
+from sayso.chat_agent.consumers.deadlines import deadlines_router
+from sayso.chat_agent.consumers.steps import signals_router, steps_router
 from sayso.chat_agent.conversations import Conversations
 from sayso.chat_agent.models.choose import open_model
 from sayso.chat_agent.retention import StoreGauge, keep_sweeping
 from sayso.chat_agent.rules.state import Policy
 from sayso.chat_agent.settings import AgentSettings
-from sayso.chat_agent.steps import Agent
+from sayso.chat_agent.step import Agent, Step
 from sayso.contracts.base import digest
 from sayso.contracts.manifest import Tool
 from sayso.manifest.loading import load_manifest
+from sayso.messaging.app import run_app
 from sayso.messaging.bus import Bus
 from sayso.runtime.tasks import background
 
 
 def policy_of(settings: AgentSettings, tools: list[Tool], model_name: str) -> Policy:
+    # The model never sees `operation`, so a change of it must not invalidate stored reasoning.
+    definitions = (tool.model_dump_json(exclude={"operation"}) for tool in tools)
     return Policy(
         tools={tool.name: tool for tool in tools},
-        setup=digest(model_name, settings.system_prompt, *(t.model_dump_json() for t in tools)),
+        setup=digest(model_name, settings.system_prompt, *definitions),
+        open_turns_per_user=settings.open_turns_per_user,
         max_steps=settings.max_steps,
         max_calls_per_step=settings.max_calls_per_step,
         max_rejected_steps=settings.max_rejected_steps,
@@ -43,13 +47,18 @@ async def running(bus: Bus, settings: AgentSettings) -> AsyncIterator[None]:
     policy = policy_of(settings, tools, model.name)
     store = StoreGauge(bus, settings.store_soft_limit)
     conversations = Conversations(bus, policy, settings.cached_conversations, store.is_full)
-    # These close from the last to the first: commands are served while steps drain.
+    agent, steps = Agent(bus, conversations, model, tools, settings), set[Step]()
+    # They drain in this order, so commands are still served while the last steps finish.
+    routers = (
+        steps_router(agent, steps),
+        deadlines_router(bus, conversations),
+        commands_router(bus, conversations),
+        signals_router(steps),
+    )
     async with (
         aclosing(model),
         background(store.watch()),
-        command_lane(bus, conversations),
-        keeping_deadlines(bus, conversations),
-        model_lane(Agent(bus, conversations, model, tools, settings)),
+        run_app(bus, *routers),
         background(keep_sweeping(bus, conversations, timedelta(days=settings.retention_days))),
     ):
         yield

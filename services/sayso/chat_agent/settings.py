@@ -28,6 +28,8 @@ class AgentSettings(ModelSettings):
     model_attempts: int = Field(default=4, ge=1)
     model_concurrency: int = Field(default=128, ge=1)
     """Model calls that one replica makes at once."""
+    open_turns_per_user: int = Field(default=8, ge=1)
+    """Across all replicas. A turn that waits for the user's decision does not count."""
     step_timeout: Seconds = 600
     """For one step, with its wait for a worker and all its attempts."""
     verdict_timeout: Seconds = 60

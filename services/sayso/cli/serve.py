@@ -8,8 +8,8 @@ from typing import Annotated
 import typer
 import uvloop
 
+from sayso.cli.process import serve
 from sayso.manifest.loading import load_manifest
-from sayso.runtime.process import serve
 from sayso.runtime.settings import BusSettings, ProcessSettings, load
 
 app = typer.Typer(add_completion=False)

@@ -8,15 +8,16 @@ import structlog
 from pydantic_core import to_json
 
 from sayso.contracts import subjects
-from sayso.contracts.commands import Decorate
+from sayso.contracts.cloud_events import CloudEvent
+from sayso.contracts.commands import Decorate, Order
 from sayso.contracts.events import AnswerCompleted
 from sayso.contracts.links import Decoration
 from sayso.decorator.decorating import Decorator, open_decorator
 from sayso.decorator.metrics import DECORATION_SECONDS, LINKS, UNRESOLVED
 from sayso.decorator.settings import DecoratorSettings
 from sayso.decorator.sources.library import Library, open_library
+from sayso.messaging.app import ConsumerRouter, run_app
 from sayso.messaging.bus import Bus
-from sayso.messaging.reactor import reacting
 
 _MOST_BYTES = 256 * 1024
 """A decoration has to fit in one message on the bus, beside the rest of its entry."""
@@ -26,25 +27,25 @@ log = structlog.get_logger()
 
 @asynccontextmanager
 async def running(bus: Bus, settings: DecoratorSettings) -> AsyncIterator[None]:
-    async with open_library(settings) as library, open_decorator(settings) as decorator:
+    router = ConsumerRouter(bus, subjects.DECORATOR, concurrency=settings.decorator_concurrency)
 
-        async def handle(answer: AnswerCompleted) -> Decorate:
-            started = time.perf_counter()
-            decoration = await _decorate(answer, library, decorator)
-            seconds = time.perf_counter() - started
-            _record(decoration, seconds)
-            timed = decoration.model_copy(update={"duration_ms": round(seconds * 1000, 1)})
-            return Decorate(turn=answer.turn, step=answer.step, decoration=timed)
+    @router.subscriber(**router.durable)
+    async def decorate(event: CloudEvent[AnswerCompleted]) -> None:
+        answer, started = event.data, time.perf_counter()
+        structlog.contextvars.bind_contextvars(turn=answer.turn)
+        decoration = await _decorate(answer, library, decorator)
+        seconds = time.perf_counter() - started
+        _record(decoration, seconds)
+        timed = decoration.model_copy(update={"duration_ms": round(seconds * 1000, 1)})
+        command = Decorate(turn=answer.turn, step=answer.step, decoration=timed)
+        await bus.order("decorator", event.address, Order(id=event.id, command=command))
 
-        async with reacting(
-            bus,
-            subjects.DECORATOR,
-            AnswerCompleted,
-            handle,
-            sender="decorator",
-            concurrency=settings.decorator_concurrency,
-        ):
-            yield
+    async with (
+        open_library(settings) as library,
+        open_decorator(settings) as decorator,
+        run_app(bus, router),
+    ):
+        yield
 
 
 async def _decorate(

@@ -1,4 +1,8 @@
-"""Reads a conversation backwards from its head, so the cost follows what is needed of it."""
+"""Reads a conversation's log.
+
+Each entry names the one before it, and the log is read backwards from its latest entry, the head.
+So a reader can stop as soon as it has enough, however long the conversation is.
+"""
 
 from collections.abc import AsyncIterator
 from typing import NamedTuple
@@ -8,29 +12,63 @@ from pydantic import ValidationError
 from sayso.contracts import subjects
 from sayso.contracts.log import Entry, Index
 from sayso.contracts.subjects import Address
-from sayso.event_store.stored import Stored, fetch
+from sayso.event_store.stored import fetch
 from sayso.messaging.bus import Bus
+from sayso.messaging.retries import FromLaterRelease
+
+
+class Position(NamedTuple):
+    """The entry that a reader has got to. Without a mark, only the sequence can be checked."""
+
+    sequence: int = 0
+    mark: str | None = None
+
+    def matches(self, other: "Position") -> bool:
+        marks_agree = self.mark == other.mark or None in (self.mark, other.mark)
+        return self.sequence == other.sequence and marks_agree
+
+
+START = Position()
 
 
 class Logged(NamedTuple):
     sequence: int
     entry: Entry
 
+    @property
+    def position(self) -> Position:
+        return Position(self.sequence, self.entry.mark)
+
+    def follows(self, position: Position) -> bool:
+        """A tombstone replaces the whole log, so it follows any entry."""
+        entry = self.entry
+        return entry.is_tombstone or position.matches(Position(entry.previous, entry.previous_mark))
+
 
 class BrokenLog(Exception):
     """An entry is missing or unreadable. Going on without it would rewrite the conversation."""
 
 
-def parse(found: Stored) -> Logged:
+class NewerLog(BrokenLog, FromLaterRelease):
+    """The log holds something that only a later release understands."""
+
+
+class OtherHistory(Exception):
+    """A reader's position is not in the log, as after a restore from an earlier copy."""
+
+
+def parse(sequence: int, payload: bytes) -> Logged:
     try:
-        return Logged(found.sequence, Entry.model_validate_json(found.payload))
-    except ValidationError:
-        raise BrokenLog(f"Entry {found.sequence} of the log cannot be read.") from None
+        return Logged(sequence, Entry.model_validate_json(payload))
+    except ValidationError as error:
+        is_newer = any(fault["loc"] == ("version",) for fault in error.errors())
+        kind = NewerLog if is_newer else BrokenLog
+        raise kind(f"Entry {sequence} of the log cannot be read.") from None
 
 
 async def read_head(bus: Bus, address: Address) -> Logged | None:
     found = await fetch(bus, subjects.LOG_STREAM, subject=subjects.log(address))
-    return parse(found) if found else None
+    return parse(found.sequence, found.payload) if found else None
 
 
 async def read_entry(bus: Bus, address: Address, sequence: int) -> Logged:
@@ -38,17 +76,24 @@ async def read_entry(bus: Bus, address: Address, sequence: int) -> Logged:
     # A sequence can come from a browser, and must not open someone else's conversation.
     if found is None or found.subject != subjects.log(address):
         raise BrokenLog(f"Conversation {address.conversation} has no entry {sequence}.")
-    return parse(found)
+    return parse(found.sequence, found.payload)
 
 
 async def read_back(
-    bus: Bus, address: Address, newest: Logged | None, *, after: int = 0
+    bus: Bus, address: Address, newest: Logged | None, *, after: Position = START
 ) -> AsyncIterator[Logged]:
-    """`newest` and the entries before it, as far back as sequence `after`."""
-    while newest is not None and newest.sequence > after:
+    """`newest` and the entries before it, back to `after`.
+
+    Raises `OtherHistory` at the end if they do not lead to `after`.
+    """
+    while newest is not None and newest.sequence > after.sequence:
         yield newest
+        if newest.follows(after):
+            return
         previous = newest.entry.previous
-        newest = await read_entry(bus, address, previous) if previous > after else None
+        newest = await read_entry(bus, address, previous) if previous > after.sequence else None
+    if not after.matches(newest.position if newest else START):
+        raise OtherHistory
 
 
 async def read_index(bus: Bus, owner: str) -> tuple[int, Index]:

@@ -1,13 +1,16 @@
 """Reads from a stream's leader, and writes by compare-and-set."""
 
-from binascii import a2b_base64
+from datetime import datetime
 from typing import NamedTuple
 
 from nats.js.errors import APIError
+from pydantic import Base64Bytes, BaseModel, JsonValue
 from pydantic_core import to_json
 
-from sayso.messaging.bus import Bus
-from sayso.runtime import tracing
+from sayso.messaging.bus import REQUEST_SECONDS, Bus, Outgoing
+
+RACES = 20
+"""How often a writer that loses a race reads and tries again, before it takes a pause."""
 
 _NO_MESSAGE = 10037
 _LOST_THE_RACE = {10071, 10164}
@@ -17,10 +20,24 @@ class Stored(NamedTuple):
     sequence: int
     subject: str
     payload: bytes
+    time: datetime
+    """By the clock of the NATS server."""
 
 
 class Conflict(Exception):
     """Someone else wrote first. After a retry, that someone can be us."""
+
+
+class _Message(BaseModel):
+    seq: int
+    subject: str
+    data: Base64Bytes = b""
+    time: datetime
+
+
+class _Response(BaseModel):
+    message: _Message | None = None
+    error: dict[str, JsonValue] = {}
 
 
 async def fetch(
@@ -28,27 +45,24 @@ async def fetch(
 ) -> Stored | None:
     """The message at `sequence`, the last on `subject`, or with both, the next on `subject`.
 
-    Never a direct get, which a follower can answer with stale data.
+    This is JetStream's plain get, because a follower can answer a direct get with stale data.
     """
     query = {"seq": sequence, "next_by_subj" if sequence else "last_by_subj": subject}
     request = to_json({key: value for key, value in query.items() if value})
-    try:
-        (reply,) = await bus.requester.send([(f"$JS.API.STREAM.MSG.GET.{stream}", request, None)])
-    except APIError as error:
-        if error.err_code == _NO_MESSAGE:
-            return None
-        raise
-    found = reply["message"]
-    return Stored(found["seq"], found["subject"], a2b_base64(found.get("data", "")))
+    reply = await bus.nats.request(f"$JS.API.STREAM.MSG.GET.{stream}", request, REQUEST_SECONDS)
+    response = _Response.model_validate_json(reply.data)
+    if found := response.message:
+        return Stored(found.seq, found.subject, found.data, found.time)
+    if response.error["err_code"] == _NO_MESSAGE:
+        return None
+    raise APIError.from_error(response.error)
 
 
 async def append(bus: Bus, subject: str, payload: bytes, *, after: int) -> int:
     """Store only if the subject's last sequence is still `after`. Returns the new sequence."""
-    headers = {"Nats-Expected-Last-Subject-Sequence": str(after), **tracing.headers()}
     try:
-        (stored,) = await bus.requester.send([(subject, payload, headers)])
+        return (await bus.publish(Outgoing(subject, payload, after=after))).seq
     except APIError as error:
         if error.err_code in _LOST_THE_RACE:
             raise Conflict from None
         raise
-    return int(stored["seq"])

@@ -9,24 +9,24 @@ from sayso.event_store.conversation_log import Logged, read_back, read_entry
 from sayso.messaging.bus import Bus
 
 
-class Page(NamedTuple):
+class Turns(NamedTuple):
     events: list[BrowserEvent]
     older: int | None
-    """The entry in which this page's first turn starts, unless that is the first of all."""
+    """The entry in which the first of these turns starts, if there are turns before it."""
 
 
-async def latest_turns(bus: Bus, address: Address, head: Logged | None, turns: int) -> Page:
+async def latest_turns(bus: Bus, address: Address, head: Logged | None, turns: int) -> Turns:
     newest_first: list[BrowserEvent] = []
     async for sequence, entry in read_back(bus, address, head):
         for event in reversed(for_browsers(entry.events)):
             newest_first.append(event)
             if isinstance(event, TurnStarted) and not (turns := turns - 1):
-                return Page(newest_first[::-1], sequence if event.turn > 1 else None)
-    return Page(newest_first[::-1], None)
+                return Turns(newest_first[::-1], sequence if event.turn > 1 else None)
+    return Turns(newest_first[::-1], None)
 
 
-async def turns_before(bus: Bus, address: Address, cursor: int, turns: int) -> Page:
-    """The entry that starts a turn can also end the one before, so pages meet inside it."""
+async def turns_before(bus: Bus, address: Address, cursor: int, turns: int) -> Turns:
+    """The entry that starts a turn can also end the one before, so it is cut in two."""
     entry = (await read_entry(bus, address, cursor)).entry
     ending = tuple(takewhile(lambda event: not isinstance(event, TurnStarted), entry.events))
     rest = Logged(cursor, entry.model_copy(update={"events": ending}))

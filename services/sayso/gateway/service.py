@@ -2,18 +2,21 @@
 
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
+from functools import partial
 from pathlib import Path
 
+from starlette.middleware.cors import CORSMiddleware
 from starlette.requests import Request
 from starlette.responses import FileResponse, PlainTextResponse, Response
 from starlette.routing import BaseRoute, Route, WebSocketRoute
 
-from sayso.contracts import subjects
-from sayso.gateway.ag_ui.route import ag_ui_route
-from sayso.gateway.session import SocketEndpoint
+from sayso.contracts.subjects import COMMANDS, LOG_STREAM
+from sayso.event_store.stored import fetch
+from sayso.gateway.ag_ui.endpoint import Endpoint
+from sayso.gateway.gateway import Gateway
+from sayso.gateway.session import serve_socket
 from sayso.gateway.settings import GatewaySettings
-from sayso.gateway.switchboard import Switchboard
-from sayso.messaging import streams
+from sayso.messaging.app import run_app
 from sayso.messaging.bus import Bus
 
 _BUNDLE = Path(__file__).with_name("static") / "sayso.js"
@@ -29,11 +32,20 @@ async def _bundle(_: Request) -> Response:
 
 @asynccontextmanager
 async def running(bus: Bus, settings: GatewaySettings) -> AsyncIterator[list[BaseRoute]]:
-    await streams.wait_for(bus, subjects.COMMANDS)
-    board = Switchboard(bus, settings)
-    async with board.hearing_replies():
+    gateway = Gateway(bus, settings)
+    ag_ui = CORSMiddleware(
+        Route("/ag-ui", Endpoint(gateway), methods=["POST"]),
+        allow_origins=settings.allowed_origins,
+        allow_methods=["POST"],
+        allow_headers=["*"],
+    )
+    bus.checks += [
+        partial(bus.js.consumer_info, COMMANDS.stream, COMMANDS.name),
+        partial(fetch, bus, LOG_STREAM, sequence=1),
+    ]
+    async with run_app(bus, gateway.router):
         yield [
-            WebSocketRoute("/ws", SocketEndpoint(board)),
+            WebSocketRoute("/ws", partial(serve_socket, gateway)),
             Route("/sayso.js", _bundle),
-            ag_ui_route(board),
+            Route("/ag-ui", ag_ui),
         ]

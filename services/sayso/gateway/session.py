@@ -5,22 +5,20 @@ from datetime import UTC, datetime
 from typing import assert_never
 
 import structlog
-from starlette.datastructures import Headers
-from starlette.types import Receive, Scope, Send
+from starlette.websockets import WebSocket, WebSocketDisconnect
 
 from sayso.contracts import frames
 from sayso.contracts.commands import Reply
 from sayso.contracts.events import Problem
 from sayso.contracts.frames import Close
-from sayso.event_store.conversation_log import BrokenLog, read_index
+from sayso.event_store.conversation_log import START, BrokenLog, OtherHistory, Position, read_index
 from sayso.gateway import metrics
 from sayso.gateway.admission import BadTicket, KeysUnavailable, Ticket
 from sayso.gateway.channel import Channel
+from sayso.gateway.gateway import Gateway
 from sayso.gateway.paging import turns_before
 from sayso.gateway.quotas import Quota, TooManySockets
-from sayso.gateway.screening import screen
-from sayso.gateway.switchboard import Switchboard
-from sayso.gateway.wire import Gone, Hangup, Wire
+from sayso.gateway.wire import Hangup, Wire
 from sayso.messaging.bus import Outage
 from sayso.runtime.tasks import background
 
@@ -30,26 +28,21 @@ _RENEW_AT = 0.7
 """Of a ticket's remaining life."""
 
 
-class SocketEndpoint:
+async def serve_socket(gateway: Gateway, socket: WebSocket) -> None:
     """Of the handshake only `Origin` is ever read: no cookie, no token."""
-
-    def __init__(self, board: Switchboard) -> None:
-        self._board = board
-
-    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        wire, origin = Wire(receive, send), Headers(scope=scope).get("origin")
-        try:
-            # A refused handshake shows in a page only as 1006, so accept first and then say why.
-            async with wire.accepted():
-                with metrics.SOCKETS.track_inprogress():
-                    await _admit(self._board, wire, origin)
-        except Gone:
-            pass
-        except (Hangup, BadTicket, TooManySockets, KeysUnavailable, BrokenLog, *Outage) as error:
-            hangup = _as_hangup(error)
-            metrics.REFUSALS.labels(hangup.problem.code).inc()
-            log.info("socket.closed", code=hangup.problem.code, reason=hangup.problem.message)
-            await wire.hang_up(hangup)
+    wire = Wire(socket)
+    try:
+        # A refused handshake shows in a page only as 1006, so accept first and then say why.
+        await socket.accept()
+        with metrics.SOCKETS.track_inprogress():
+            await _admit(gateway, wire, socket.headers.get("origin"))
+    except WebSocketDisconnect:
+        pass
+    except (Hangup, BadTicket, TooManySockets, KeysUnavailable, BrokenLog, Outage) as error:
+        hangup = _as_hangup(error)
+        metrics.REFUSALS.labels(hangup.problem.code).inc()
+        log.info("socket.closed", code=hangup.problem.code, reason=hangup.problem.message)
+        await wire.hang_up(hangup)
 
 
 def _as_hangup(error: BaseException) -> Hangup:
@@ -65,73 +58,85 @@ def _as_hangup(error: BaseException) -> Hangup:
     return Hangup(Close.UNAVAILABLE, "The assistant is unavailable for a moment.")
 
 
-async def _admit(board: Switchboard, wire: Wire, origin: str | None) -> None:
-    if not board.allows(origin):
+async def _admit(gateway: Gateway, wire: Wire, origin: str | None) -> None:
+    if not gateway.allows(origin):
         raise Hangup(Close.BAD_ORIGIN, "This page's origin is not in SAYSO_ALLOWED_ORIGINS.")
     try:
-        async with asyncio.timeout(board.settings.hello_timeout):
+        async with asyncio.timeout(gateway.settings.hello_timeout):
             hello = await wire.receive()
     except TimeoutError:
         raise Hangup(Close.NO_HELLO, "No `hello` came in time.") from None
     if not isinstance(hello, frames.Hello):
         detail = f" {hello.problem.message}" if isinstance(hello, frames.Error) else ""
         raise Hangup(Close.BAD_FRAME, f"The first frame must be a valid `hello`.{detail}")
-    ticket = await board.verifier.verify(hello.ticket)
+    ticket = await gateway.verifier.verify(hello.ticket)
     structlog.contextvars.bind_contextvars(conversation=hello.conversation)
-    with board.quotas.seat(ticket.user.owner) as quota:
-        async with board.channel(ticket.user, hello.conversation) as channel:
-            await _Session(board, wire, channel, ticket, quota).run(hello.cursor)
+    with gateway.quotas.socket_of(ticket.user.owner) as quota:
+        async with gateway.channel(ticket.user, hello.conversation) as channel:
+            session = _Session(gateway, wire, channel, ticket, quota)
+            await session.run(Position(hello.cursor, hello.mark) if hello.cursor else START)
 
 
 class _Session:
     def __init__(
-        self, board: Switchboard, wire: Wire, channel: Channel, ticket: Ticket, quota: Quota
+        self, gateway: Gateway, wire: Wire, channel: Channel, ticket: Ticket, quota: Quota
     ) -> None:
-        self._board, self._wire, self._channel = board, wire, channel
+        self._gateway, self._wire, self._channel = gateway, wire, channel
         self._ticket, self._quota = ticket, quota
 
-    async def run(self, cursor: int) -> None:
+    async def run(self, position: Position) -> None:
         self._count_frame()
-        await self._replay(cursor)
-        self._expiry = asyncio.timeout(self._ticket.seconds_left)
-        try:
-            async with self._expiry, background(self._relay()):
-                while True:
-                    frame = await self._wire.receive()
-                    self._count_frame()
-                    if answer := await self._answer(frame):
-                        await self._wire.send(answer)
-        except TimeoutError:
-            if self._expiry.expired():
-                raise BadTicket("The ticket has expired.") from None
-            raise
+        await self._replay(position)
+        async with background(self._relay()):
+            while True:
+                try:
+                    async with asyncio.timeout(self._ticket.seconds_left):
+                        frame = await self._wire.receive()
+                except TimeoutError:
+                    frame = None
+                if frame is None or self._ticket.seconds_left <= 0:
+                    raise BadTicket("The ticket has expired.")
+                self._count_frame()
+                if answer := await self._answer(frame):
+                    await self._wire.send(answer)
 
-    async def _replay(self, cursor: int) -> None:
+    async def _replay(self, position: Position) -> None:
         channel = self._channel
-        page = await channel.replay(cursor, self._board.settings.replay_turns)
-        if page.events:
-            await self._wire.send(frames.Events(cursor=channel.cursor, events=page.events))
+        try:
+            turns = await channel.replay(position, self._gateway.settings.replay_turns)
+        except OtherHistory:
+            await self._reset()
+            return
+        if turns.events:
+            await self._wire.send(channel.frame_of(turns.events))
         ready = frames.Ready(
             renew_in=self._renew_in(),
-            older=page.older,
+            older=turns.older,
             allowed_tools=channel.allowed_tools,
             time=datetime.now(UTC),
         )
         await self._wire.send(ready)
 
+    async def _reset(self) -> None:
+        await self._wire.send(frames.Reset())
+        await self._replay(START)
+
     async def _relay(self) -> None:
         while True:
-            await self._wire.send(await self._channel.receive())
+            try:
+                frame = await self._channel.receive()
+            except OtherHistory:
+                await self._reset()
+            else:
+                if not isinstance(frame, frames.Events) or frame.events:
+                    await self._wire.send(frame)
 
     async def _answer(
         self, frame: frames.ClientFrame | Reply | frames.Error
     ) -> frames.ServerFrame | None:
         match frame:
             case frames.Submit():
-                if problem := screen(frame, self._ticket, self._quota):
-                    metrics.REFUSALS.labels(problem.code).inc()
-                    return Reply(id=frame.id, refusal=problem)
-                self._channel.submit(frame)
+                await self._channel.submit(frame, self._ticket, self._quota)
                 return None
             case frames.Ping():
                 return frames.Pong()
@@ -140,7 +145,7 @@ class _Session:
             case frames.LoadOlder():
                 return await self._older(frame.before)
             case frames.ListConversations():
-                _, index = await read_index(self._board.bus, self._channel.address.owner)
+                _, index = await read_index(self._gateway.bus, self._channel.address.owner)
                 return frames.Conversations(conversations=index.conversations)
             case frames.Hello():
                 raise Hangup(Close.BAD_FRAME, "A socket takes one `hello`.")
@@ -151,22 +156,21 @@ class _Session:
                 assert_never(frame)
 
     async def _renew(self, fresh: str) -> frames.Renewed:
-        ticket = await self._board.verifier.verify(fresh)
+        ticket = await self._gateway.verifier.verify(fresh)
         if ticket.user != self._ticket.user:
             raise BadTicket("The new ticket is another user's.")
         self._ticket = ticket
-        self._expiry.reschedule(asyncio.get_running_loop().time() + ticket.seconds_left)
         return frames.Renewed(renew_in=self._renew_in())
 
     async def _older(self, before: int) -> frames.Older | frames.Error:
-        board = self._board
+        gateway = self._gateway
         try:
-            page = await turns_before(
-                board.bus, self._channel.address, before, board.settings.replay_turns
+            turns = await turns_before(
+                gateway.bus, self._channel.address, before, gateway.settings.replay_turns
             )
         except BrokenLog as error:
             return frames.Error(problem=Problem(code="bad_cursor", message=str(error)))
-        return frames.Older(events=page.events, older=page.older)
+        return frames.Older(events=turns.events, older=turns.older)
 
     def _renew_in(self) -> float:
         return max(self._ticket.seconds_left * _RENEW_AT, 0)

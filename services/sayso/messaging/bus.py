@@ -4,82 +4,86 @@ import asyncio
 import ssl
 from collections.abc import AsyncIterator, Awaitable, Callable, Sequence
 from contextlib import asynccontextmanager, suppress
-from typing import NamedTuple, cast
+from typing import NamedTuple
 
 import nats.errors
 import structlog
 from faststream.nats import NatsBroker
-from faststream.nats.message import NatsMessage
 from faststream.nats.security import NatsCredentials, NatsSecurity, NatsUserPassword
+from nats.aio.client import Client
+from nats.js.api import PubAck
+from nats.js.errors import APIError
 from pydantic_core import to_json
 
 from sayso.contracts import subjects
 from sayso.contracts.base import SaysoError
 from sayso.contracts.commands import Order, Sender
-from sayso.messaging import requests
-from sayso.messaging.nats_client import NatsClient
 from sayso.runtime import tracing
 from sayso.runtime.settings import BusSettings
 
 log = structlog.get_logger()
 
-Outage = (nats.errors.Error, TimeoutError)
-"""What a bus that is down raises."""
+REQUEST_SECONDS = 3.0
+
+Outage = nats.errors.Error
+"""What a request raises while NATS cannot serve it. Python's own `TimeoutError` is not one."""
+
+_NO_ROOM = {10002, 10023, 10047}
+
+
+class StoreFull(Outage):
+    """NATS refused to store a message, because it has no room left."""
 
 
 class Outgoing(NamedTuple):
     subject: str
     payload: bytes
-    id: str
-    """JetStream drops a second message with this id, within its duplicate window."""
-
-
-class _Broker(NatsBroker):
-    async def _connect(self) -> NatsClient:
-        client = NatsClient()
-        await client.connect(**self._connection_kwargs)
-        self.config.connect(client)
-        return client
+    id: str | None = None
+    """JetStream drops a second message with this id, for two minutes."""
+    after: int | None = None
+    """Store it only if this is still the last sequence on its subject. 0 stands for none."""
 
 
 class Bus:
-    def __init__(self, broker: NatsBroker, client: NatsClient, settings: BusSettings) -> None:
-        self.broker = broker
-        self.nats = client
-        self.js = client.jetstream(timeout=requests.TIMEOUT)
-        self.requester = requests.Requester(client)
-        self.settings = settings
+    """The FastStream broker that a service's subscribers run on, and the client beneath it."""
+
+    def __init__(
+        self, broker: NatsBroker, client: Client, name: str, settings: BusSettings
+    ) -> None:
+        self.broker, self.nats, self.name, self.settings = broker, client, name, settings
+        self.js = client.jetstream(timeout=REQUEST_SECONDS)
         self.on_reconnect: set[Callable[[], None]] = set()
+        self.checks: list[Callable[[], Awaitable[object]]] = []
+        """Requests that must succeed for this process to be ready. `readiness.py` makes them."""
+
+    async def publish(self, message: Outgoing) -> PubAck:
+        """Return once JetStream has stored the message."""
+        headers = tracing.headers()
+        if message.id is not None:
+            headers["Nats-Msg-Id"] = message.id
+        if message.after is not None:
+            headers["Nats-Expected-Last-Subject-Sequence"] = str(message.after)
+        try:
+            return await self.js.publish(message.subject, message.payload, headers=headers or None)
+        except APIError as error:
+            if error.err_code in _NO_ROOM:
+                raise StoreFull(error.description) from None
+            raise
 
     async def store(self, messages: Sequence[Outgoing]) -> None:
-        """Publish in order, and return once JetStream has stored every one."""
-        trace = tracing.headers()
-        await self.requester.send(
-            [(each.subject, each.payload, {"Nats-Msg-Id": each.id, **trace}) for each in messages]
-        )
+        """Publish in order, without waiting for one before sending the next."""
+        await asyncio.gather(*map(self.publish, messages))
 
-    @asynccontextmanager
-    async def listening(
-        self, subject: str, handle: Callable[[NatsMessage], Awaitable[None]]
-    ) -> AsyncIterator[None]:
-        """Hear what is not stored, for as long as the block runs."""
+    async def order(
+        self, sender: Sender, address: subjects.Address, order: Order, *, id: str | None = None
+    ) -> PubAck:
+        """Put a command on the agent's queue."""
+        return await self.publish(Outgoing(subjects.command(sender, address), to_json(order), id))
 
-        async def whole(message: NatsMessage) -> NatsMessage:
-            return message
-
-        subscriber = self.broker.subscriber(subject, decoder=whole, no_reply=True)
-        subscriber(handle)
-        await subscriber.start()
-        try:
-            yield
-        finally:
-            with suppress(*Outage):
-                await subscriber.stop()
-
-    async def order(self, sender: Sender, address: subjects.Address, order: Order) -> None:
-        """Put a command on the agent's queue, durably."""
-        subject, payload = subjects.command(sender, address), to_json(order)
-        await self.requester.send([(subject, payload, tracing.headers())])
+    async def notify(self, subject: str, payload: bytes = b"") -> None:
+        """Send what is not stored, and what its receiver can do without."""
+        with suppress(Outage):
+            await self.nats.publish(subject, payload)
 
 
 @asynccontextmanager
@@ -104,7 +108,7 @@ async def connect(
         for callback in tuple(bus.on_reconnect if bus else ()):
             callback()
 
-    broker = _Broker(
+    broker = NatsBroker(
         settings.nats_url,
         name=f"sayso-{client}",
         inbox_prefix=subjects.inbox_prefix(client),
@@ -113,28 +117,23 @@ async def connect(
         reconnected_cb=reconnected,
         max_reconnect_attempts=-1,
         reconnect_time_wait=1,
-        # Leaves a frozen server within 9 s.
+        # With these, the client leaves a frozen server within 9 s.
         ping_interval=3,
         max_outstanding_pings=2,
         logger=None,
-        apply_types=False,
     )
     try:
         async with asyncio.timeout(patience):
-            bus = Bus(broker, cast(NatsClient, await broker.connect()), settings)
-    except Outage as error:
+            bus = Bus(broker, await broker.connect(), client, settings)
+    except (Outage, TimeoutError) as error:
         raise SaysoError(
             f"Cannot connect to NATS ({last_error or error}). "
             "Check SAYSO_NATS_URL and the SAYSO_NATS_* credentials."
         ) from None
     try:
-        await bus.requester.listen()
-        await broker.start()
         yield bus
     finally:
-        with suppress(*Outage):
-            await asyncio.wait_for(broker.stop(), requests.TIMEOUT)
-        with suppress(*Outage, OSError, RuntimeError):
+        with suppress(Outage, OSError, RuntimeError):
             await bus.nats.close()
 
 

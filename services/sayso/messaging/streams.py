@@ -1,9 +1,7 @@
 """The streams and consumers. Only `sayso provision` creates or changes them."""
 
-import asyncio
 from dataclasses import replace
 
-import structlog
 from nats.js import JetStreamContext, api
 from nats.js.errors import APIError, NotFoundError
 from pydantic import Field
@@ -11,10 +9,7 @@ from pydantic import Field
 from sayso.contracts import subjects
 from sayso.contracts.base import SaysoError
 from sayso.contracts.subjects import EVERYONE
-from sayso.messaging.bus import Bus, Outage
 from sayso.runtime.settings import Settings
-
-log = structlog.get_logger()
 
 ACK_WAIT = 10.0
 """A killed worker's messages go to another after this long."""
@@ -105,18 +100,3 @@ async def _apply(js: JetStreamContext, config: api.StreamConfig) -> str:
         return "created"
     await js.update_stream(config)
     return "up to date"
-
-
-async def wait_for(bus: Bus, consumer: subjects.Consumer) -> None:
-    """Services start in any order, even before `sayso provision` has run."""
-    warned = False
-    while True:
-        try:
-            await bus.js.consumer_info(consumer.stream, consumer.name)
-        except Outage:
-            if not warned:
-                log.warning("Waiting for `sayso provision`", consumer=consumer.name)
-            warned = True
-            await asyncio.sleep(0.5)
-        else:
-            return

@@ -1,40 +1,39 @@
 """Answers every `call.proposed` with a verdict."""
 
-from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager
+from contextlib import AbstractAsyncContextManager
 
 import structlog
 
 from sayso.contracts import subjects
-from sayso.contracts.commands import Accept, Reject
+from sayso.contracts.cloud_events import CloudEvent
+from sayso.contracts.commands import Order
 from sayso.contracts.events import CallProposed
 from sayso.manifest.loading import load_manifest
+from sayso.messaging.app import ConsumerRouter, abandon_its_turn, run_app
 from sayso.messaging.bus import Bus
-from sayso.messaging.reactor import reacting
 from sayso.proposal_validator.metrics import REJECTIONS
 from sayso.proposal_validator.settings import ValidatorSettings
 from sayso.proposal_validator.verdicts import Rejection, Validator
 
-_CONCURRENCY = 32
-"""A verdict never waits, so this only overlaps the trips to the broker."""
-
 log = structlog.get_logger()
 
 
-@asynccontextmanager
-async def running(bus: Bus, settings: ValidatorSettings) -> AsyncIterator[None]:
+def running(bus: Bus, settings: ValidatorSettings) -> AbstractAsyncContextManager[None]:
     validator = Validator(load_manifest(settings.manifest))
+    router = ConsumerRouter(
+        bus, subjects.VALIDATOR, concurrency=32, give_up=abandon_its_turn(bus, "validator")
+    )
 
-    async def handle(proposal: CallProposed) -> Accept | Reject:
-        verdict = validator.judge(proposal)
+    @router.subscriber(**router.durable)
+    async def validate(event: CloudEvent[CallProposed]) -> None:
+        structlog.contextvars.bind_contextvars(turn=event.data.turn, call=event.data.call)
+        verdict = validator.judge(event.data)
         if isinstance(verdict, Rejection):
-            _record(proposal, verdict)
-        return verdict
+            _record(event.data, verdict)
+        # The reply has the event's id, so the agent ignores a second verdict on the same event.
+        await bus.order("validator", event.address, Order(id=event.id, command=verdict))
 
-    async with reacting(
-        bus, subjects.VALIDATOR, CallProposed, handle, sender="validator", concurrency=_CONCURRENCY
-    ):
-        yield
+    return run_app(bus, router)
 
 
 def _record(proposal: CallProposed, rejection: Rejection) -> None:

@@ -1,17 +1,20 @@
 """`/healthz`, `/readyz` and `/metrics`."""
 
+from collections.abc import Callable
+
 from prometheus_client import CONTENT_TYPE_LATEST, generate_latest
 from starlette.requests import Request
 from starlette.responses import PlainTextResponse, Response
 from starlette.routing import Route
 
-from sayso.messaging.bus import Bus
-
 
 class Probes:
+    """They answer from the start of the process, which may be long before NATS does."""
+
     def __init__(self) -> None:
-        self.bus: Bus | None = None
         self.serving = False
+        self.why_dead: Callable[[], str | None] = lambda: None
+        self.why_unready: Callable[[], str | None] = lambda: "not connected to NATS"
         self.routes = [
             Route("/healthz", self._health),
             Route("/readyz", self._readiness),
@@ -19,17 +22,15 @@ class Probes:
         ]
 
     async def _health(self, _: Request) -> Response:
-        # A lost connection comes back by itself. One that the server closed needs a restart.
-        if self.bus and self.bus.nats.is_closed:
-            return PlainTextResponse("NATS closed the connection", 503)
-        return PlainTextResponse("ok")
+        return _answer(self.why_dead())
 
     async def _readiness(self, _: Request) -> Response:
-        if not (self.bus and self.bus.nats.is_connected):
-            return PlainTextResponse("not connected to NATS", 503)
-        if not self.serving:
-            return PlainTextResponse("waiting for `sayso provision`, or stopping", 503)
-        return PlainTextResponse("ok")
+        idle = None if self.serving else "waiting for `sayso provision`, or stopping"
+        return _answer(self.why_unready() or idle)
 
     async def _metrics(self, _: Request) -> Response:
         return Response(generate_latest(), media_type=CONTENT_TYPE_LATEST)
+
+
+def _answer(fault: str | None) -> Response:
+    return PlainTextResponse(fault or "ok", 503 if fault else 200)

@@ -1,14 +1,12 @@
 """OpenTelemetry traces that follow a turn across the bus. They cost nothing until switched on."""
 
 import os
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import AbstractContextManager, contextmanager, nullcontext
 
 import structlog
 from opentelemetry import trace
 from opentelemetry.trace.propagation.tracecontext import TraceContextTextMapPropagator
-
-from sayso.messaging.nats_client import Message
 
 _ENDPOINT_VARIABLES = ("OTEL_EXPORTER_OTLP_ENDPOINT", "OTEL_EXPORTER_OTLP_TRACES_ENDPOINT")
 _PROPAGATOR = TraceContextTextMapPropagator()
@@ -41,18 +39,19 @@ def exporting(service: str) -> Iterator[None]:
 
 
 def span(
-    name: str, conversation: str, parent: Message | None = None
+    name: str, conversation: str, parent: Mapping[str, str] | None = None
 ) -> AbstractContextManager[object]:
+    """`parent` is the headers of the message that led to this work."""
     return _NO_SPAN if _tracer is None else _span(_tracer, name, conversation, parent)
 
 
 @contextmanager
 def _span(
-    tracer: trace.Tracer, name: str, conversation: str, parent: Message | None
+    tracer: trace.Tracer, name: str, conversation: str, parent: Mapping[str, str] | None
 ) -> Iterator[None]:
     with tracer.start_as_current_span(
         name,
-        context=_PROPAGATOR.extract(parent.headers) if parent else None,
+        context=_PROPAGATOR.extract(parent) if parent else None,
         attributes={"sayso.conversation": conversation},
         record_exception=False,
         set_status_on_exception=False,

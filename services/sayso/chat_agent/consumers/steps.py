@@ -1,72 +1,74 @@
 """Runs steps under a concurrency limit of their own, so that commands never queue behind them."""
 
-from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager
-from datetime import UTC, datetime, timedelta
+from datetime import timedelta
 
 import structlog
-from faststream.nats.message import NatsMessage
+from faststream.nats import NatsMessage, NatsRouter
 
 from sayso.chat_agent.rules.state import Refused
-from sayso.chat_agent.steps import Agent, Step
+from sayso.chat_agent.step import Agent, Step
 from sayso.contracts import subjects
 from sayso.contracts.cloud_events import CloudEvent
 from sayso.contracts.events import StepRequested
 from sayso.contracts.subjects import EVERYONE, Address
-from sayso.messaging.delivery import Delivery
-from sayso.messaging.worker import Later, abandon, working
+from sayso.messaging.app import ConsumerRouter, abandon_its_turn
+from sayso.messaging.retries import Later
 
 _OVERTAKEN_SECONDS = 60
-_NEW = timedelta(seconds=2)
-"""A request that waited longer may have been stopped meanwhile, or be announced a second time."""
+_OVER_SHARE_SECONDS = 0.5
+_TIME_TO_ANNOUNCE = timedelta(seconds=2)
+"""A request that was announced later than this may have been announced before as well."""
 
-_Requested = CloudEvent[StepRequested]
 
+def steps_router(agent: Agent, running: set[Step]) -> ConsumerRouter:
+    bus, slots = agent.bus, agent.settings.model_concurrency
+    # Turns that wait for a decision are not limited, so a user could wake many of them at once.
+    share = min(agent.settings.open_turns_per_user, max(1, slots // 2))
+    router = ConsumerRouter(
+        bus, subjects.STEPS, concurrency=slots, give_up=abandon_its_turn(bus, "agent")
+    )
 
-@asynccontextmanager
-async def model_lane(agent: Agent) -> AsyncIterator[None]:
-    bus = agent.bus
-    running: dict[Step, Address] = {}
-
-    async def run(delivery: Delivery) -> None:
-        event = _Requested.model_validate_json(delivery.data)
+    @router.subscriber(**router.durable)
+    async def run_step(event: CloudEvent[StepRequested], message: NatsMessage) -> None:
         structlog.contextvars.bind_contextvars(turn=event.data.turn)
-        step = Step(agent, event.address, event.data)
-        is_repeat = delivery.count > 1
-        if is_repeat:
-            await step.repeat_aftermath()
-        running[step] = event.address
+        if sum(step.address.owner == event.owner for step in running) >= share:
+            raise Later(_OVER_SHARE_SECONDS)
+        delivery = message.raw_message.metadata
+        agent.conversations.clock.observe(delivery.timestamp)
+        is_new = delivery.num_delivered == 1 and delivery.timestamp - event.time < _TIME_TO_ANNOUNCE
+        running.add(step := Step(agent, event.address, event.data))
         try:
-            await step.run(is_new=not is_repeat and datetime.now(UTC) - event.time < _NEW)
+            await step.run(is_new=is_new)
         except Refused as refusal:
-            # An ack would also take the message from the worker that overtook us, and it may die.
+            # The worker that overtook us has this same message. If we acknowledged it and that
+            # worker died, nobody would finish the step.
             if refusal.code == "overtaken":
                 raise Later(_OVERTAKEN_SECONDS) from None
         finally:
-            del running[step]
+            running.remove(step)
 
-    async def give_up(delivery: Delivery) -> None:
-        event = _Requested.model_validate_json(delivery.data)
-        await abandon(bus, "agent", event.address, event.data.turn)
+    return router
+
+
+def signals_router(running: set[Step]) -> NatsRouter:
+    """Every replica hears each signal, since nobody else knows which of them runs a step."""
+    router = NatsRouter()
 
     def steps_of(signal: NatsMessage) -> list[Step]:
         address = Address.of(signal.raw_message.subject)
-        return [step for step, its_address in running.items() if its_address == address]
+        return [step for step in running if step.address == address]
 
+    @router.subscriber(subjects.signal("halt", EVERYONE), no_reply=True)
     async def halt(signal: NatsMessage) -> None:
+        """The body is the number of a turn that has ended, or empty for all of them."""
         for step in steps_of(signal):
             if not signal.body or step.request.turn == int(signal.body):
                 step.halt()
 
+    @router.subscriber(subjects.signal("resend", EVERYONE), no_reply=True)
     async def resend(signal: NatsMessage) -> None:
         for step in steps_of(signal):
             if step.draft:
                 step.draft.resend()
 
-    concurrency = agent.settings.model_concurrency
-    async with (
-        bus.listening(subjects.signal("halt", EVERYONE), halt),
-        bus.listening(subjects.signal("resend", EVERYONE), resend),
-        working(bus, subjects.STEPS, run, give_up=give_up, concurrency=concurrency),
-    ):
-        yield
+    return router

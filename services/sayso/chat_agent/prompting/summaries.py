@@ -4,7 +4,7 @@ from itertools import groupby
 
 from pydantic_core import to_json
 
-from sayso.chat_agent.rules.state import Conversation, Line
+from sayso.chat_agent.rules.state import Conversation, HistoryItem
 from sayso.contracts.history import Text, ToolResult, ToolUse
 
 INSTRUCTIONS = """\
@@ -18,7 +18,7 @@ _BYTES_PER_TOKEN = 3
 
 def size(state: Conversation) -> int:
     summary = len((state.summary or "").encode()) // _BYTES_PER_TOKEN
-    return summary + sum(line.tokens for line in state.transcript)
+    return summary + sum(item.tokens for item in state.history)
 
 
 def is_due(state: Conversation, budget: int) -> bool:
@@ -30,9 +30,9 @@ def is_due(state: Conversation, budget: int) -> bool:
 def first_kept_turn(state: Conversation, room: int) -> int | None:
     """The latest turns that fit in `room` stay, and the open one always. None if all stay."""
     first, used = state.turns, 0
-    newest_first = sorted(state.transcript, key=lambda line: -line.turn)
-    for turn, lines in groupby(newest_first, lambda line: line.turn):
-        used += sum(line.tokens for line in lines)
+    newest_first = sorted(state.history, key=lambda item: -item.turn)
+    for turn, items in groupby(newest_first, lambda item: item.turn):
+        used += sum(item.tokens for item in items)
         if used > room and turn < state.turns:
             return first
         first = turn
@@ -42,7 +42,7 @@ def first_kept_turn(state: Conversation, room: int) -> int | None:
 def dropped_text(state: Conversation, first_kept: int, room: int) -> str:
     """The turns to drop as plain text, which any model takes. Past `room`, the middle goes."""
     earlier = [f"Summary so far: {state.summary}"] if state.summary else []
-    dropped = [_spoken(line) for line in state.transcript if line.turn < first_kept]
+    dropped = [_spoken(item) for item in state.history if item.turn < first_kept]
     return clip("\n".join(earlier + dropped), room)
 
 
@@ -53,12 +53,12 @@ def clip(text: str, tokens: int) -> str:
     return b"\n[...]\n".join((encoded[:half], encoded[-half:])).decode(errors="ignore")
 
 
-def _spoken(line: Line) -> str:
+def _spoken(item: HistoryItem) -> str:
     said = []
-    for part in line.parts:
+    for part in item.parts:
         match part:
             case Text(text=text):
-                said.append(f"{line.role}: {text}")
+                said.append(f"{item.role}: {text}")
             case ToolUse(name=name):
                 said.append(f"assistant proposes {name}: {to_json(part.arguments).decode()}")
             case ToolResult(name=name, text=text):

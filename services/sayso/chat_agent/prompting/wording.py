@@ -7,7 +7,7 @@ from collections.abc import Iterable
 
 from pydantic_core import from_json, to_json
 
-from sayso.chat_agent.rules.state import Call, Line
+from sayso.chat_agent.rules.state import Call, HistoryItem
 from sayso.contracts.events import CallClosed, CallNoted, TurnStarted
 from sayso.contracts.history import Text, ToolResult
 
@@ -58,7 +58,7 @@ def result(call: Call, event: CallClosed) -> ToolResult:
     if notes:
         outcome["note"] = " ".join(notes)
     text = to_json(outcome).decode()
-    return ToolResult(id=call.use_id, name=call.tool, text=text, failed=event.status != "ok")
+    return ToolResult(id=call.use.id, name=call.tool, text=text, failed=event.status != "ok")
 
 
 def late_result(event: CallNoted) -> Text:
@@ -68,8 +68,8 @@ def late_result(event: CallNoted) -> Text:
     )
 
 
-def withheld(turn: Iterable[Line]) -> Text:
-    results = (part for line in turn for part in line.parts if isinstance(part, ToolResult))
+def withheld(turn: Iterable[HistoryItem]) -> Text:
+    results = (part for item in turn for part in item.parts if isinstance(part, ToolResult))
     outcomes = [[result.name, from_json(result.text)["status"]] for result in results]
     calls = f" Its calls ended so: {_inert_json(outcomes)}" if outcomes else ""
     return Text(text=f"<note>A content filter removed one turn here.{calls}</note>")

@@ -1,24 +1,24 @@
-"""Every legal move of a call.
+"""Every legal move of a call. `__init__.py` has the picture."""
 
-    proposed -> waiting -> approved -> released -> ok | error | unknown
-       |          | |         |
-    rejected      | declined  '- from any phase before released: expired | superseded | cancelled
-                  '- an edit returns it to proposed
-
-- Only a verdict makes a card, and only the card's own revision can be approved.
-- A call is released once, to one nonce. From then on, nothing may say that it did not run.
-- A call closes once. What a tab reports after that is a note.
-"""
-
+import json
 from datetime import datetime
-from typing import Literal
 
-from sayso.chat_agent.rules.state import Call, Conversation, Phase, Policy, Refused, Situation, Turn
+from sayso.chat_agent.rules import write_order
+from sayso.chat_agent.rules.state import (
+    Call,
+    CommandContext,
+    Conversation,
+    Phase,
+    Policy,
+    Refused,
+    Turn,
+)
 from sayso.contracts import results
 from sayso.contracts.base import digest
 from sayso.contracts.commands import Accept, Approve, Claim, Decline, Edit, Grant, Reject, Report
 from sayso.contracts.events import (
     AllowanceChanged,
+    Approver,
     CallApproved,
     CallClosed,
     CallDeclined,
@@ -39,12 +39,11 @@ from sayso.contracts.results import CallError
 _TOOL_CHANGED = "The tool changed after this call was proposed."
 
 
-def accept(state: Conversation, verdict: Accept, situation: Situation) -> list[Event]:
+def accept(state: Conversation, verdict: Accept, context: CommandContext) -> list[Event]:
     turn, call = _awaiting_verdict(state, verdict)
-    policy, tool = situation.policy, verdict.definition
+    policy, tool = context.policy, verdict.definition
     if not _is_current(tool, call, policy):
         return [close(turn, call, "cancelled", _TOOL_CHANGED)]
-    may_skip_card = tool.risk != "destructive"
     card = CallValidated(
         turn=turn.number,
         step=turn.step,
@@ -52,24 +51,41 @@ def accept(state: Conversation, verdict: Accept, situation: Situation) -> list[E
         revision=call.revision,
         definition=tool,
         arguments=call.arguments,
-        expires_at=call.card.expires_at if call.card else situation.now + policy.approval_timeout,
-        can_always_allow=policy.always_allow and may_skip_card,
+        expires_at=call.card.expires_at if call.card else context.now + policy.approval_timeout,
+        can_always_allow=policy.always_allow and tool.risk != "destructive",
     )
-    if call.revision > 1:
-        return [card]
+    return [card, *_approval_without_click(state, turn, call._replace(card=card), policy)]
+
+
+def _approval_without_click(
+    state: Conversation, turn: Turn, call: Call, policy: Policy
+) -> list[Event]:
+    card = call.card
+    if card is None or call.revision > 1:
+        return []
+    tool = card.definition
     if policy.auto_approve_reads and tool.risk == "read":
-        return [card, _approval(turn, card, by="policy")]
+        return [_approval(turn, card, by="policy")]
+    is_allowed = card.can_always_allow and state.allowances.get(tool.name) == tool.fingerprint
     # After an unknown outcome, the same tool again could be a silent retry.
-    in_doubt = any(
-        (c.turn, c.definition.name) == (turn.number, tool.name) for c in state.unknown.values()
-    )
-    if (
-        card.can_always_allow
-        and not in_doubt
-        and state.allowances.get(tool.name) == tool.fingerprint
-    ):
-        return [card, _approval(turn, card, by="always_allow")]
-    return [card]
+    in_doubt = any((c.turn, c.tool) == (turn.number, tool.name) for c in state.unknown.values())
+    # A page claims a call as soon as an allowance approves it, so a write is approved in its turn.
+    is_due = all(c.status == "ok" for c in write_order.earlier_writes(turn, call, policy))
+    if is_allowed and is_due and not in_doubt:
+        return [_approval(turn, card, by="always_allow")]
+    return []
+
+
+def after_closing(
+    state: Conversation, turn: Turn, just_closed: set[str], policy: Policy
+) -> list[Event]:
+    """Cancel the writes behind one that failed, or else let an allowance approve the next."""
+    if cancelled := list(write_order.writes_to_cancel(turn, just_closed, policy)):
+        return [close(turn, call, "cancelled", reason) for call, reason in cancelled]
+    next_write = next((c for c in write_order.writes(turn, policy) if c.phase != "closed"), None)
+    if next_write and next_write.phase == "waiting":
+        return _approval_without_click(state, turn, next_write, policy)
+    return []
 
 
 def reject(state: Conversation, verdict: Reject) -> list[Event]:
@@ -86,8 +102,8 @@ def rejection(turn: Turn, call: Call, reason: str) -> list[Event]:
     ]
 
 
-def edit(state: Conversation, command: Edit, situation: Situation) -> list[Event]:
-    turn, call, card = _decidable(state, command.call, situation, "waiting")
+def edit(state: Conversation, command: Edit, context: CommandContext) -> list[Event]:
+    turn, call, card = _decidable(state, command.call, context, "waiting")
     _check_revision(card, command.revision)
     if call.revision > EDITS_PER_CALL:
         raise Refused("not_allowed", f"A request can be edited {EDITS_PER_CALL} times at most.")
@@ -102,55 +118,76 @@ def edit(state: Conversation, command: Edit, situation: Situation) -> list[Event
     ]
 
 
-def approve(state: Conversation, command: Approve | Claim, situation: Situation) -> list[Event]:
-    if grant(state, command, situation.now):
+def approve(state: Conversation, command: Approve | Claim, context: CommandContext) -> list[Event]:
+    """Record the user's approval if this is one, and release the call if its turn has come."""
+    if grant(state, command, context.policy, context.now):
         return []
-    phases: list[Phase] = ["approved", "waiting"] if isinstance(command, Approve) else ["approved"]
-    turn, call, card = _decidable(state, command.call, situation, *phases)
-    tool, policy = card.definition, situation.policy
-    if not _is_current(tool, call, policy):
+    is_click = isinstance(command, Approve)
+    phases: list[Phase] = ["approved", "waiting"] if is_click else ["approved"]
+    turn, call, card = _decidable(state, command.call, context, *phases)
+    policy = context.policy
+    events = _click(turn, call, card, command, policy) if isinstance(command, Approve) else []
+    if not _is_current(card.definition, call, policy):
         return [close(turn, call, "cancelled", _TOOL_CHANGED)]
-    events: list[Event] = []
-    if isinstance(command, Approve):
-        _check_revision(card, command.revision)
-        if call.phase == "waiting":
-            events.append(_approval(turn, card, by="user"))
-        if command.always:
-            if not (card.can_always_allow and policy.always_allow):
-                raise Refused("not_allowed", "This tool needs approval every time.")
-            events.append(
-                AllowanceChanged(
-                    user=turn.user, tool=tool.name, allowed=True, fingerprint=tool.fingerprint
-                )
-            )
+    if any(c.phase != "closed" for c in write_order.earlier_writes(turn, call, policy)):
+        if isinstance(command, Approve) and command.queue:
+            return events
+        raise Refused("not_ready", "An earlier request must finish first. Then approve this one.")
     release = CallReleased(
         turn=turn.number,
         call=call.id,
-        idempotency_key=_key(turn, command),
-        deadline=situation.now + policy.result_timeout,
+        idempotency_key=_idempotency_key(turn, call, context),
+        deadline=context.now + policy.result_timeout,
+        claimant=_claimant(turn, command),
     )
     return [*events, release]
 
 
-def grant(state: Conversation, command: Approve | Claim, now: datetime) -> Grant | None:
-    """Repeated only to the nonce that won, and only while the call is released."""
+def _click(
+    turn: Turn, call: Call, card: CallValidated, click: Approve, policy: Policy
+) -> list[Event]:
+    tool, shown = card.definition, click.shown
+    _check_revision(card, click.revision)
+    if shown and (shown.tool, shown.arguments) != (tool.name, card.arguments):
+        raise Refused("changed", "This is no longer the request that you saw. Look at it again.")
+    events: list[Event] = [_approval(turn, card, by="user")] if call.phase == "waiting" else []
+    if click.always:
+        if not (card.can_always_allow and policy.always_allow):
+            raise Refused("not_allowed", "This tool needs approval every time.")
+        events.append(
+            AllowanceChanged(
+                user=turn.user, tool=tool.name, allowed=True, fingerprint=tool.fingerprint
+            )
+        )
+    return events
+
+
+def grant(
+    state: Conversation, command: Approve | Claim, policy: Policy, now: datetime
+) -> Grant | None:
+    """The tab that won may ask again, since a reply can be lost, until the call closes."""
     turn = state.turn
     call = turn.calls.get(command.call) if turn else None
-    if not (turn and call and call.card and call.phase == "released" and call.result_deadline):
+    if not (turn and call and call.card and call.release and call.phase == "released"):
         return None
-    if call.idempotency_key != _key(turn, command) or now >= call.result_deadline:
+    release = call.release
+    is_winner = (release.claimant or release.idempotency_key) == _claimant(turn, command)
+    if not is_winner or now >= release.deadline:
         return None
+    # A stored card may lack `operation`, by which the page checks the arguments in the path.
+    tool = call.card.definition
     return Grant(
         call=call.id,
-        definition=call.card.definition,
+        definition=policy.tools[call.tool] if _is_current(tool, call, policy) else tool,
         arguments=call.card.arguments,
-        idempotency_key=_key(turn, command),
-        deadline=call.result_deadline,
+        idempotency_key=release.idempotency_key,
+        deadline=release.deadline,
+        seconds_left=(release.deadline - now).total_seconds(),
     )
 
 
-def decline(state: Conversation, command: Decline, situation: Situation) -> list[Event]:
-    turn, call, _ = _decidable(state, command.call, situation, "waiting", "approved", "proposed")
+def decline(state: Conversation, command: Decline, context: CommandContext) -> list[Event]:
+    turn, call, _ = _decidable(state, command.call, context, "waiting", "approved", "proposed")
     reason = (command.reason or "").strip() or None
     return [
         CallDeclined(turn=turn.number, call=call.id, tool=call.tool, user=turn.user, reason=reason),
@@ -159,22 +196,28 @@ def decline(state: Conversation, command: Decline, situation: Situation) -> list
 
 
 def revoke(state: Conversation, tool: str, user: User | None) -> list[Event]:
-    """What the allowance approved, and no tab has claimed yet, goes with it."""
+    """Calls that the allowance approved, and that no tab has claimed yet, are cancelled."""
     if not (user and (fingerprint := state.allowances.get(tool))):
         return []
     events: list[Event] = [
         AllowanceChanged(user=user, tool=tool, allowed=False, fingerprint=fingerprint)
     ]
     if turn := state.turn:
-        unclaimed = (c for c in turn.open_calls if (c.tool, c.phase) == (tool, "approved"))
-        events += [close(turn, call, "cancelled") for call in unclaimed]
+        events += [
+            close(turn, call, "cancelled")
+            for call in turn.open_calls
+            if (call.tool, call.phase, call.approved_by) == (tool, "approved", "always_allow")
+        ]
     return events
 
 
 def report(state: Conversation, command: Report) -> list[Event]:
     call = state.turn.calls.get(command.call) if state.turn else None
-    card = call.card if call and call.phase == "released" else state.unknown.get(command.call)
-    if card is None:
+    if not (call and call.phase == "released"):
+        call = state.unknown.get(command.call)
+    card, release = (call.card, call.release) if call else (None, None)
+    # After a restore, a tab can hold the result of another call that had the same id.
+    if not (card and release) or command.idempotency_key not in (None, release.idempotency_key):
         raise Refused("not_released", "This call is not waiting for a result.")
     body, error = None, None
     if command.status == "ok":
@@ -215,7 +258,7 @@ def close(turn: Turn, call: Call, status: CallStatus, reason: str | None = None)
 def deadline(call: Call, policy: Policy) -> datetime:
     if call.card is None or call.phase == "proposed":
         return call.proposed_at + policy.verdict_timeout
-    return call.result_deadline or call.card.expires_at
+    return call.release.deadline if call.release else call.card.expires_at
 
 
 def _awaiting_verdict(state: Conversation, verdict: Accept | Reject) -> tuple[Turn, Call]:
@@ -226,14 +269,14 @@ def _awaiting_verdict(state: Conversation, verdict: Accept | Reject) -> tuple[Tu
 
 
 def _decidable(
-    state: Conversation, call_id: str, situation: Situation, *phases: Phase
+    state: Conversation, call_id: str, context: CommandContext, *phases: Phase
 ) -> tuple[Turn, Call, CallValidated]:
     call = state.turn.calls.get(call_id) if state.turn else None
     if not (state.turn and call and call.card) or call.phase == "closed":
         raise Refused("not_open", "This request is no longer open.")
     if call.phase == "released":
         raise Refused("taken", "This request was already approved, and is running.")
-    if situation.now >= call.card.expires_at:
+    if context.queued_at >= call.card.expires_at:
         raise Refused("expired", "This request has expired, and was not run.")
     if call.phase not in phases:
         raise Refused("not_ready", "This request cannot be decided that way now.")
@@ -247,12 +290,10 @@ def _check_revision(card: CallValidated, revision: int) -> None:
 
 def _is_current(tool: Tool, call: Call, policy: Policy) -> bool:
     current = policy.tools.get(call.tool)
-    return current is not None and current.is_same_as(tool)
+    return current is not None and current.fingerprint == tool.fingerprint
 
 
-def _approval(
-    turn: Turn, card: CallValidated, by: Literal["user", "always_allow", "policy"]
-) -> CallApproved:
+def _approval(turn: Turn, card: CallValidated, by: Approver) -> CallApproved:
     return CallApproved(
         turn=turn.number,
         call=card.call,
@@ -263,6 +304,15 @@ def _approval(
     )
 
 
-def _key(turn: Turn, claim: Approve | Claim) -> str:
-    """Proves the nonce without giving it away to the other tabs, which see the key."""
+def _idempotency_key(turn: Turn, call: Call, context: CommandContext) -> str:
+    """Made only of what a restored store would bring back or the model would propose again.
+
+    So if a restore offers a call that has already run, the app's API can tell by the key.
+    """
+    proposed = json.dumps(call.use.arguments, sort_keys=True)
+    return digest(str(context.address), turn.message, call.id, call.tool, proposed)
+
+
+def _claimant(turn: Turn, claim: Approve | Claim) -> str:
+    """A hash, because the other tabs see the event and must not learn the nonce."""
     return digest(turn.message, claim.call, claim.nonce)

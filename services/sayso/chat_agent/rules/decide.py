@@ -3,15 +3,15 @@
 from typing import assert_never
 
 from sayso.chat_agent.rules import calls, problems, turns
-from sayso.chat_agent.rules.own_commands import (
+from sayso.chat_agent.rules.internal_commands import (
     BeginAttempt,
     FailStep,
     FinishStep,
-    OwnCommand,
+    InternalCommand,
     Retire,
     Summarise,
 )
-from sayso.chat_agent.rules.state import Conversation, Refused, Situation
+from sayso.chat_agent.rules.state import CommandContext, Conversation, Refused
 from sayso.contracts.commands import (
     Abandon,
     Accept,
@@ -32,34 +32,36 @@ from sayso.contracts.commands import (
 from sayso.contracts.events import AnswerDecorated, ConversationErased, Event
 
 
-def decide(state: Conversation, command: Command | OwnCommand, situation: Situation) -> list[Event]:
-    if state.erased and not isinstance(command, Erase):
+def decide(
+    state: Conversation, command: Command | InternalCommand, context: CommandContext
+) -> list[Event]:
+    if state.erased and not isinstance(command, Erase | Retire):
         raise Refused("erased", "This conversation was deleted.")
-    events = _direct_effects(state, command, situation)
-    return events + turns.follow_up(state, events, situation)
+    events = _direct_effects(state, command, context)
+    return events + turns.follow_up(state, events, context)
 
 
 def _direct_effects(
-    state: Conversation, command: Command | OwnCommand, situation: Situation
+    state: Conversation, command: Command | InternalCommand, context: CommandContext
 ) -> list[Event]:
     turn = state.turn
     match command:
         case Send():
-            return turns.start(state, command, situation)
+            return turns.start(state, command, context)
         case BeginAttempt():
             return turns.begin_attempt(state, command)
         case FinishStep():
-            return turns.finish_step(state, command, situation)
+            return turns.finish_step(state, command, context)
         case Accept():
-            return calls.accept(state, command, situation)
+            return calls.accept(state, command, context)
         case Reject():
             return calls.reject(state, command)
         case Approve() | Claim():
-            return calls.approve(state, command, situation)
+            return calls.approve(state, command, context)
         case Decline():
-            return calls.decline(state, command, situation)
+            return calls.decline(state, command, context)
         case Edit():
-            return calls.edit(state, command, situation)
+            return calls.edit(state, command, context)
         case Report():
             return calls.report(state, command)
         case Decorate(turn=number, step=step, decoration=decoration):
@@ -67,7 +69,7 @@ def _direct_effects(
                 raise Refused("stale", "There is no such answer.")
             return [AnswerDecorated(turn=number, step=step, **dict(decoration))]
         case Revoke(tool=tool):
-            return calls.revoke(state, tool, situation.user)
+            return calls.revoke(state, tool, context.user)
         case Stop(turn=number):
             return turns.end(turn, "stopped") if turn and turn.number == number else []
         case Abandon(turn=number):
@@ -79,10 +81,10 @@ def _direct_effects(
             turns.held_by(state, attempt)
             return [summary]
         case Expire():
-            return turns.expire(turn, situation) if turn else []
+            return turns.expire(turn, context) if turn else []
         case Erase():
             return [ConversationErased()]
-        case Retire(turns=seen):
-            return [ConversationErased()] if state.turns == seen else []
+        case Retire(head=head):
+            return [ConversationErased()] if context.head == head else []
         case _:
             assert_never(command)

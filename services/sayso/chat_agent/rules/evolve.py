@@ -1,13 +1,15 @@
 """`evolve`: the state after an event.
 
-A replay may start at any turn that a summary kept. So an event can be about a turn that the state
-never saw, and what a summary drops must be exactly what such a replay never meets.
+To save reading, a replay may start at the first turn that the latest summary kept, and it must
+reach the same state as a replay from the very start. So a summary drops all that the state knows
+of earlier turns, and an event about a turn that the state never saw must do no harm.
 """
 
+from collections.abc import Iterable
 from datetime import datetime
 
 from sayso.chat_agent.prompting import wording
-from sayso.chat_agent.rules.state import Call, Conversation, Line, Turn
+from sayso.chat_agent.rules.state import Call, Conversation, HistoryItem, Turn
 from sayso.contracts.events import (
     AllowanceChanged,
     CallApproved,
@@ -32,20 +34,29 @@ from sayso.contracts.history import ToolUse
 _CallMove = CallProposed | CallValidated | EditRejected | CallApproved | CallReleased
 
 
+def evolve_all(state: Conversation, events: Iterable[Event], at: datetime) -> Conversation:
+    for event in events:
+        state = evolve(state, event, at)
+    return state
+
+
 def evolve(state: Conversation, event: Event, at: datetime) -> Conversation:
     match event:
         case TurnStarted():
             return state._replace(
                 turns=event.turn,
                 turn=Turn(event.turn, event.message, event.user, event.context, at),
-                transcript=(*state.transcript, Line(event.turn, "user", wording.opening(event))),
+                history=(*state.history, HistoryItem(event.turn, "user", wording.opening(event))),
             )
         case TurnEnded():
             return state._replace(turn=None)
         case CallNoted():
             return state._replace(
-                notes=(*state.notes, Line(state.turns, "user", (wording.late_result(event),))),
-                unknown={call: card for call, card in state.unknown.items() if call != event.call},
+                notes=(
+                    *state.notes,
+                    HistoryItem(state.turns, "user", (wording.late_result(event),)),
+                ),
+                unknown={id: call for id, call in state.unknown.items() if id != event.call},
             )
         case AllowanceChanged(tool=tool):
             others = {name: known for name, known in state.allowances.items() if name != tool}
@@ -54,8 +65,8 @@ def evolve(state: Conversation, event: Event, at: datetime) -> Conversation:
         case HistorySummarised(first_kept_turn=first):
             return state._replace(
                 summary=event.summary,
-                transcript=tuple(line for line in state.transcript if line.turn >= first),
-                unknown={call: card for call, card in state.unknown.items() if card.turn >= first},
+                history=tuple(item for item in state.history if item.turn >= first),
+                unknown={id: call for id, call in state.unknown.items() if call.turn >= first},
             )
         case ConversationErased():
             return Conversation(erased=True)
@@ -65,7 +76,7 @@ def evolve(state: Conversation, event: Event, at: datetime) -> Conversation:
 def _within_turn(state: Conversation, turn: Turn, event: Event, at: datetime) -> Conversation:
     match event:
         case StepRequested():
-            warning = [Line(turn.number, "user", (wording.LAST_STEP,))] if event.last else []
+            warning = [HistoryItem(turn.number, "user", (wording.LAST_STEP,))] if event.last else []
             turn = turn._replace(
                 step=event.step,
                 step_requested_at=at,
@@ -74,8 +85,8 @@ def _within_turn(state: Conversation, turn: Turn, event: Event, at: datetime) ->
                 awaits_model=True,
                 calls={},
             )
-            transcript = (*state.transcript, *state.notes, *warning)
-            return state._replace(turn=turn, transcript=transcript, notes=())
+            history = (*state.history, *state.notes, *warning)
+            return state._replace(turn=turn, history=history, notes=())
         case StepStarted():
             return state._replace(turn=turn._replace(attempt=event.attempt))
         case StepRecorded():
@@ -91,25 +102,25 @@ def _within_turn(state: Conversation, turn: Turn, event: Event, at: datetime) ->
 
 
 def _recorded(state: Conversation, turn: Turn, event: StepRecorded, at: datetime) -> Conversation:
-    reply, transcript = event.reply, state.transcript
+    reply, history = event.reply, state.history
     uses = [part for part in reply.parts if isinstance(part, ToolUse)]
     calls = [
-        Call(f"{turn.number}-{turn.step}-{n}", use.id, use.name, use.arguments, at, use.malformed)
+        Call(f"{turn.number}-{turn.step}-{n}", turn.number, use, use.arguments, at)
         for n, use in enumerate(uses, 1)
     ]
     if reply.stop == "filtered":
         # Left in, the turn would trip the filter on every later turn too.
-        withheld = wording.withheld(line for line in transcript if line.turn == turn.number)
-        earlier = (line for line in transcript if line.turn != turn.number)
-        transcript = (*earlier, Line(turn.number, "user", (withheld,)))
+        withheld = wording.withheld(item for item in history if item.turn == turn.number)
+        earlier = (item for item in history if item.turn != turn.number)
+        history = (*earlier, HistoryItem(turn.number, "user", (withheld,)))
     elif uses or reply.text:
-        transcript = (*transcript, Line(turn.number, "assistant", reply.parts, event.setup))
+        history = (*history, HistoryItem(turn.number, "assistant", reply.parts, event.setup))
     turn = turn._replace(
         awaits_model=False,
         calls={call.id: call for call in calls},
         usage=turn.usage + reply.usage,
     )
-    return state._replace(turn=turn, transcript=transcript)
+    return state._replace(turn=turn, history=history)
 
 
 def _moved(call: Call, event: _CallMove, at: datetime) -> Call:
@@ -123,21 +134,22 @@ def _moved(call: Call, event: _CallMove, at: datetime) -> Call:
         case EditRejected():
             return call._replace(phase="waiting")
         case CallApproved():
-            return call._replace(phase="approved")
-        case CallReleased(idempotency_key=key, deadline=deadline):
-            return call._replace(phase="released", idempotency_key=key, result_deadline=deadline)
+            return call._replace(phase="approved", approved_by=event.by)
+        case CallReleased():
+            return call._replace(phase="released", release=event)
 
 
 def _closed(state: Conversation, turn: Turn, event: CallClosed) -> Conversation:
     call = turn.calls[event.call]
-    turn = _with(turn, call._replace(phase="closed", result=wording.result(call, event)))
-    unknown, transcript = state.unknown, state.transcript
-    if event.status == "unknown" and call.card:
-        unknown = {**unknown, call.id: call.card}
+    result = wording.result(call, event)
+    turn = _with(turn, call._replace(phase="closed", status=event.status, result=result))
+    unknown, history = state.unknown, state.history
+    if event.status == "unknown":
+        unknown = {**unknown, call.id: call}
     if not turn.open_calls:
         results = tuple(call.result for call in turn.calls.values() if call.result)
-        transcript = (*transcript, Line(turn.number, "user", results))
-    return state._replace(turn=turn, transcript=transcript, unknown=unknown)
+        history = (*history, HistoryItem(turn.number, "user", results))
+    return state._replace(turn=turn, history=history, unknown=unknown)
 
 
 def _with(turn: Turn, call: Call) -> Turn:

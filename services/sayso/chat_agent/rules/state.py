@@ -1,4 +1,4 @@
-"""What the rules know: the conversation so far, and the situation of one command."""
+"""What the rules know: the conversation so far, the policy, and the context of a command."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -9,30 +9,37 @@ from typing import Literal, NamedTuple
 from pydantic_core import to_json
 
 from sayso.contracts.base import JsonObject
-from sayso.contracts.events import CallValidated
+from sayso.contracts.events import Approver, CallReleased, CallStatus, CallValidated, Problem
 from sayso.contracts.history import Message, Part, Text, ToolResult, ToolUse, Usage
 from sayso.contracts.manifest import Tool
 from sayso.contracts.people import PageContext, User
+from sayso.contracts.subjects import Address
 
 Phase = Literal["proposed", "waiting", "approved", "released", "closed"]
 
 
 class Call(NamedTuple):
     id: str
-    use_id: str
-    """The model's own id for it."""
-    tool: str
+    """`<turn>-<step>-<place in the step>`"""
+    turn: int
+    use: ToolUse
+    """The call as the model made it."""
     arguments: JsonObject
-    """As last proposed. Those that may run are the card's."""
+    """As last proposed, by the model or in an edit. Only those on the card can run."""
     proposed_at: datetime
-    malformed: bool = False
     phase: Phase = "proposed"
     revision: int = 1
     card: CallValidated | None = None
     """The latest revision that passed the validator."""
-    idempotency_key: str | None = None
-    result_deadline: datetime | None = None
+    approved_by: Approver | None = None
+    release: CallReleased | None = None
+    status: CallStatus | None = None
     result: ToolResult | None = None
+    """How it closed, in the words that the model gets."""
+
+    @property
+    def tool(self) -> str:
+        return self.use.name
 
     @property
     def edited_arguments(self) -> JsonObject | None:
@@ -44,6 +51,7 @@ class Turn(NamedTuple):
 
     number: int
     message: str
+    """The id of the command that started it."""
     user: User
     context: PageContext
     step_requested_at: datetime
@@ -61,13 +69,14 @@ class Turn(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Line:
+class HistoryItem:
     """Something that the model said or is told."""
 
     turn: int
     role: Literal["user", "assistant"]
     parts: tuple[Part, ...]
     setup: str | None = None
+    """For what the model said, a fingerprint of the prompt that it said it under."""
 
     @cached_property
     def message(self) -> Message:
@@ -75,7 +84,7 @@ class Line:
 
     @cached_property
     def unbound_message(self) -> Message:
-        """Without what only the model that said it, under the same prompt, would accept."""
+        """Without signatures and reasoning, which a vendor refuses under another prompt."""
         parts = (part for part in self.parts if isinstance(part, Text | ToolUse))
         bare = tuple(part.model_copy(update={"opaque": None}) for part in parts)
         return Message(role=self.role, parts=bare)
@@ -89,13 +98,14 @@ class Line:
 class Conversation(NamedTuple):
     turns: int = 0
     turn: Turn | None = None
-    transcript: tuple[Line, ...] = ()
+    history: tuple[HistoryItem, ...] = ()
     summary: str | None = None
-    notes: tuple[Line, ...] = ()
-    """For the model's next step. Text under a step that is running must not change."""
-    unknown: Mapping[str, CallValidated] = {}
-    """The cards of calls that closed as `unknown`, which a tab may still report on."""
+    notes: tuple[HistoryItem, ...] = ()
+    """Held for the next step, because a running step's reply is signed over the history."""
+    unknown: Mapping[str, Call] = {}
+    """The calls that closed as `unknown`, which a tab may still report on."""
     allowances: Mapping[str, str] = {}
+    """The fingerprint of each tool that has "always allow"."""
     erased: bool = False
 
 
@@ -106,6 +116,7 @@ class Policy:
     tools: Mapping[str, Tool]
     setup: str
     """A fingerprint of the model, the system prompt and the manifest."""
+    open_turns_per_user: int
     max_steps: int
     max_calls_per_step: int
     max_rejected_steps: int
@@ -117,11 +128,18 @@ class Policy:
     always_allow: bool
 
 
-class Situation(NamedTuple):
+class CommandContext(NamedTuple):
     policy: Policy
-    now: datetime
+    address: Address
     command_id: str
     """As its sender knows it."""
+    now: datetime
+    """New deadlines count from this."""
+    queued_at: datetime
+    """When NATS stored the command. Deadlines are checked against this, so that an agent whose
+    clock is ahead cannot end anything early."""
+    head: int = 0
+    """The sequence of the log's latest entry."""
     user: User | None = None
     store_full: bool = False
 
@@ -131,4 +149,4 @@ class Refused(Exception):
 
     def __init__(self, code: str, message: str) -> None:
         super().__init__(message)
-        self.code = code
+        self.code, self.problem = code, Problem(code=code, message=message)

@@ -1,18 +1,12 @@
-"""Every legal move of a turn.
-
-- A turn is a series of steps. Each is one reply of the model, and the results of its calls.
-- Only a step's latest attempt may finish it.
-- The next step starts when the last call of this one closes, and a turn ends with none open.
-- Whatever an open turn waits for has a deadline.
-"""
+"""Every legal move of a turn. `__init__.py` has the picture."""
 
 from datetime import datetime
 
 from sayso.chat_agent.rules import calls, problems
-from sayso.chat_agent.rules.evolve import evolve
-from sayso.chat_agent.rules.own_commands import Attempt, BeginAttempt, FinishStep
-from sayso.chat_agent.rules.state import Conversation, Policy, Refused, Situation, Turn
-from sayso.contracts.commands import Send
+from sayso.chat_agent.rules.evolve import evolve, evolve_all
+from sayso.chat_agent.rules.internal_commands import Attempt, BeginAttempt, FinishStep
+from sayso.chat_agent.rules.state import CommandContext, Conversation, Policy, Refused, Turn
+from sayso.contracts.commands import STORE_FULL, Send
 from sayso.contracts.events import (
     AnswerCompleted,
     CallClosed,
@@ -27,27 +21,28 @@ from sayso.contracts.events import (
     TurnOutcome,
     TurnStarted,
 )
+from sayso.contracts.log import OpenTurn
 
 _ENDINGS = {"too_long": problems.CUT_SHORT, "filtered": problems.FILTERED}
 
 
-def start(state: Conversation, command: Send, situation: Situation) -> list[Event]:
-    if situation.user is None:
+def start(state: Conversation, command: Send, context: CommandContext) -> list[Event]:
+    if context.user is None:
         raise Refused("no_user", "A message needs a user.")
-    if situation.store_full:
-        raise Refused("store_full", "The assistant's storage is full. Try again later.")
+    if context.store_full:
+        raise Refused(**dict(STORE_FULL))
     number = state.turns + 1
     return [
         *(end(state.turn, "superseded") if state.turn else []),
         TurnStarted(
             turn=number,
-            message=situation.command_id,
-            user=situation.user,
+            message=context.command_id,
+            user=context.user,
             text=command.text,
             context=command.context,
-            setup=situation.policy.setup,
+            setup=context.policy.setup,
         ),
-        _request(number, 1, situation.policy),
+        _request(number, 1, context.policy),
     ]
 
 
@@ -64,40 +59,37 @@ def begin_attempt(state: Conversation, command: BeginAttempt) -> list[Event]:
     return [StepStarted(turn=turn.number, step=turn.step, attempt=turn.attempt + 1)]
 
 
+def latest_attempt(state: Conversation, number: int, step: int) -> Attempt:
+    turn = _awaiting_model(state, number, step)
+    return Attempt(turn.number, turn.step, turn.attempt, turn.message)
+
+
 def held_by(state: Conversation, attempt: Attempt) -> Turn:
-    turn = _awaiting_model(state, attempt.turn, attempt.step)
-    if turn.attempt != attempt.number:
+    """The turn, if this attempt may still write to it."""
+    if latest_attempt(state, attempt.turn, attempt.step) != attempt:
         raise Refused("overtaken", "A later attempt has this step.")
-    return turn
+    return _awaiting_model(state, attempt.turn, attempt.step)
 
 
-def is_held_by(state: Conversation, attempt: Attempt) -> bool:
-    try:
-        held_by(state, attempt)
-    except Refused:
-        return False
-    return True
-
-
-def finish_step(state: Conversation, command: FinishStep, situation: Situation) -> list[Event]:
+def finish_step(state: Conversation, command: FinishStep, context: CommandContext) -> list[Event]:
     turn, reply = held_by(state, command.attempt), command.reply
     recorded = StepRecorded(turn=turn.number, step=turn.step, reply=reply, setup=command.setup)
-    turn = evolve(state, recorded, situation.now).turn or turn
+    turn = evolve(state, recorded, context.now).turn or turn
     events: list[Event] = [recorded]
     if reply.text:
         events.append(
             AnswerCompleted(turn=turn.number, step=turn.step, text=reply.text, context=turn.context)
         )
     if turn.calls and not turn.last_step:
-        return events + _proposals(turn, situation.policy)
+        return events + _proposals(turn, context.policy)
     problem = problems.STEP_LIMIT if turn.calls else _ENDINGS.get(reply.stop)
     if problem is None and not reply.text:
         problem = problems.EMPTY_ANSWER
     return events + end(turn, "failed" if problem else "completed", problem)
 
 
-def expire(turn: Turn, situation: Situation) -> list[Event]:
-    policy, now = situation.policy, situation.now
+def expire(turn: Turn, context: CommandContext) -> list[Event]:
+    policy, now = context.policy, context.queued_at
     if turn.awaits_model:
         late = now >= deadline(turn, policy)
         return end(turn, "failed", problems.MODEL_TIMEOUT) if late else []
@@ -113,18 +105,36 @@ def expire(turn: Turn, situation: Situation) -> list[Event]:
     return events
 
 
-def follow_up(state: Conversation, events: list[Event], situation: Situation) -> list[Event]:
-    """If `events` close the last call of a step, what comes next."""
-    if not any(isinstance(event, CallClosed) for event in events):
+def follow_up(state: Conversation, events: list[Event], context: CommandContext) -> list[Event]:
+    """If `events` close calls: what that means for later writes, and then for the step."""
+    just_closed = {event.call for event in events if isinstance(event, CallClosed)}
+    if not just_closed:
         return []
-    for event in events:
-        state = evolve(state, event, situation.now)
-    turn = state.turn
-    if turn is None or turn.awaits_model or turn.open_calls:
+    state = evolve_all(state, events, context.now)
+    if (turn := state.turn) is None or turn.awaits_model:
         return []
-    if len(turn.rejected_steps) >= situation.policy.max_rejected_steps:
+    consequences = calls.after_closing(state, turn, just_closed, context.policy)
+    turn = evolve_all(state, consequences, context.now).turn or turn
+    return consequences if turn.open_calls else consequences + _after_step(turn, context)
+
+
+def _after_step(turn: Turn, context: CommandContext) -> list[Event]:
+    if len(turn.rejected_steps) >= context.policy.max_rejected_steps:
         return end(turn, "failed", problems.INVALID_CALLS)
-    return [_request(turn.number, turn.step + 1, situation.policy)]
+    return [_request(turn.number, turn.step + 1, context.policy)]
+
+
+def open_turn(state: Conversation, policy: Policy) -> OpenTurn | None:
+    if (turn := state.turn) is None:
+        return None
+    phases = {call.phase for call in turn.open_calls}
+    return OpenTurn(
+        number=turn.number,
+        deadline=deadline(turn, policy),
+        # An approved write behind a card waits for the user as well.
+        working="waiting" not in phases or bool(phases & {"proposed", "released"}),
+        awaits_verdict="proposed" in phases,
+    )
 
 
 def deadline(turn: Turn, policy: Policy) -> datetime:
@@ -140,7 +150,7 @@ def _request(turn: int, step: int, policy: Policy) -> StepRequested:
 def _proposals(turn: Turn, policy: Policy) -> list[Event]:
     events: list[Event] = []
     for count, call in enumerate(turn.calls.values(), 1):
-        if call.malformed:
+        if call.use.malformed:
             events += calls.rejection(turn, call, "The arguments were not a valid JSON object.")
         elif count > policy.max_calls_per_step:
             reason = f"At most {policy.max_calls_per_step} calls can be proposed at once."

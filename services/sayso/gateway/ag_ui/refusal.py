@@ -3,6 +3,7 @@
 from pydantic import ValidationError
 
 from sayso.contracts.events import Problem
+from sayso.gateway.client_json import explain
 
 
 class Refusal(Exception):
@@ -13,8 +14,4 @@ class Refusal(Exception):
 
 
 def invalid(what: str, error: ValidationError) -> Refusal:
-    """Names the field, and never quotes its value."""
-    fault = error.errors(include_input=False, include_url=False)[0]
-    field = ".".join(map(str, (what, *fault["loc"])))[:100]
-    cause = "Unknown kind" if fault["type"] == "union_tag_invalid" else fault["msg"]
-    return Refusal("bad_request", f"{field}: {cause}.")
+    return Refusal("bad_request", explain(error, what))

@@ -57,6 +57,12 @@ class Thread:
         found = (call for call in self.calls.values() if call.phase in phases)
         return sorted(found, key=lambda call: (len(call.card.call), call.card.call))
 
+    def claimable(self) -> list[Call]:
+        """The approved reads, and the first open write if it is approved."""
+        open_calls = self.calls_in("waiting", "approved", "released")
+        writes = [call for call in open_calls if call.card.definition.risk != "read"]
+        return [call for call in open_calls if call.phase == "approved" and call not in writes[1:]]
+
     def write(self, delta: Delta) -> None:
         turn = self.turns.get(delta.turn)
         if turn is None or turn.ended or delta.step <= turn.finished_step:

@@ -10,7 +10,7 @@ from collections.abc import Iterator
 from ag_ui import core
 
 from sayso.contracts.commands import Grant
-from sayso.gateway.ag_ui.news import as_id
+from sayso.gateway.ag_ui.request import as_id
 from sayso.gateway.ag_ui.thread import Thread, Turn
 from sayso.runtime.json_tree import compact
 

@@ -11,10 +11,12 @@ import uvicorn
 from starlette.routing import BaseRoute, Router
 
 from sayso.messaging.bus import Bus, connect
+from sayso.messaging.readiness import Readiness
 from sayso.runtime import tracing
 from sayso.runtime.logs import configure_logs
 from sayso.runtime.probes import Probes
 from sayso.runtime.settings import BusSettings, ProcessSettings
+from sayso.runtime.tasks import background
 from sayso.runtime.web_server import listening
 
 log = structlog.get_logger()
@@ -32,10 +34,11 @@ async def serve(
 
     async def run(server: uvicorn.Server) -> None:
         async with connect(bus_settings, name, patience=None) as bus:
-            probes.bus = bus
-            async with service(bus) as routes:
+            readiness = Readiness(bus)
+            probes.why_dead, probes.why_unready = readiness.why_dead, readiness.why_unready
+            async with service(bus) as routes, background(readiness.watch()):
                 app.routes.extend(routes or ())
-                _calm_the_collector()
+                _collect_garbage_less_often()
                 probes.serving = True
                 log.info("service.ready", port=settings.port)
                 await stopping.wait()
@@ -62,7 +65,7 @@ async def serve(
                 running.result()
 
 
-def _calm_the_collector() -> None:
+def _collect_garbage_less_often() -> None:
     """What start-up made lives for ever, and nearly all later garbage goes by reference count."""
     gc.freeze()
     # A closed socket leaves cycles. The default would keep them for 120 young collections.

@@ -4,23 +4,23 @@ import asyncio
 import random
 import secrets
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass
-from datetime import UTC, datetime
 
 import structlog
 
 from sayso.chat_agent import metrics
-from sayso.chat_agent.conversations import Conversations
+from sayso.chat_agent.conversations import Conversations, Request
 from sayso.chat_agent.drafts import Draft
 from sayso.chat_agent.models.port import Model, ModelError, Prompt
 from sayso.chat_agent.prompting import prompts, summaries
 from sayso.chat_agent.rules import problems, turns
-from sayso.chat_agent.rules.own_commands import (
+from sayso.chat_agent.rules.internal_commands import (
     Attempt,
     BeginAttempt,
     FailStep,
     FinishStep,
-    OwnCommand,
+    InternalCommand,
     Summarise,
 )
 from sayso.chat_agent.rules.state import Conversation, Refused
@@ -30,7 +30,8 @@ from sayso.contracts.history import Message, ModelReply, Text
 from sayso.contracts.manifest import Tool
 from sayso.contracts.subjects import Address
 from sayso.messaging.bus import Bus
-from sayso.messaging.worker import backoff
+from sayso.messaging.retries import backoff
+from sayso.runtime.tasks import background
 
 log = structlog.get_logger()
 
@@ -48,7 +49,7 @@ class Agent:
 
 class Step:
     def __init__(self, agent: Agent, address: Address, request: StepRequested) -> None:
-        self._agent, self._address, self.request = agent, address, request
+        self._agent, self.address, self.request = agent, address, request
         self._id = f"step-{request.turn}-{request.step}"
         self._budget = agent.settings.context_budget
         self.draft: Draft | None = None
@@ -57,8 +58,10 @@ class Step:
     async def run(self, *, is_new: bool) -> None:
         """Raises `Refused` if the step is over, or if another worker has taken it.
 
-        A step that `is_new` can have been with no other worker, so its first attempt is ours.
+        If it `is_new`, no other worker can have had it, so its first attempt is ours.
         """
+        if not is_new:
+            await self._agent.conversations.announce_again(self.address, self._id)
         for tries in range(1, self._agent.settings.model_attempts + 1):
             state, attempt = await self._begin(first=is_new and tries == 1)
             try:
@@ -76,9 +79,6 @@ class Step:
                 else:
                     await asyncio.sleep(backoff(tries + 1) * random.uniform(0.5, 1.5))
 
-    async def repeat_aftermath(self) -> None:
-        await self._agent.conversations.repeat_aftermath(self._address, self._id)
-
     def halt(self) -> None:
         """Stop paying for an answer that nobody waits for."""
         if self._model_call and not self._model_call.expired():
@@ -87,13 +87,13 @@ class Step:
     async def _begin(self, *, first: bool) -> tuple[Conversation, Attempt]:
         turn, step = self.request.turn, self.request.step
         if first:
-            attempt, conversations = Attempt(turn, step, 1), self._agent.conversations
-            if turns.is_held_by(state := conversations.guess(self._address), attempt):
-                return state, attempt
-            if turns.is_held_by(state := await conversations.load(self._address), attempt):
-                return state, attempt
+            state = await self._agent.conversations.load(self.address)
+            # If this read was stale, `BeginAttempt` below reads again before anything is refused.
+            with suppress(Refused):
+                if (attempt := turns.latest_attempt(state, turn, step)).number == 1:
+                    return state, attempt
         state = await self._execute(BeginAttempt(turn, step), secrets.token_hex(8))
-        return state, Attempt(turn, step, state.turn.attempt if state.turn else 0)
+        return state, turns.latest_attempt(state, turn, step)
 
     async def _attempt(self, state: Conversation, attempt: Attempt) -> None:
         agent, setup = self._agent, self._agent.conversations.policy.setup
@@ -105,18 +105,16 @@ class Step:
         def on_text(text: str) -> None:
             nonlocal waiting_since
             if waiting_since:
-                metrics.FIRST_TOKEN.observe((datetime.now(UTC) - waiting_since).total_seconds())
+                waited = agent.conversations.clock.now() - waiting_since
+                metrics.FIRST_TOKEN.observe(waited.total_seconds())
                 waiting_since = None
             draft.write(text)
 
-        self.draft = draft = Draft(agent.bus, self._address, attempt)
+        self.draft = draft = Draft(attempt)
         if attempt.number > 1:
             draft.resend()
-        try:
+        async with background(draft.publish(agent.bus, self.address)):
             reply = await self._ask(prompt, on_text)
-        finally:
-            self.draft = None
-            draft.close()
         try:
             await self._execute(FinishStep(attempt, reply, prompts.binding(state, setup)), self._id)
         except Refused as refusal:
@@ -141,13 +139,16 @@ class Step:
         return await self._execute(Summarise(attempt, summary), f"{self._id}-summary-{first_kept}")
 
     async def _ask(self, prompt: Prompt, on_text: Callable[[str], None]) -> ModelReply:
+        self._model_call = limit = asyncio.timeout(self._agent.settings.step_timeout)
         try:
-            async with asyncio.timeout(self._agent.settings.step_timeout) as self._model_call:
+            async with limit:
                 return await self._agent.model.reply(prompt, on_text)
         except TimeoutError:
-            raise Refused("stale", "This step was halted, or is past its deadline.") from None
+            if limit.expired():
+                raise Refused("stale", "This step was halted, or is past its deadline.") from None
+            raise
         finally:
             self._model_call = None
 
-    async def _execute(self, command: OwnCommand, command_id: str) -> Conversation:
-        return await self._agent.conversations.execute(self._address, command_id, command)
+    async def _execute(self, command: InternalCommand, command_id: str) -> Conversation:
+        return await self._agent.conversations.execute(self.address, Request(command_id, command))

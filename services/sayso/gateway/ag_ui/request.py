@@ -9,6 +9,7 @@ from pydantic_core import from_json
 from sayso.contracts import results
 from sayso.contracts.base import Id, digest
 from sayso.contracts.commands import Report, Send
+from sayso.contracts.events import CallValidated
 from sayso.contracts.frames import Submit
 from sayso.contracts.limits import is_too_deep
 from sayso.contracts.manifest import Tool
@@ -33,8 +34,11 @@ def new_message(request: RunAgentInput, thread: Thread) -> Submit | None:
     """The message's id is the command's, so a request that is repeated starts no second turn."""
     said = (message for message in reversed(request.messages) if message.role in _SPEAKERS)
     last = next(said, None)
-    known = {turn.started.message for turn in thread.turns.values()}
-    if not isinstance(last, UserMessage) or as_id(last.id) in known:
+    if not isinstance(last, UserMessage):
+        return None
+    # A known id with another text is sent all the same, so that the client hears the refusal.
+    known = {(turn.started.message, turn.started.text) for turn in thread.turns.values()}
+    if (as_id(last.id), _text(last.content)) in known:
         return None
     if not (isinstance(last.content, str) or all(part.type == "text" for part in last.content)):
         raise Refusal("bad_request", "The assistant takes only text, without attachments.")
@@ -48,7 +52,7 @@ def new_message(request: RunAgentInput, thread: Thread) -> Submit | None:
 def new_results(request: RunAgentInput, thread: Thread) -> list[Report]:
     given = {m.tool_call_id: m for m in request.messages if isinstance(m, ToolMessage)}
     return [
-        _report(call.card.call, call.card.definition, given[call.key])
+        _report(call.card, given[call.key])
         for call in thread.calls_in("released", "unknown")
         if call.key in given
     ]
@@ -63,11 +67,13 @@ def _page_context(request: RunAgentInput) -> PageContext:
         raise invalid("forwardedProps.pageContext", error) from None
 
 
-def _report(call: str, tool: Tool, message: ToolMessage) -> Report:
+def _report(card: CallValidated, message: ToolMessage) -> Report:
+    call, key = card.call, message.tool_call_id
     if message.error:
         error = results.CallError(message=results.truncate_text(message.error))
-        return Report(call=call, status="error", error=error)
-    return Report(call=call, status="ok", body=_body(_text(message.content), tool))
+        return Report(call=call, idempotency_key=key, status="error", error=error)
+    body = _body(_text(message.content), card.definition)
+    return Report(call=call, idempotency_key=key, status="ok", body=body)
 
 
 def _body(text: str, tool: Tool) -> JsonValue:

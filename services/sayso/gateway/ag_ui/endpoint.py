@@ -2,6 +2,7 @@
 
 import asyncio
 from contextlib import suppress
+from dataclasses import dataclass
 
 import structlog
 from ag_ui import core
@@ -10,16 +11,17 @@ from starlette.requests import ClientDisconnect, Request
 from starlette.responses import JSONResponse
 from starlette.types import Receive, Scope, Send
 
-from sayso.event_store.conversation_log import BrokenLog
+from sayso.event_store.conversation_log import BrokenLog, OtherHistory
 from sayso.gateway import metrics
 from sayso.gateway.admission import BadTicket, KeysUnavailable, Ticket
 from sayso.gateway.ag_ui.event_stream import EventStream
-from sayso.gateway.ag_ui.line import Line, count_frame
-from sayso.gateway.ag_ui.news import as_id
+from sayso.gateway.ag_ui.follower import Follower, count_frame
 from sayso.gateway.ag_ui.refusal import Refusal, invalid
+from sayso.gateway.ag_ui.request import as_id
 from sayso.gateway.ag_ui.run import Run
+from sayso.gateway.client_json import well_formed
+from sayso.gateway.gateway import Gateway
 from sayso.gateway.quotas import Quota, TooManySockets
-from sayso.gateway.switchboard import Switchboard
 from sayso.messaging.bus import Outage
 
 log = structlog.get_logger()
@@ -28,31 +30,37 @@ _UPLOAD_SECONDS = 30
 _RECENT_TURNS = 2
 """The turn that may be open, and the one before it for late links and results."""
 
-_FAULTS = (Refusal, BadTicket, TooManySockets, KeysUnavailable, BrokenLog, *Outage)
+_FAULTS = (Refusal, BadTicket, TooManySockets, KeysUnavailable, BrokenLog, Outage, OtherHistory)
 
 
-async def serve(board: Switchboard, scope: Scope, receive: Receive, send: Send) -> None:
-    http = Request(scope, receive)
-    with suppress(ClientDisconnect):
-        try:
-            ticket = await _admit(board, http)
-            with board.quotas.seat(ticket.user.owner) as quota:
-                count_frame(quota)
-                request = await _read(http, board.settings.ag_ui_max_request_bytes)
-                await _stream(board, request, ticket, quota, EventStream(receive, send))
-        except _FAULTS as error:
-            refusal = _refuse(error)
-            headers = {"WWW-Authenticate": "Bearer"} if refusal.status == 401 else None
-            await JSONResponse(dict(refusal.problem), refusal.status, headers)(scope, receive, send)
+@dataclass(frozen=True)
+class Endpoint:
+    gateway: Gateway
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        gateway, http = self.gateway, Request(scope, receive)
+        with suppress(ClientDisconnect):
+            try:
+                ticket = await _admit(gateway, http)
+                with gateway.quotas.socket_of(ticket.user.owner) as quota:
+                    count_frame(quota)
+                    request = await _read(http, gateway.settings.ag_ui_max_request_bytes)
+                    await _stream(gateway, request, ticket, quota, EventStream(receive, send))
+            except _FAULTS as error:
+                refusal = _refuse(error)
+                headers = {"WWW-Authenticate": "Bearer"} if refusal.status == 401 else None
+                await JSONResponse(dict(refusal.problem), refusal.status, headers)(
+                    scope, receive, send
+                )
 
 
-async def _admit(board: Switchboard, http: Request) -> Ticket:
-    if not board.allows(http.headers.get("origin")):
+async def _admit(gateway: Gateway, http: Request) -> Ticket:
+    if not gateway.allows(http.headers.get("origin")):
         raise Refusal("bad_origin", "This page's origin is not in SAYSO_ALLOWED_ORIGINS.", 403)
     scheme, _, ticket = http.headers.get("authorization", "").partition(" ")
     if scheme.lower() != "bearer":
         raise BadTicket("Send the ticket as `Authorization: Bearer <ticket>`.")
-    return await board.verifier.verify(ticket.strip())
+    return await gateway.verifier.verify(ticket.strip())
 
 
 async def _read(http: Request, limit: int) -> core.RunAgentInput:
@@ -64,7 +72,7 @@ async def _read(http: Request, limit: int) -> core.RunAgentInput:
                 if len(body) > limit:
                     message = f"A request may have {limit} bytes (SAYSO_AG_UI_MAX_REQUEST_BYTES)."
                     raise Refusal("too_large", message, 413)
-        return core.RunAgentInput.model_validate_json(body)
+        return core.RunAgentInput.model_validate_json(well_formed(body.decode(errors="replace")))
     except TimeoutError:
         raise Refusal("too_slow", "The request did not arrive in time.", 408) from None
     except ValidationError as error:
@@ -72,26 +80,26 @@ async def _read(http: Request, limit: int) -> core.RunAgentInput:
 
 
 async def _stream(
-    board: Switchboard,
+    gateway: Gateway,
     request: core.RunAgentInput,
     ticket: Ticket,
     quota: Quota,
     stream: EventStream,
 ) -> None:
-    settings, conversation = board.settings, as_id(request.thread_id)
+    settings, conversation = gateway.settings, as_id(request.thread_id)
     structlog.contextvars.bind_contextvars(conversation=conversation)
     turns = _RECENT_TURNS if request.messages else settings.replay_turns
     started = core.RunStartedEvent(
         thread_id=request.thread_id, run_id=request.run_id, protocol_version=core.PROTOCOL_VERSION
     )
-    async with board.channel(ticket.user, conversation) as channel, stream.opened():
+    async with gateway.channel(ticket.user, conversation) as channel, stream.opened():
         await stream.emit([started])
-        line = Line(board.bus, channel, ticket, quota, turns)
+        follower = Follower(channel, ticket, quota, turns)
         expiry = asyncio.timeout(ticket.seconds_left)
         try:
             async with expiry:
-                await Run(request, line, stream.emit, settings.ag_ui_link_timeout).play()
-        except _FAULTS as error:
+                await Run(request, follower, stream.emit, settings.ag_ui_link_timeout).play()
+        except (*_FAULTS, TimeoutError) as error:
             cause = BadTicket("The ticket has expired.") if expiry.expired() else error
             problem = _refuse(cause).problem
             await stream.emit([core.RunErrorEvent(code=problem.code, message=problem.message)])

@@ -17,6 +17,8 @@ class Attempt:
     turn: int
     step: int
     number: int
+    message: str
+    """The id of the turn's message. After a restore, another turn can have the same number."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -40,9 +42,9 @@ class FailStep:
 
 @dataclass(frozen=True, slots=True)
 class Retire:
-    """Erase the conversation for being idle, unless a turn has started since."""
+    """Erase the conversation for being idle, unless an entry has come after `head`."""
 
-    turns: int
+    head: int
 
 
-OwnCommand = BeginAttempt | Summarise | FinishStep | FailStep | Retire
+InternalCommand = BeginAttempt | Summarise | FinishStep | FailStep | Retire

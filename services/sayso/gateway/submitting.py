@@ -1,0 +1,114 @@
+"""Checks a client's command, and puts it on the agent's queue once.
+
+A client sends a command again every few seconds until it has the reply. If each copy were queued,
+the queue would grow for as long as the agent is down, and one copy could be refused and the next
+carried out. So a copy is queued only when no earlier one is still waiting.
+"""
+
+import time
+from contextlib import suppress
+
+from sayso.contracts.base import digest
+from sayso.contracts.commands import (
+    STORE_FULL,
+    Edit,
+    Erase,
+    Order,
+    Reply,
+    Report,
+    Send,
+    fingerprint,
+)
+from sayso.contracts.events import Problem
+from sayso.contracts.frames import Submit
+from sayso.contracts.limits import JSON_DEPTH, is_too_deep
+from sayso.contracts.subjects import COMMANDS, Address
+from sayso.gateway import metrics
+from sayso.gateway.admission import Ticket
+from sayso.gateway.quotas import Quota
+from sayso.messaging.bus import Bus, Outage, StoreFull
+
+_CROSSING_SECONDS = 1
+"""A copy that comes this soon after a refusal was sent before the client had heard it."""
+
+
+def _screen(frame: Submit, ticket: Ticket) -> Problem | None:
+    """Why the command must not even be queued, if it must not."""
+    command = frame.command
+    if frame.conversation and not isinstance(command, Erase):
+        return Problem(code="bad_frame", message="Only `erase` can name another conversation.")
+    match command:
+        case Send(context=context) if context.project and context.project not in ticket.projects:
+            return Problem(code="forbidden", message="Your ticket does not name this project.")
+        case Edit(arguments=value) | Report(body=value) if is_too_deep(value):
+            return Problem(code="too_deep", message=f"JSON may nest {JSON_DEPTH} levels at most.")
+    return None
+
+
+def _rate_limited(quota: Quota) -> Problem:
+    message = f"At most {quota.turns.per_minute} messages a minute. Wait a moment."
+    return Problem(code="rate_limited", message=message)
+
+
+class Submitter:
+    """Submits the commands of one client."""
+
+    def __init__(self, bus: Bus, reply_token: str) -> None:
+        self._bus, self._reply_token = bus, reply_token
+        self._latest: tuple[str, int] = "", 0
+        """The key and the sequence of the command that was queued last."""
+        self._refused: tuple[str, Problem | None, float] = "", None, 0
+        """The id that the agent answered last, its refusal, and until when that is repeated."""
+
+    async def submit(
+        self, address: Address, frame: Submit, ticket: Ticket, quota: Quota
+    ) -> Problem | None:
+        """Returns the refusal, if the gateway can give one itself."""
+        refused_id, refusal, until = self._refused
+        if refusal and refused_id == frame.id and time.monotonic() < until:
+            return refusal
+        if problem := _screen(frame, ticket):
+            return problem
+        is_limited = isinstance(frame.command, Send | Erase)
+        is_counted = is_limited and quota.turns.take()
+        order = Order(
+            id=frame.id,
+            command=frame.command,
+            user=ticket.user,
+            reply_token=self._reply_token,
+            # The agent gives this refusal, since only it knows if an earlier copy was carried out.
+            refusal=_rate_limited(quota) if is_limited and not is_counted else None,
+        )
+        is_stored = False
+        with suppress(Outage):
+            try:
+                is_stored = await self._put(address, order)
+            except StoreFull:
+                problem = STORE_FULL
+        if is_counted and not is_stored:
+            quota.turns.give_back()
+        if order.refusal and is_stored:
+            metrics.REFUSALS.labels(order.refusal.code).inc()
+        return problem
+
+    def note(self, reply: Reply) -> None:
+        self._refused = reply.id, reply.refusal, time.monotonic() + _CROSSING_SECONDS
+
+    async def _put(self, address: Address, order: Order) -> bool:
+        """Whether the command was stored. It is not if a copy of it is waiting."""
+        key = digest(str(address), order.id, fingerprint(order.command))
+        # By the key, JetStream also knows a copy that came through another socket or replica.
+        if key != self._latest[0] and await self._store(address, order, key):
+            return True
+        info = await self._bus.js.consumer_info(COMMANDS.stream, COMMANDS.name)
+        dealt_with = info.ack_floor.stream_seq if info.ack_floor else 0
+        if (info.num_pending or info.num_ack_pending) and dealt_with < self._latest[1]:
+            return False
+        # The earlier copy has left the queue, so its reply was lost. This one asks for another.
+        deliveries = info.delivered.consumer_seq if info.delivered else 0
+        return await self._store(address, order, key, suffix=f"-{deliveries}")
+
+    async def _store(self, address: Address, order: Order, key: str, suffix: str = "") -> bool:
+        stored = await self._bus.order("user", address, order, id=key + suffix)
+        self._latest = key, stored.seq
+        return not stored.duplicate

@@ -1,0 +1,130 @@
+"""A service as a FastStream app: routers for its durable consumers, and the app's life."""
+
+import asyncio
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager, suppress
+from functools import partial
+from typing import Literal, TypedDict
+
+import structlog
+from faststream import AckPolicy, FastStream
+from faststream.nats import JStream, NatsRouter, PullSub
+from nats.aio.msg import Msg
+from pydantic_core import from_json
+
+from sayso.contracts import subjects
+from sayso.contracts.commands import Abandon, Order, Sender
+from sayso.messaging import readiness
+from sayso.messaging.bus import REQUEST_SECONDS, Bus, Outage
+from sayso.messaging.middleware import Concurrency, Heartbeat, Slots, Tracing
+from sayso.messaging.retries import Failures, GiveUp, Retries
+
+log = structlog.get_logger()
+
+
+class PullOptions(TypedDict):
+    """The arguments of `router.subscriber` for a durable consumer that exists already."""
+
+    subject: str
+    stream: JStream
+    durable: str
+    pull_sub: "PullSub[Literal[False]]"
+    inbox_prefix: bytes
+    ack_policy: AckPolicy
+    no_reply: bool
+
+
+def pull_options(bus: Bus, consumer: subjects.Consumer, batch: int = 1) -> PullOptions:
+    return PullOptions(
+        subject=consumer.subject,
+        # With `declare`, FastStream would overwrite what `sayso provision` has set.
+        stream=JStream(consumer.stream, declare=False),
+        durable=consumer.name,
+        pull_sub=PullSub(batch_size=batch, timeout=2),
+        inbox_prefix=f"{subjects.inbox_prefix(bus.name)}.".encode(),
+        ack_policy=AckPolicy.MANUAL,
+        no_reply=True,
+    )
+
+
+class ConsumerRouter(NatsRouter):
+    """The router of one durable consumer, whose handler runs for many messages at once.
+
+    Subscribe with `@router.subscriber(**router.durable)`.
+    """
+
+    def __init__(
+        self,
+        bus: Bus,
+        consumer: subjects.Consumer,
+        *,
+        concurrency: int,
+        give_up: GiveUp | None = None,
+    ) -> None:
+        self._slots, self._drain_timeout = Slots(concurrency), bus.settings.drain_timeout
+        self.durable = pull_options(bus, consumer, self._slots.batch)
+        super().__init__(
+            middlewares=[
+                partial(Concurrency, slots=self._slots),
+                Tracing,
+                Heartbeat,
+                partial(Retries, failures=Failures(bus, consumer.name, give_up)),
+            ]
+        )
+        bus.checks.append(partial(bus.js.consumer_info, consumer.stream, consumer.name))
+
+    async def drain(self) -> None:
+        """Take no more messages, and finish those that are running."""
+        self._slots.stop_waiting()
+        await _stop(self)
+        await self._slots.drain(self._drain_timeout)
+
+
+@asynccontextmanager
+async def run_app(bus: Bus, *routers: NatsRouter) -> AsyncIterator[None]:
+    """Run the routers for as long as the block does. Then they drain, in the order given."""
+    bus.broker.include_routers(*routers)
+    app = FastStream(bus.broker, logger=None)
+    try:
+        await _start(app, bus)
+        yield
+    finally:
+        for router in routers:
+            await (router.drain() if isinstance(router, ConsumerRouter) else _stop(router))
+        with suppress(Outage, TimeoutError, ExceptionGroup):
+            await asyncio.wait_for(app.stop(), REQUEST_SECONDS)
+
+
+async def _stop(router: NatsRouter) -> None:
+    for subscriber in router.subscribers:
+        with suppress(Outage):
+            await subscriber.stop()
+
+
+async def _start(app: FastStream, bus: Bus) -> None:
+    """Services start in any order, even before `sayso provision` has run."""
+    has_warned = False
+    while True:
+        try:
+            await readiness.check(bus)
+            return await app.start()
+        except Outage:
+            if not has_warned:
+                log.warning("Waiting for `sayso provision`")
+            has_warned = True
+            await asyncio.sleep(0.5)
+
+
+async def abandon(bus: Bus, sender: Sender, address: subjects.Address, turn: int) -> None:
+    """End a turn with an error that the user can retry."""
+    await bus.order(sender, address, Order(id=f"abandon-{turn}", command=Abandon(turn=turn)))
+
+
+def abandon_its_turn(bus: Bus, sender: Sender) -> GiveUp:
+    """For a consumer of events that a turn cannot do without."""
+
+    async def give_up(event: Msg) -> None:
+        turn = from_json(event.data)["data"]["turn"]
+        await abandon(bus, sender, subjects.Address.of(event.subject), turn)
+
+    return give_up

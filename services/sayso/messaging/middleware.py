@@ -1,0 +1,103 @@
+"""What happens around every handler of a durable consumer, as FastStream middleware.
+
+FastStream makes an instance for each message, so what must last longer is passed in.
+"""
+
+import asyncio
+from collections.abc import Awaitable, Callable
+from contextlib import suppress
+from typing import Any
+
+import structlog
+from faststream import BaseMiddleware, StreamMessage
+
+from sayso.contracts.subjects import Address
+from sayso.messaging.bus import Outage
+from sayso.messaging.streams import ACK_WAIT
+from sayso.runtime import tracing
+from sayso.runtime.tasks import cancel
+
+Received = StreamMessage[Any]
+CallNext = Callable[[Received], Awaitable[Any]]
+
+
+class Slots:
+    """The handlers that one subscriber has running.
+
+    FastStream's own `max_workers` fetches messages ahead of its workers. Those wait without a
+    heartbeat, so JetStream delivers them a second time. Here a fetch waits for free slots instead.
+    """
+
+    def __init__(self, count: int) -> None:
+        self.batch = max(1, count // 16)
+        """How many messages one fetch may bring."""
+        self._count = count
+        self._running: dict[asyncio.Task[Any], Received] = {}
+        self._has_room = asyncio.Event()
+
+    async def run(self, call_next: CallNext, message: Received) -> None:
+        """Start the handler, and return as soon as another batch would fit."""
+        task = asyncio.ensure_future(call_next(message))
+        self._running[task] = message
+        task.add_done_callback(self._free)
+        if len(self._running) + self.batch > self._count:
+            self._has_room.clear()
+            await self._has_room.wait()
+
+    def _free(self, task: asyncio.Task[Any]) -> None:
+        del self._running[task]
+        if len(self._running) + self.batch <= self._count:
+            self._has_room.set()
+
+    def stop_waiting(self) -> None:
+        self._has_room.set()
+
+    async def drain(self, seconds: float) -> None:
+        """Let running handlers finish, and give back the messages of those that take too long."""
+        if self._running:
+            await asyncio.wait(self._running, timeout=seconds)
+        unfinished = dict(self._running)
+        for task in unfinished:
+            cancel(task)
+        await asyncio.gather(*unfinished, return_exceptions=True)
+        with suppress(Outage):
+            for message in unfinished.values():
+                await message.nack()
+
+
+class Concurrency(BaseMiddleware[Any, Any]):
+    """Runs each handler as a task. FastStream fetches again when this middleware returns."""
+
+    def __init__(self, message: Any, /, *, context: Any, slots: Slots) -> None:
+        super().__init__(message, context=context)
+        self._slots = slots
+
+    async def consume_scope(self, call_next: CallNext, msg: Received) -> None:
+        await self._slots.run(call_next, msg)
+
+
+class Heartbeat(BaseMiddleware[Any, Any]):
+    """Tells JetStream that the handler is alive, so that no other worker gets its message."""
+
+    async def consume_scope(self, call_next: CallNext, msg: Received) -> Any:
+        beating = asyncio.create_task(self._beat())
+        try:
+            return await call_next(msg)
+        finally:
+            beating.cancel()
+
+    async def _beat(self) -> None:
+        while True:
+            await asyncio.sleep(ACK_WAIT / 4)
+            with suppress(Outage):
+                await self.msg.in_progress()
+
+
+class Tracing(BaseMiddleware[Any, Any]):
+    """Continues the message's trace, and names its conversation in every log line."""
+
+    async def consume_scope(self, call_next: CallNext, msg: Received) -> Any:
+        conversation = Address.of(self.msg.subject).conversation
+        structlog.contextvars.bind_contextvars(conversation=conversation)
+        with tracing.span(self.msg.metadata.consumer, conversation, msg.headers):
+            return await call_next(msg)
