@@ -98,11 +98,17 @@ def test_no_view_has_an_accessibility_fault_or_scrolls_sideways(chat, model, sch
     check()
 
     chat.click("Approve", chat.card("getMe"))
-    chat.click("Approve", chat.card("deleteNote"))
-    expect(chat.card("deleteNote")).to_contain_text("Failed")
+    expect(chat.card("getMe")).to_contain_text("Done")
+    chat.click("Approve", chat.card("addNote").last)
+    expect(chat.card("addNote").last).to_contain_text("Approved, not run yet")
     chat.card("getMe").get_by_text("Done").click()
     chat.click("Say why not", chat.card("listNotes"))
     chat.click("Edit", chat.card("addNote").first)
+    check()
+
+    chat.click("Approve", chat.card("deleteNote"))
+    expect(chat.card("deleteNote")).to_contain_text("Failed")
+    expect(chat.card("addNote").last).to_contain_text("Cancelled, not run")
     check()
 
     chat.click("Conversations")
