@@ -72,7 +72,13 @@ export function declined(reason: string | null = null): wire.CallDeclined {
 }
 
 export function released(): wire.CallReleased {
-  return { type: "call.released", ...call, idempotency_key: "key-1", deadline: inOneMinute() };
+  return {
+    type: "call.released",
+    ...call,
+    idempotency_key: "key-1",
+    claimant: null,
+    deadline: inOneMinute(),
+  };
 }
 
 export function closed(
