@@ -102,7 +102,7 @@ class Thread:
         return httpx2.stream(
             "POST",
             f"{(gateway or self.gateway).http_url}/ag-ui",
-            json={"forwardedProps": PROPS} | body,
+            content=json.dumps({"forwardedProps": PROPS} | body),
             headers={"Authorization": f"Bearer {ticket(self.user)}"} | (headers or {}),
             timeout=60,
             trust_env=False,

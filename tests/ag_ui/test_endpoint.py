@@ -7,7 +7,7 @@ import httpx2
 import pytest
 
 from sayso.contracts.limits import RESULT_BYTES
-from sayso.testing import Gate, Reply
+from sayso.testing import Call, Gate, Reply
 from tests.ag_ui.clients import (
     ADD,
     ARGUMENTS,
@@ -243,3 +243,49 @@ async def test_an_erased_conversation_is_an_error(stack, thread):
 
     assert thread.run(approve(card))[-1]["code"] == "erased"
     assert thread.say("Hello?").run()[-1]["code"] == "erased"
+
+
+def test_half_an_emoji_in_old_history_fails_no_run(stack, thread):
+    stack.model.play(["Hello."])
+    thread.messages.append({"id": "old", "role": "assistant", "content": "Cut at \ud83d"})
+    assert text_in(thread.say("Hello.").run()) == "Hello."
+
+
+def test_another_message_under_a_used_id_is_refused(stack, thread):
+    stack.model.play(["Hello."])
+    thread.say("Hello.").run()
+    thread.messages[-1]["content"] = "Pay B."
+    assert thread.run()[-1]["code"] == "id_reused"
+
+
+def test_an_interrupt_of_another_history_approves_nothing(stack, thread):
+    """After a restore, a thread's calls have the ids of those that were lost."""
+    stack.model.play([Call("createFinding", ARGUMENTS | {"text": "Pay A."}), ADD])
+    lost, card = Thread(stack["gateway"]).card(), thread.card()
+
+    events = thread.run(approve(lost))
+
+    assert not of_type(events, "TOOL_CALL_START")
+    assert of_type(events, "CUSTOM")[0]["value"]["code"] == "changed"
+    assert events[-1]["outcome"]["interrupts"] == [card]
+
+
+@pytest.mark.parametrize("error", [None, "No such price."])
+def test_each_run_brings_one_write_in_order_until_one_fails(stack, thread, error):
+    publish = Call("createFinding", ARGUMENTS | {"text": "Publish."})
+    stack.model.play([Reply(ADD, publish), "Over."])
+    first, second = thread.say("Do both.").run()[-1]["outcome"]["interrupts"]
+
+    events = thread.run(approve(second), approve(first))
+    assert [json.loads(e["delta"]) for e in of_type(events, "TOOL_CALL_ARGS")] == [ARGUMENTS]
+    events = thread.report(events, "{}", error=error).run()
+
+    if error:
+        assert not of_type(events, "TOOL_CALL_START")
+        assert "createFinding, failed" in of_type(events, "CUSTOM")[0]["value"]["message"]
+    else:
+        assert "Publish." in of_type(events, "TOOL_CALL_ARGS")[0]["delta"]
+        events = thread.report(events, "{}").run()
+    assert text_in(events) == "Over."
+    statuses = [result.status for result in stack.model.heard[-1].results]
+    assert statuses == (["error", "cancelled"] if error else ["ok", "ok"])

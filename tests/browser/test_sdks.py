@@ -86,7 +86,7 @@ WRITES = {
     ),
     "a server's failure": (
         (500, {"message": "No mail sent"}),
-        unknown("No mail sent", 500),
+        error("No mail sent", 500),
         {"hey, throwing": unknown("No mail sent")},
     ),
     "a sign-in page": (

@@ -164,6 +164,22 @@ async def test_a_channel_that_is_not_read_holds_a_bounded_backlog_and_loses_no_e
     assert (await unread.receive()).model_dump(mode="json")["events"] == tab.events
 
 
+@pytest.mark.parametrize("half", [chr(0xD83D), chr(0xDE00), chr(0xDE00) + chr(0xD83D)])
+async def test_half_an_emoji_is_replaced_and_the_rest_is_kept(sayso, half):
+    async with sayso.tab() as tab:
+        await tab.chat(f"😀 {half} \\ud83d")
+        assert tab.seen("turn.started")[0]["text"] == f"😀 {'�' * len(half)} \\ud83d"
+
+
+@pytest.mark.parametrize("levels", [40, 300, 50_000])
+async def test_a_frame_that_is_nested_too_deeply_gets_its_reply(sayso, levels):
+    body = '{"id": "inner", "a": "]}", "b": ' + "[" * levels + "]" * levels + "}"
+    command = f'{{"type": "report", "call": "c", "status": "ok", "body": {body}}}'
+    async with sayso.tab() as tab:
+        await tab.socket.send(f'{{"type": "command", "command": {command}, "id": "outer"}}')
+        assert (await tab.frame("reply", id="outer"))["refusal"]["code"] == "too_deep"
+
+
 SEEDS = [
     {
         "type": "command",

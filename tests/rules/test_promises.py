@@ -18,7 +18,7 @@ from sayso.contracts.history import Usage
 from tests.support.story import NONCE, OTHER_NONCE, TOOLS, Story
 
 late = st.sampled_from([False, False, False, True])
-uses = st.lists(st.tuples(st.sampled_from([*TOOLS, "invented"]), late), max_size=3)
+uses = st.lists(st.tuples(st.sampled_from([*TOOLS, "invented"]), late), max_size=4)
 
 
 class Promises(RuleBasedStateMachine):
@@ -108,6 +108,8 @@ class Promises(RuleBasedStateMachine):
             commands.Report(call=id, status="ok", body=[]),
             commands.Approve(call=id, revision=revision, nonce=OTHER_NONCE, always=True),
             commands.Report(call=id, status="unknown"),
+            commands.Approve(call=id, revision=revision, nonce=NONCE, queue=True),
+            commands.Report(call=id, status="error"),
             commands.Claim(call=id, nonce=OTHER_NONCE),
             commands.Decline(call=id),
             commands.Edit(call=id, revision=revision, arguments={"n": len(self.sent)}),
@@ -143,6 +145,25 @@ class Promises(RuleBasedStateMachine):
                 assert may_have_run == (event.call in released)
         assert set(released.values()) <= {1}
         assert all(len(nonces) == 1 for nonces in self.grants.values())
+
+    @invariant()
+    def writes_run_one_at_a_time_in_order_and_not_on_an_approval_from_before_a_failure(self):
+        writes, approved_at, closed = [], {}, {}
+        for now, event in enumerate(self.story.events):
+            if event.type == "step.recorded":
+                uses = enumerate((p for p in event.reply.parts if p.type == "tool_use"), 1)
+                writes = [f"{event.turn}-{event.step}-{n}" for n, use in uses if use.name != "read"]
+            elif event.type == "call.approved":
+                approved_at[event.call] = now if event.by == "user" else -1
+            elif event.type == "call.closed":
+                closed[event.call] = event.status, now
+            elif event.type == "call.released" and event.call in writes:
+                earlier = [closed[call] for call in writes[: writes.index(event.call)]]
+                failures = [(status, at) for status, at in earlier if status != "ok"]
+                # Only a user who has declined a write can go on, by a click that came afterwards.
+                assert not failures or "declined" in dict(failures)
+                assert {status for status, _ in failures} <= {"declined", "cancelled"}
+                assert all(at < approved_at[event.call] for _, at in failures)
 
     @invariant()
     def every_call_is_open_or_has_one_result(self):

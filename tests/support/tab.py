@@ -17,7 +17,7 @@ class Tab:
     def __init__(self, socket, conversation):
         self.socket, self.conversation = socket, conversation
         self.nonce = secrets.token_hex(16)
-        self.frames, self.events, self.cursor = [], [], 0
+        self.frames, self.events, self.cursor, self.mark = [], [], 0, None
 
     async def write(self, type, **fields):
         await self.socket.send(json.dumps({"type": type, **fields}))
@@ -27,7 +27,10 @@ class Tab:
         self.frames.append(frame)
         if frame["type"] == "events":
             self.events += frame["events"]
-            self.cursor = frame["cursor"]
+            self.cursor, self.mark = frame["cursor"], frame.get("mark")
+        if frame["type"] == "reset":
+            self.events.clear()
+            self.cursor, self.mark = 0, None
 
     async def _first(self, items, type, fields):
         async with asyncio.timeout(PATIENCE):
@@ -102,11 +105,11 @@ def _matching(items, type, fields):
 
 
 @asynccontextmanager
-async def open_tab(url, conversation=None, *, cursor=0, ticket=None, **socket_options):
+async def open_tab(url, conversation=None, *, cursor=0, mark=None, ticket=None, **socket_options):
     async with connect(url, max_size=None, proxy=None, close_timeout=1, **socket_options) as socket:
         tab = Tab(socket, conversation or secrets.token_hex(8))
-        tab.cursor = cursor
+        tab.cursor, tab.mark = cursor, mark
         hello = {"ticket": ticket or mint(), "conversation": tab.conversation, "cursor": cursor}
-        await tab.write("hello", **hello)
+        await tab.write("hello", **hello, mark=mark)
         await tab.frame("ready")
         yield tab

@@ -51,6 +51,25 @@ async def test_a_replica_with_a_stale_cache_reads_the_log_before_it_does_nothing
     assert (state.turns, state.turn) == (2, None)
 
 
+@pytest.mark.parametrize("turns_since", [1, 2, 3])
+async def test_a_cache_of_another_history_is_thrown_away(bus, turns_since):
+    """With two turns since, the other history ends at the very sequence that the cache has."""
+    stale = replica(bus)
+    for id, text in {"a": "Start.", "b": "Lost.", "c": "Lost too."}.items():
+        await stale.execute(ADDRESS, Request(id, Send(text=text), USER))
+    kept, *_ = await stored(bus, subjects.LOG_STREAM)
+    await bus.js.delete_stream(subjects.LOG_STREAM)
+    await provision(bus.js, StreamSettings())
+    await bus.js.publish(kept.subject, kept.payload)
+    for number in range(turns_since):
+        await replica(bus).execute(ADDRESS, Request(str(number), Send(text="New."), USER))
+
+    state = await stale.execute(ADDRESS, Request("last", Send(text="Last."), USER))
+
+    said = [item.parts[-1].text for item in state.history]
+    assert said == ["Start.", *["New."] * turns_since, "Last."]
+
+
 async def test_the_log_is_never_read_from_a_follower_and_never_evicts(bus):
     config = (await bus.js.stream_info(subjects.LOG_STREAM)).config
     assert not config.allow_direct
@@ -97,7 +116,9 @@ async def test_a_broken_log_is_an_error_that_stops_neither_retention_nor_erasing
     with pytest.raises(BrokenLog):
         await replica(bus).load(ADDRESS)
     await sweep(bus, replica(bus), datetime.now(UTC))
-    assert (await read_head(bus, healthy)).entry.is_tombstone
+    for address in (ADDRESS, healthy):
+        assert (await read_head(bus, address)).entry.is_tombstone
+    await bus.js.publish(subjects.log(ADDRESS), b"{}")
     await replica(bus).execute(ADDRESS, Request("erase", Erase(), USER))
     assert len(await stored(bus, subjects.LOG_STREAM)) == 2
 

@@ -76,10 +76,10 @@ async function answerIn(value: unknown, threw: boolean, tool: Tool): Promise<Ans
   }
 }
 
-/** Only a 4xx is a refusal. A server, or a proxy before it, can fail after the work is done. */
+/** Only the API's own word says that a call failed. A proxy's 502 or 504 can follow a success. */
 function failureOf(status: number | null, message: string, inDoubt: boolean): Failure {
   const isFailure = status !== null && status >= 300;
-  const refused = !inDoubt && isFailure && status >= 400 && status < 500;
+  const refused = !inDoubt && isFailure && status >= 400 && status !== 502 && status !== 504;
   return { error: { status: isFailure ? status : null, message }, refused };
 }
 

@@ -108,7 +108,7 @@ describe("an error keeps only its status and message", () => {
   });
 });
 
-test.each([403, 422, 429])("a write that the API answers with %i has failed", async (status) => {
+test.each([403, 422, 500])("a write that the API answers with %i has failed", async (status) => {
   expect(await run(() => response(status))).toMatchObject({ status: "error" });
 });
 
@@ -129,8 +129,7 @@ test.each<[string, () => unknown]>([
   ["Angular", () => Promise.reject({ status: 0 })],
   ["a wrapper", () => Promise.reject(Error("x", { cause: new TypeError("NetworkError") }))],
   ["{ error, request }", () => ({ error: new TypeError("Failed to fetch"), request: request() })],
-  ["a server that fails, perhaps after its commit", () => response(500)],
-  ["a proxy that gives up", () => response(503)],
+  ["a proxy that gives up", () => response(502)],
   ["a proxy's timeout", () => response(504)],
   ["a body that does not parse", () => Promise.reject(new SyntaxError("Unexpected end"))],
 ])(

@@ -22,13 +22,31 @@ from sayso.messaging.retries import Failures, GiveUp, Retries
 log = structlog.get_logger()
 
 
+class _Pull(PullSub[Literal[False]]):
+    """Ends FastStream's loop of fetches once NATS has closed the connection for good.
+
+    Each fetch then fails without waiting, and FastStream tries again at once. That would hold the
+    event loop for ever, so that the process could neither answer a probe nor be stopped.
+    """
+
+    def __init__(self, bus: Bus, batch_size: int) -> None:
+        self._bus, self._batch_size = bus, batch_size
+        self.batch, self.timeout = False, 2
+
+    @property
+    def batch_size(self) -> int:  # type: ignore[override]
+        if self._bus.nats.is_closed:
+            raise asyncio.CancelledError
+        return self._batch_size
+
+
 class PullOptions(TypedDict):
     """The arguments of `router.subscriber` for a durable consumer that exists already."""
 
     subject: str
     stream: JStream
     durable: str
-    pull_sub: "PullSub[Literal[False]]"
+    pull_sub: _Pull
     inbox_prefix: bytes
     ack_policy: AckPolicy
     no_reply: bool
@@ -40,7 +58,7 @@ def pull_options(bus: Bus, consumer: subjects.Consumer, batch: int = 1) -> PullO
         # With `declare`, FastStream would overwrite what `sayso provision` has set.
         stream=JStream(consumer.stream, declare=False),
         durable=consumer.name,
-        pull_sub=PullSub(batch_size=batch, timeout=2),
+        pull_sub=_Pull(bus, batch),
         inbox_prefix=f"{subjects.inbox_prefix(bus.name)}.".encode(),
         ack_policy=AckPolicy.MANUAL,
         no_reply=True,

@@ -50,7 +50,7 @@ function noteOn(call: Call, canRun: boolean, strings: Strings): string | null {
   const { status, error, lateResult } = call;
   if (lateResult?.status === "ok") return strings.lateOk;
   if (lateResult) return strings.lateError(lateResult.error?.message ?? strings.error);
-  if (status === "unknown") return strings.mayHaveRun;
+  if (status === "unknown") return [strings.mayHaveRun, error?.message].join(" ").trim();
   if (status === "approved" && !canRun) return strings.missingTool(call.tool.name);
   if (isQueued(call)) return strings.queuedDetail;
   if (status === "declined") return call.declineReason;

@@ -20,7 +20,6 @@ from sayso.runtime.json_tree import compact
 
 _ID: TypeAdapter[str] = TypeAdapter(Id)
 _SPEAKERS = ("user", "assistant")
-_UNREADABLE = "The response was left out, because it could not be read as JSON."
 
 
 def as_id(name: str) -> str:
@@ -81,8 +80,7 @@ def _body(text: str, tool: Tool) -> JsonValue:
     try:
         body = from_json(text or "null", allow_inf_nan=False)
     except ValueError:
-        may_hold_fields = tool.projection is not None and text.lstrip().startswith(("{", "["))
-        body = _UNREADABLE if may_hold_fields else text
+        body = text
     body = results.truncate(results.project(body, tool.projection))
     return compact(body) if is_too_deep(body) else body
 

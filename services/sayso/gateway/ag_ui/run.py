@@ -16,6 +16,7 @@ from datetime import UTC, datetime
 from ag_ui import core
 
 from sayso.contracts.commands import Approve, Claim, Decline, Edit, Grant, Shown, UserCommand
+from sayso.contracts.events import Problem
 from sayso.contracts.frames import Submit
 from sayso.gateway.ag_ui import interrupts
 from sayso.gateway.ag_ui.follower import Follower
@@ -26,7 +27,7 @@ from sayso.runtime.json_tree import compact
 
 Emit = Callable[[Iterable[core.BaseEvent]], Awaitable[None]]
 
-_CHANGED = {"code": "changed", "message": "This is no longer the request that you saw."}
+_CHANGED = Problem(code="changed", message="This is no longer the request that you saw.")
 
 
 class Run:
@@ -42,6 +43,7 @@ class Run:
 
     async def play(self) -> None:
         await self._follower.catch_up()
+        cards = self._thread.calls_in("waiting", "approved")
         for report in new_results(self._request, self._thread):
             await self._command(report)
         # A new message supersedes whatever waits, so decisions that come with it no longer count.
@@ -51,6 +53,8 @@ class Run:
         else:
             await self._decide(interrupts.decisions(self._request.resume or [], self._thread))
         await self._follow()
+        for reason in filter(None, (call.cancelled_because for call in cards)):
+            await self._say_refused(Problem(code="cancelled", message=reason))
         await self._emit(self._ending())
 
     async def _command(self, command: UserCommand) -> bool:
@@ -59,15 +63,18 @@ class Run:
         if reply.grant:
             self._grants.append(reply.grant)
         if reply.refusal:
-            await self._emit([core.CustomEvent(name="sayso.refused", value=dict(reply.refusal))])
+            await self._say_refused(reply.refusal)
         return reply.refusal is None
+
+    async def _say_refused(self, problem: Problem) -> None:
+        await self._emit([core.CustomEvent(name="sayso.refused", value=dict(problem))])
 
     async def _decide(self, decisions: list[interrupts.Decision]) -> None:
         """Approvals come last, so that no released call waits for an edit's verdict."""
         approvals: list[Approve] = []
         for call, revision, payload, is_about_card in decisions:
             if not is_about_card:
-                await self._emit([core.CustomEvent(name="sayso.refused", value=_CHANGED)])
+                await self._say_refused(_CHANGED)
             elif not payload.approved:
                 await self._command(Decline(call=call, reason=payload.reason))
             elif payload.edited_args is None:

@@ -5,6 +5,7 @@ from typing import Literal
 
 from sayso.contracts import events
 from sayso.contracts.frames import Delta
+from sayso.contracts.results import CallError
 
 Phase = Literal["waiting", "approved", "released", "unknown", "closed"]
 """`unknown` is closed too, but a late result is still worth reporting."""
@@ -17,6 +18,7 @@ class Call:
     key: str | None = None
     """The idempotency key, which is also the call's id in AG-UI."""
     rejected_edit: str | None = None
+    cancelled_because: str | None = None
 
 
 @dataclass(slots=True)
@@ -105,5 +107,8 @@ class Thread:
                 call.phase, call.key = "released", event.idempotency_key
             case events.CallClosed(status="unknown"):
                 self.calls[event.call].phase = "unknown"
+            case events.CallClosed(status="cancelled", error=CallError(message=reason)):
+                call = self.calls[event.call]
+                call.phase, call.cancelled_because = "closed", reason
             case events.CallClosed() | events.CallNoted():
                 self.calls[event.call].phase = "closed"
