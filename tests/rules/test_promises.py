@@ -1,5 +1,6 @@
 """The promises, under commands that come twice, out of order and late."""
 
+import random
 from collections import Counter, defaultdict
 from contextlib import suppress
 
@@ -95,6 +96,19 @@ class Promises(RuleBasedStateMachine):
             if self.turn and self.turn.open_calls:
                 call = data.draw(st.sampled_from(self.turn.open_calls))
                 self.deliver(data.draw(st.sampled_from(self.moves(call))), data.draw(late))
+
+    @precondition(lambda self: self.turn and self.turn.awaits_model)
+    @rule(
+        tools=st.lists(st.sampled_from(["write", *TOOLS]), min_size=2, max_size=4),
+        seed=st.integers(),
+    )
+    def play_out_a_step_of_several_calls(self, tools, seed):
+        """Hypothesis prefers simple choices, so by itself it seldom gets to a second release."""
+        story, chance = self.story, random.Random(seed)
+        self.deliver(story.reply(story.begin(), *map(story.use, tools)))
+        for _ in range(30):
+            if self.turn and self.turn.open_calls:
+                self.deliver(chance.choice(self.moves(chance.choice(self.turn.open_calls))))
 
     def moves(self, call):
         id, revision = call.id, call.card.revision if call.card else 1
