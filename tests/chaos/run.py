@@ -48,7 +48,8 @@ async def storm(world, api, options, evidence):
     async def work(user):
         while move := await cycles.get():
             try:
-                await asyncio.wait_for(move(user), options.stuck_after)
+                async with asyncio.timeout(options.stuck_after):
+                    await move(user)
                 counts[f"move: {move.__name__}"] += 1
             except (TimeoutError, Refused) as error:
                 unfinished.append(f"{user.tab.address} {move.__name__}: {error!r}")

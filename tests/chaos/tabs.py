@@ -37,7 +37,8 @@ class Tab:
         self._evidence.views.append(View(self.address, self.events))
 
     async def stay_connected(self):
-        while True:
+        # An error in closing the socket can take the place of the cancellation, and is suppressed.
+        while not asyncio.current_task().cancelling():
             url = self._chance.choice(self._gateways)
             with suppress(OSError, WebSocketException):
                 options = {"open_timeout": _SILENCE, "close_timeout": 0, "max_size": None}
@@ -56,10 +57,10 @@ class Tab:
         try:
             while True:
                 try:
-                    text = await asyncio.wait_for(socket.recv(), _SILENCE / 2)
+                    text = await _receive(socket)
                 except TimeoutError:
                     await socket.send(Ping().model_dump_json())
-                    text = await asyncio.wait_for(socket.recv(), _SILENCE / 2)
+                    text = await _receive(socket)
                 if json.loads(text)["type"] != "delta":
                     self._take(_FRAME.validate_json(text), socket)
                     async with self._changed:
@@ -126,3 +127,9 @@ class Tab:
         if grant and grant.call not in self._started:
             self._started.add(grant.call)
             await self.command(await self.call_api(grant))
+
+
+async def _receive(socket):
+    # Not `wait_for`, which in Python 3.11 loses a cancellation that comes together with a frame.
+    async with asyncio.timeout(_SILENCE / 2):
+        return await socket.recv()
