@@ -22,22 +22,20 @@ from sayso.messaging.retries import Failures, GiveUp, Retries
 log = structlog.get_logger()
 
 
-class _Pull(PullSub[Literal[False]]):
-    """Ends FastStream's loop of fetches once NATS has closed the connection for good.
+class _OneAtATime(PullSub[Literal[False]]):
+    """Fetches one message at a time. For more, nats-py can wait seconds for the batch to fill."""
 
-    Each fetch then fails without waiting, and FastStream tries again at once. That would hold the
-    event loop for ever, so that the process could neither answer a probe nor be stopped.
-    """
-
-    def __init__(self, bus: Bus, batch_size: int) -> None:
-        self._bus, self._batch_size = bus, batch_size
-        self.batch, self.timeout = False, 2
+    def __init__(self, bus: Bus) -> None:
+        self._bus, self.batch, self.timeout = bus, False, 2
 
     @property
     def batch_size(self) -> int:  # type: ignore[override]
+        # FastStream reads this before each fetch. Once NATS has closed the connection for good,
+        # a fetch fails without waiting and is tried again at once, which would hold the event loop
+        # for ever. The process could then neither answer a probe nor be stopped.
         if self._bus.nats.is_closed:
             raise asyncio.CancelledError
-        return self._batch_size
+        return 1
 
 
 class PullOptions(TypedDict):
@@ -46,19 +44,19 @@ class PullOptions(TypedDict):
     subject: str
     stream: JStream
     durable: str
-    pull_sub: _Pull
+    pull_sub: _OneAtATime
     inbox_prefix: bytes
     ack_policy: AckPolicy
     no_reply: bool
 
 
-def pull_options(bus: Bus, consumer: subjects.Consumer, batch: int = 1) -> PullOptions:
+def pull_options(bus: Bus, consumer: subjects.Consumer) -> PullOptions:
     return PullOptions(
         subject=consumer.subject,
         # With `declare`, FastStream would overwrite what `sayso provision` has set.
         stream=JStream(consumer.stream, declare=False),
         durable=consumer.name,
-        pull_sub=_Pull(bus, batch),
+        pull_sub=_OneAtATime(bus),
         inbox_prefix=f"{subjects.inbox_prefix(bus.name)}.".encode(),
         ack_policy=AckPolicy.MANUAL,
         no_reply=True,
@@ -80,7 +78,7 @@ class ConsumerRouter(NatsRouter):
         give_up: GiveUp | None = None,
     ) -> None:
         self._slots, self._drain_timeout = Slots(concurrency), bus.settings.drain_timeout
-        self.durable = pull_options(bus, consumer, self._slots.batch)
+        self.durable = pull_options(bus, consumer)
         super().__init__(
             middlewares=[
                 partial(Concurrency, slots=self._slots),

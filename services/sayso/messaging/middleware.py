@@ -25,29 +25,26 @@ class Slots:
     """The handlers that one subscriber has running.
 
     FastStream's own `max_workers` fetches messages ahead of its workers. Those wait without a
-    heartbeat, so JetStream delivers them a second time. Here a fetch waits for free slots instead.
+    heartbeat, so JetStream delivers them a second time. Here a fetch waits for a free slot instead.
     """
 
     def __init__(self, count: int) -> None:
-        self.batch = max(1, count // 16)
-        """How many messages one fetch may bring."""
         self._count = count
         self._running: dict[asyncio.Task[Any], Received] = {}
         self._has_room = asyncio.Event()
 
     async def run(self, call_next: CallNext, message: Received) -> None:
-        """Start the handler, and return as soon as another batch would fit."""
+        """Start the handler, and return as soon as a slot is free for the next."""
         task = asyncio.ensure_future(call_next(message))
         self._running[task] = message
         task.add_done_callback(self._free)
-        if len(self._running) + self.batch > self._count:
+        if len(self._running) >= self._count:
             self._has_room.clear()
             await self._has_room.wait()
 
     def _free(self, task: asyncio.Task[Any]) -> None:
         del self._running[task]
-        if len(self._running) + self.batch <= self._count:
-            self._has_room.set()
+        self._has_room.set()
 
     def stop_waiting(self) -> None:
         self._has_room.set()
