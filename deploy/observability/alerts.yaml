@@ -70,15 +70,15 @@ groups:
         for: 15m
         labels: { severity: warning }
         annotations:
-          summary: The log is above 80% of its soft limit.
-          description: Raise SAYSO_STORE_SOFT_LIMIT, or lower SAYSO_RETENTION_DAYS.
+          summary: The store is above 80% of its limit.
+          description: Raise SAYSO_STORE_SOFT_LIMIT or NATS's own limit, or lower SAYSO_RETENTION_DAYS. `sayso doctor` says which limit it is.
 
       - alert: SaysoStoreFull
         expr: max(sayso_store_used_ratio) >= 1
         labels: { severity: critical }
         annotations:
-          summary: The log is at its soft limit, so new turns are refused.
-          description: Raise SAYSO_STORE_SOFT_LIMIT, or lower SAYSO_RETENTION_DAYS.
+          summary: The store is full, so new turns are refused.
+          description: Raise SAYSO_STORE_SOFT_LIMIT or NATS's own limit, or lower SAYSO_RETENTION_DAYS. `sayso doctor` says which limit it is.
 
       - alert: SaysoSourceFailing
         expr: sum(rate(sayso_source_fetches_total{result="failed"}[10m])) / sum(rate(sayso_source_fetches_total[10m])) > 0.5

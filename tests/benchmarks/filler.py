@@ -22,7 +22,8 @@ async def stored_messages(side):
 
 
 async def fill(side, first_turn, events):
-    index = await side.js.get_msg(subjects.INDEX_STREAM, 1)
+    owner = subjects.Address.of(first_turn[subjects.LOG_STREAM][0].subject).owner
+    index = await side.js.get_last_msg(subjects.INDEX_STREAM, subjects.index(owner))
     events_a_copy = sum(len(json.loads(m.data)["events"]) for m in first_turn[subjects.LOG_STREAM])
 
     async def copy():

@@ -11,10 +11,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from sayso.contracts import subjects
+from sayso.event_store.conversation_log import read_head
 from sayso.operations.tail import parse_since
 from sayso.operations.terminal import json_line, plain
 from sayso.testing import Call
-from tests.operations.scenes import address_of, approval_cycle, tab_of
+from tests.operations.scenes import address_of, approval_cycle, leave_dead_letter, tab_of
 from tests.support.observing import eventually, stored
 from tests.support.stack import PROJECT, SAYSO
 
@@ -178,3 +179,22 @@ async def test_bad_input_gets_a_message(sayso, command, message):
     outcome = await sayso(*command.split())
     assert outcome.code == 1
     assert message in outcome.err
+
+
+async def test_an_event_of_a_later_release_is_left_out(stack, stack_bus, sayso, name):
+    address = address_of(name, await approval_cycle(stack, name))
+    before = await sayso("conversations", "show", address.conversation, "--json")
+    head = await read_head(stack_bus, address)
+    links = {"previous": head.sequence, "previous_mark": head.entry.mark}
+    later = head.entry.model_dump(mode="json") | links | {"events": [{"type": "file.attached"}]}
+    await stack_bus.js.publish(subjects.log(address), json.dumps(later).encode())
+    event = json.loads(before.out.splitlines()[-1]) | {"data": later["events"][0]}
+    number = await leave_dead_letter(stack_bus, address, json.dumps(event))
+
+    shown = await sayso("conversations", "show", address.conversation, "--json")
+    assert (shown.code, shown.out) == (0, before.out)
+    assert "Events of a later release are left out" in shown.err
+    assert address.conversation in (await sayso("conversations", "list", "--user", name)).out
+    assert address.conversation in (await sayso("dlq", "list")).out
+    assert (await sayso("dlq", "replay", number)).out == f"{number} kept: it cannot be read.\n"
+    assert "Erased 1 conversation " in (await sayso("erase", "--user", name)).out

@@ -3,7 +3,7 @@
 import asyncio
 import logging
 from collections.abc import Awaitable, Callable
-from contextlib import suppress
+from contextlib import nullcontext, suppress
 from datetime import datetime
 from functools import lru_cache
 from typing import NamedTuple
@@ -27,6 +27,7 @@ from sayso.contracts.log import Entry
 from sayso.contracts.people import User
 from sayso.contracts.subjects import Address
 from sayso.event_store.conversation_log import Logged, read_entry
+from sayso.event_store.erasure import making_room
 from sayso.event_store.stored import RACES, Conflict, append
 from sayso.messaging.bus import Bus, StoreFull
 from sayso.messaging.retries import Later
@@ -73,7 +74,7 @@ class Conversations:
         """
         lock, replay = self._cached(address)
         to_erase = isinstance(request.command, Erase | Retire)
-        async with lock:
+        async with lock, making_room(self._bus, address) if to_erase else nullcontext():
             for _ in range(RACES):
                 await replay.catch_up(self._bus, address, to_erase=to_erase)
                 if earlier := replay.commands.get(request.id):
@@ -158,8 +159,8 @@ class Conversations:
                 await index.admit_turn(bus, address, context.now, self.policy.open_turns_per_user)
             return await append(bus, subjects.log(address), payload, after=context.head)
         except StoreFull:
-            # A user is told. What a service sent is tried again until there is room.
-            if request.user:
+            # A user is told. An erasure, or what a service sent, is tried until there is room.
+            if request.user and not entry.is_tombstone:
                 raise Refused(**dict(STORE_FULL)) from None
             raise
 

@@ -30,7 +30,7 @@ TURNS = Counter("sayso_turns", "Turns that ended.", ["outcome"])
 CALLS = Counter("sayso_calls", "Calls that closed.", ["tool", "status"])
 TOKENS = Counter("sayso_model_tokens", "Tokens of the chat model.", ["kind"])
 MODEL_ERRORS = Counter("sayso_model_errors", "Model calls that failed.", ["kind"])
-STORE_USED = Gauge("sayso_store_used_ratio", "The log's size over its soft limit.")
+STORE_USED = Gauge("sayso_store_used_ratio", "How full the store is. From 1, turns are refused.")
 
 # Prometheus cannot see a series rise unless it was there before, so it would miss a first failure.
 for _outcome in get_args(TurnOutcome):

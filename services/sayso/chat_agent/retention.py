@@ -7,43 +7,34 @@ from datetime import UTC, datetime, timedelta
 
 import structlog
 
-from sayso.chat_agent import metrics
 from sayso.chat_agent.announcing import announce
 from sayso.chat_agent.conversations import Conversations, Request
 from sayso.chat_agent.rules.internal_commands import Retire
 from sayso.contracts import subjects
 from sayso.contracts.subjects import EVERYONE, Address
+from sayso.event_store.capacity import Capacity
 from sayso.event_store.conversation_log import BrokenLog, parse
 from sayso.event_store.stored import fetch
-from sayso.messaging.bus import Bus, Outage
+from sayso.messaging.bus import Bus, StoreFull
 
 log = structlog.get_logger()
 
-_MEASURE_SECONDS = 5
 _SWEEP_SECONDS = 3600
 
 
-class StoreGauge:
-    def __init__(self, bus: Bus, soft_limit: int) -> None:
-        self._bus, self._soft_limit = bus, soft_limit
-        self._used = 0.0
+async def keep_sweeping(
+    bus: Bus, conversations: Conversations, retention: timedelta, capacity: Capacity
+) -> None:
+    """Every replica sweeps, each at its own time. Two at once do no harm.
 
-    def is_full(self) -> bool:
-        return self._used >= 1
-
-    async def watch(self) -> None:
-        while True:
-            with suppress(Outage):
-                stream = await self._bus.js.stream_info(subjects.LOG_STREAM)
-                self._used = stream.state.bytes / self._soft_limit
-                metrics.STORE_USED.set(self._used)
-            await asyncio.sleep(_MEASURE_SECONDS)
-
-
-async def keep_sweeping(bus: Bus, conversations: Conversations, retention: timedelta) -> None:
-    """Every replica sweeps, each at its own time. Two at once do no harm."""
+    A store that fills is swept at once, and again when it has room, to finish those erasures.
+    """
     while retention:
-        await asyncio.sleep(_SWEEP_SECONDS * random.uniform(0.1, 1.9))
+        with suppress(TimeoutError):
+            await asyncio.wait_for(
+                capacity.changed.wait(), _SWEEP_SECONDS * random.uniform(0.1, 1.9)
+            )
+        capacity.changed.clear()
         try:
             await sweep(bus, conversations, datetime.now(UTC) - retention)
         except Exception as error:
@@ -63,7 +54,8 @@ async def sweep(bus: Bus, conversations: Conversations, idle_since: datetime) ->
         sequence = found.sequence
         if found.subject not in seen:
             seen.add(found.subject)
-            await _retire_if_idle(bus, conversations, Address.of(found.subject), idle_since)
+            with suppress(StoreFull):  # That still purged, and the next one frees more room.
+                await _retire_if_idle(bus, conversations, Address.of(found.subject), idle_since)
 
 
 async def _retire_if_idle(

@@ -4,17 +4,19 @@ from collections.abc import AsyncIterator
 from contextlib import aclosing, asynccontextmanager
 from datetime import timedelta
 
+from sayso.chat_agent import metrics
 from sayso.chat_agent.consumers.commands import commands_router
 from sayso.chat_agent.consumers.deadlines import deadlines_router
 from sayso.chat_agent.consumers.steps import signals_router, steps_router
 from sayso.chat_agent.conversations import Conversations
 from sayso.chat_agent.models.choose import open_model
-from sayso.chat_agent.retention import StoreGauge, keep_sweeping
+from sayso.chat_agent.retention import keep_sweeping
 from sayso.chat_agent.rules.state import Policy
 from sayso.chat_agent.settings import AgentSettings
 from sayso.chat_agent.step import Agent, Step
 from sayso.contracts.base import digest
 from sayso.contracts.manifest import Tool
+from sayso.event_store.capacity import Capacity
 from sayso.manifest.loading import load_manifest
 from sayso.messaging.app import run_app
 from sayso.messaging.bus import Bus
@@ -45,8 +47,10 @@ async def running(bus: Bus, settings: AgentSettings) -> AsyncIterator[None]:
     tools = load_manifest(settings.manifest).tools
     model = open_model(settings, settings.model_concurrency)
     policy = policy_of(settings, tools, model.name)
-    store = StoreGauge(bus, settings.store_soft_limit)
-    conversations = Conversations(bus, policy, settings.cached_conversations, store.is_full)
+    capacity = Capacity(bus, settings.store_soft_limit)
+    metrics.STORE_USED.set_function(capacity.used)
+    retention = timedelta(days=settings.retention_days)
+    conversations = Conversations(bus, policy, settings.cached_conversations, capacity.is_full)
     agent, steps = Agent(bus, conversations, model, tools, settings), set[Step]()
     # They drain in this order, so commands are still served while the last steps finish.
     routers = (
@@ -57,8 +61,10 @@ async def running(bus: Bus, settings: AgentSettings) -> AsyncIterator[None]:
     )
     async with (
         aclosing(model),
-        background(store.watch()),
+        background(capacity.watch()),
         run_app(bus, *routers),
-        background(keep_sweeping(bus, conversations, timedelta(days=settings.retention_days))),
+        background(keep_sweeping(bus, conversations, retention, capacity)),
     ):
+        # Only now, because the app waits for its checks to pass, and must start on a full store.
+        bus.checks.append(capacity.check)
         yield

@@ -4,9 +4,12 @@ import asyncio
 from typing import Annotated
 
 import typer
+from nats.js.errors import APIError
+from pydantic import ByteSize
 
 from sayso.contracts.base import SaysoError
-from sayso.messaging.bus import Outage, connect
+from sayso.event_store.capacity import record_allowance
+from sayso.messaging.bus import Bus, Outage, connect
 from sayso.messaging.streams import StreamSettings, provision
 from sayso.runtime.settings import BusSettings, load
 
@@ -17,7 +20,7 @@ app = typer.Typer(add_completion=False)
 def run(
     wait: Annotated[float, typer.Option(min=1, help="Seconds to wait for NATS to be up.")] = 10,
 ) -> None:
-    """Create or update the streams and consumers. Safe to run again."""
+    """Create or update the streams and consumers, and measure the store. Safe to run again."""
     for line in asyncio.run(_provision(load(BusSettings), load(StreamSettings), wait)):
         typer.echo(line)
 
@@ -28,7 +31,7 @@ async def _provision(bus_settings: BusSettings, streams: StreamSettings, wait: f
     async with connect(bus_settings, "operator", patience=wait) as bus:
         while True:
             try:
-                return await provision(bus.js, streams)
+                return [*await provision(bus.js, streams), await _measure(bus)]
             except Outage as error:
                 # A new cluster takes connections before it has elected a leader.
                 if clock() > deadline:
@@ -37,3 +40,11 @@ async def _provision(bus_settings: BusSettings, streams: StreamSettings, wait: f
                         "and may this user manage streams?"
                     ) from None
                 await asyncio.sleep(0.5)
+
+
+async def _measure(bus: Bus) -> str:
+    """Sayso works without the measurement, so an account that forbids it is no failure."""
+    try:
+        return f"store: NATS allows {ByteSize(await record_allowance(bus.js)).human_readable()}"
+    except APIError as error:
+        return f"store: not measured ({error.description})"

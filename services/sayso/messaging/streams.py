@@ -94,9 +94,10 @@ async def provision(js: JetStreamContext, settings: StreamSettings) -> list[str]
 
 async def _apply(js: JetStreamContext, config: api.StreamConfig) -> str:
     try:
-        await js.stream_info(str(config.name))
+        found = await js.stream_info(str(config.name))
     except NotFoundError:
         await js.add_stream(config)
         return "created"
-    await js.update_stream(config)
+    # The log's description records what NATS allows: see event_store/capacity.py.
+    await js.update_stream(replace(config, description=found.config.description))
     return "up to date"

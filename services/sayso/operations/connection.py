@@ -6,7 +6,7 @@ from contextlib import asynccontextmanager
 from nats.js.errors import NotFoundError
 
 from sayso.contracts.base import SaysoError
-from sayso.messaging.bus import Bus, Outage, connect
+from sayso.messaging.bus import Bus, Outage, StoreFull, connect
 from sayso.operations.terminal import log_to_stderr
 from sayso.runtime.settings import BusSettings, load
 
@@ -19,8 +19,11 @@ async def connected(client: str = "operator") -> AsyncIterator[Bus]:
             yield bus
         except NotFoundError as error:
             raise SaysoError(f"NATS says: {error.description}. Run `sayso provision`.") from None
+        except StoreFull:
+            raise SaysoError("NATS's store is full. `sayso doctor` says what to do.") from None
         except Outage as error:
             raise SaysoError(
                 f"JetStream does not answer ({type(error).__name__}). Is it enabled "
-                f"(nats-server -js), and has this NATS user the {client}'s permissions?"
+                f"(nats-server -js), and has this NATS user the {client}'s permissions? "
+                "A cluster also stops answering when its servers reach max_file_store."
             ) from None

@@ -4,10 +4,12 @@ import re
 from datetime import datetime
 from typing import NamedTuple
 
+import structlog
+
 from sayso.contracts import subjects
 from sayso.contracts.base import SaysoError
 from sayso.contracts.cloud_events import AnyCloudEvent, announcements
-from sayso.contracts.events import TurnStarted
+from sayso.contracts.events import TurnStarted, UnknownEvent
 from sayso.contracts.log import Entry
 from sayso.contracts.people import User
 from sayso.contracts.subjects import LOG_STREAM, Address
@@ -15,6 +17,8 @@ from sayso.event_store.conversation_log import BrokenLog, read_back, read_head
 from sayso.event_store.stored import fetch
 from sayso.messaging.bus import Bus
 from sayso.operations.scanning import addresses
+
+log = structlog.get_logger()
 
 
 class Overview(NamedTuple):
@@ -58,6 +62,8 @@ async def read_trail(bus: Bus, address: Address) -> list[AnyCloudEvent]:
         entries = [logged.entry async for logged in read_back(bus, address, head)]
     except BrokenLog as error:
         raise SaysoError(f"{error} Run `sayso doctor` to look for a limit on the log.") from None
+    if any(isinstance(event, UnknownEvent) for entry in entries for event in entry.events):
+        log.warning("Events of a later release are left out.", conversation=address.conversation)
     return [event for entry in reversed(entries) for event in announcements(address, entry)]
 
 

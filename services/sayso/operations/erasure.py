@@ -2,6 +2,7 @@
 
 import asyncio
 import secrets
+import time
 from collections.abc import Collection
 from itertools import islice
 
@@ -11,8 +12,8 @@ from sayso.contracts.commands import Erase, Order, Reply
 from sayso.contracts.events import PUBLIC_TYPES
 from sayso.contracts.subjects import Address
 from sayso.event_store.conversation_log import BrokenLog, read_head, read_index
-from sayso.messaging.bus import Bus
-from sayso.operations.scanning import addresses
+from sayso.messaging.bus import Bus, StoreFull
+from sayso.operations.scanning import addresses, scan
 from sayso.operations.terminal import count
 
 _AT_ONCE = 16
@@ -54,6 +55,35 @@ async def erase_user(bus: Bus, owner: str, timeout: float) -> int:
 
 
 async def erase(bus: Bus, conversations: Collection[Address], timeout: float) -> None:
+    """If NATS has no room even for the request to erase, make some and ask again."""
+    deadline = time.monotonic() + timeout
+    while time.monotonic() < deadline:
+        try:
+            return await _ask_agent(bus, conversations, timeout)
+        except StoreFull:
+            for address in conversations:
+                await _make_room(bus, address)
+            await asyncio.sleep(0.5)  # A cluster takes a moment to count the room that was freed.
+    raise SaysoError(
+        "Most of the data is deleted, but NATS's store is still full, so erasing is not finished. "
+        "Make more room, as `sayso doctor` says, and run this again."
+    )
+
+
+async def _make_room(bus: Bus, address: Address) -> None:
+    """Delete all but the latest messages, by which a later run finds the conversation again.
+
+    They go one by one, because NATS 2.9.10 does not count the room that a purge frees.
+    """
+    for stream, subject in (
+        (subjects.LOG_STREAM, subjects.log(address)),
+        (subjects.EVENT_STREAM, subjects.event("*.*", address)),
+    ):
+        for sequence in [stored.sequence async for stored in scan(bus, stream, subject)][:-2]:
+            await bus.js.delete_msg(stream, sequence)
+
+
+async def _ask_agent(bus: Bus, conversations: Collection[Address], timeout: float) -> None:
     """Return once the agent has confirmed each. Fails if it is silent for `timeout` seconds."""
     token = f"operator.{secrets.token_hex(8)}"
     replies = await bus.nats.subscribe(subjects.reply(token))

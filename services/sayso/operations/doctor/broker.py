@@ -2,7 +2,7 @@
 
 import asyncio
 from collections.abc import AsyncIterator, Iterator
-from math import ceil
+from math import ceil, inf
 from pathlib import Path
 
 from nats.js import api
@@ -10,6 +10,7 @@ from nats.js.errors import NotFoundError
 
 from sayso.chat_agent.settings import AgentSettings
 from sayso.contracts import subjects
+from sayso.event_store.capacity import Capacity
 from sayso.messaging.bus import Bus
 from sayso.messaging.streams import StreamSettings, consumer_config, stream_configs
 from sayso.operations.connection import connected
@@ -38,7 +39,7 @@ async def check() -> AsyncIterator[Finding]:
         yield Finding("ok", f"Connected to NATS {version.major}.{version.minor}.{version.patch}.")
         findings = await _streams(bus)
         if not any(finding.level == "fail" for finding in findings):
-            findings += await _consumers(bus)
+            findings += [await _store(bus), *await _consumers(bus)]
     for finding in findings:
         yield finding
 
@@ -55,8 +56,8 @@ async def _streams(bus: Bus) -> list[Finding]:
         return [Finding("fail", f"Missing: {', '.join(missing)}. Run `sayso provision`.")]
     findings = [
         *(f for name in wanted for f in _config_faults(found[name].config, wanted[name])),
-        *_log_faults(found[subjects.LOG_STREAM], limits := load(_AgentLimits)),
-        *_retention_faults(found[subjects.EVENT_STREAM].config, limits),
+        *_log_faults(found[subjects.LOG_STREAM].config),
+        *_retention_faults(found[subjects.EVENT_STREAM].config, load(_AgentLimits)),
     ]
     if dead := found[subjects.DEAD_STREAM].state.messages:
         findings.append(Finding("warn", f"{count(dead, 'dead letter')}. See `sayso dlq list`."))
@@ -122,21 +123,27 @@ def _republish(config: api.StreamConfig) -> tuple[str | None, str | None] | None
     return (config.republish.src, config.republish.dest) if config.republish else None
 
 
-def _log_faults(log: api.StreamInfo, agent: AgentSettings) -> Iterator[Finding]:
+def _log_faults(log: api.StreamConfig) -> Iterator[Finding]:
     names = ("max_age", "max_bytes", "max_msgs", "max_msgs_per_subject")
-    if limits := [name for name in names if (getattr(log.config, name) or 0) > 0]:
+    if limits := [name for name in names if (getattr(log, name) or 0) > 0]:
         yield Finding(
             "warn",
-            f"{log.config.name} has a limit ({', '.join(limits)}), which cuts the start off live "
+            f"{log.name} has a limit ({', '.join(limits)}), which cuts the start off live "
             "conversations. Run `sayso provision` to lift it, and bound the log with "
             "SAYSO_RETENTION_DAYS and SAYSO_STORE_SOFT_LIMIT.",
         )
-    if (used := log.state.bytes / agent.store_soft_limit) >= _NEARLY_FULL:
-        yield Finding(
-            "warn",
-            f"{log.config.name} is at {used:.0%} of its soft limit, and at 100% new turns are "
-            "refused. Raise SAYSO_STORE_SOFT_LIMIT, or lower SAYSO_RETENTION_DAYS.",
-        )
+
+
+async def _store(bus: Bus) -> Finding:
+    capacity = Capacity(bus, load(_AgentLimits).store_soft_limit)
+    await capacity.measure()
+    if capacity.is_full():
+        return Finding("fail", f"New turns are refused. {capacity.advice()}")
+    if capacity.used() >= _NEARLY_FULL:
+        return Finding("warn", f"New turns will soon be refused. {capacity.advice()}")
+    if capacity.allowed == inf:
+        return Finding("warn", f"What NATS allows has not been measured. {_PROVISION}")
+    return Finding("ok", f"The store is at {capacity.used():.0%} of its limit.")
 
 
 def _retention_faults(events: api.StreamConfig, agent: AgentSettings) -> Iterator[Finding]:
