@@ -11,7 +11,8 @@ from contextlib import asynccontextmanager, suppress
 from typing import Any, Protocol, TypeVar
 
 import structlog
-from faststream.nats import NatsMessage, NatsRouter
+from faststream.nats import NatsRouter
+from faststream.nats.message import NatsMessage
 from nats.js import api
 from nats.js.errors import NotFoundError
 
@@ -19,7 +20,7 @@ from sayso.contracts import subjects
 from sayso.contracts.base import Record, SaysoError
 from sayso.contracts.cloud_events import CloudEvent
 from sayso.contracts.events import PUBLIC_TYPES
-from sayso.messaging.app import pull_options, run_app
+from sayso.messaging.app import pull_options, run_app, undecoded
 from sayso.messaging.bus import Bus, Outage, connect
 from sayso.messaging.middleware import Heartbeat
 from sayso.messaging.streams import ACK_WAIT
@@ -96,8 +97,12 @@ class Subscriber:
             # The consumer has no filter, so a release that adds a handler need not change it.
             every_event = subjects.event("*.*", subjects.EVERYONE)
             consumer = subjects.Consumer(self._durable, subjects.EVENT_STREAM, every_event)
-            router = NatsRouter(middlewares=[Heartbeat])
-            router.subscriber(**pull_options(bus, consumer))(self._receive)
+            router = NatsRouter(middlewares=[Heartbeat], decoder=undecoded)
+
+            @router.subscriber(**pull_options(bus, consumer))
+            async def receive(_: bytes) -> None:
+                await self._receive(bus.message)
+
             async with run_app(bus, router), background(self._watch_group(bus)):
                 yield
 

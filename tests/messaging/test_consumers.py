@@ -22,7 +22,7 @@ PROPOSED = subjects.event("call.proposed", subjects.Address("owner", "conversati
 async def worker(bus, handle, concurrency=1):
     async with connect(bus.settings, "test") as own:
         router = ConsumerRouter(own, subjects.VALIDATOR, concurrency=concurrency)
-        router.subscriber(**router.durable)(handle)
+        router.durable_subscriber(handle)
         async with run_app(own, router):
             yield
 

@@ -50,7 +50,7 @@ async def failing(bus, consumer, error, *, give_up=None):
     async with connect(bus.settings, "test") as own:
         router = ConsumerRouter(own, consumer, concurrency=1, give_up=give_up)
 
-        @router.subscriber(**router.durable)
+        @router.durable_subscriber
         async def fail(event: dict):
             tries.append(event)
             raise error

@@ -57,7 +57,7 @@ async def running(bus: Bus, settings: AgentSettings) -> AsyncIterator[None]:
         steps_router(agent, steps),
         deadlines_router(bus, conversations),
         commands_router(bus, conversations),
-        signals_router(steps),
+        signals_router(bus, steps),
     )
     async with (
         aclosing(model),

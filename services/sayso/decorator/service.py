@@ -29,7 +29,7 @@ log = structlog.get_logger()
 async def running(bus: Bus, settings: DecoratorSettings) -> AsyncIterator[None]:
     router = ConsumerRouter(bus, subjects.DECORATOR, concurrency=settings.decorator_concurrency)
 
-    @router.subscriber(**router.durable)
+    @router.durable_subscriber
     async def decorate(event: CloudEvent[AnswerCompleted]) -> None:
         answer, started = event.data, time.perf_counter()
         structlog.contextvars.bind_contextvars(turn=answer.turn)

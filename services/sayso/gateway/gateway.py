@@ -5,7 +5,7 @@ import secrets
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, suppress
 
-from faststream.nats import NatsMessage, NatsRouter
+from faststream.nats import NatsRouter
 
 from sayso.contracts import subjects
 from sayso.contracts.commands import Reply
@@ -14,6 +14,7 @@ from sayso.gateway.admission import Verifier
 from sayso.gateway.channel import Channel
 from sayso.gateway.quotas import Quotas
 from sayso.gateway.settings import GatewaySettings
+from sayso.messaging.app import decoder_for
 from sayso.messaging.bus import Bus, Outage
 
 
@@ -24,11 +25,11 @@ class Gateway:
         self._name = secrets.token_hex(8)
         self._numbers = itertools.count()
         self._channels: dict[str, Channel] = {}
-        self.router = NatsRouter()
+        self.router = NatsRouter(decoder=decoder_for(Reply))
 
         @self.router.subscriber(subjects.reply(f"{self._name}.*"), no_reply=True)
-        async def pass_on(reply: Reply, message: NatsMessage) -> None:
-            if channel := self._channels.get(message.raw_message.subject):
+        async def pass_on(reply: Reply) -> None:
+            if channel := self._channels.get(bus.message.raw_message.subject):
                 channel.take_reply(reply)
 
     def allows(self, origin: str | None) -> bool:

@@ -1,25 +1,33 @@
 """A service as a FastStream app: routers for its durable consumers, and the app's life."""
 
 import asyncio
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Awaitable, Callable
 from contextlib import asynccontextmanager, suppress
 from functools import partial
-from typing import Literal, TypedDict
+from inspect import signature
+from typing import Any, Literal, TypedDict
 
 import structlog
 from faststream import AckPolicy, FastStream
 from faststream.nats import JStream, NatsRouter, PullSub
 from nats.aio.msg import Msg
+from pydantic import TypeAdapter
 from pydantic_core import from_json
 
 from sayso.contracts import subjects
 from sayso.contracts.commands import Abandon, Order, Sender
 from sayso.messaging import readiness
 from sayso.messaging.bus import REQUEST_SECONDS, Bus, Outage
-from sayso.messaging.middleware import Concurrency, Heartbeat, Slots, Tracing
+from sayso.messaging.middleware import Concurrency, Heartbeat, Received, Slots, Tracing
 from sayso.messaging.retries import Failures, GiveUp, Retries
 
 log = structlog.get_logger()
+
+_SUBSCRIBERS = 8
+"""A subscriber fetches one message for each round trip to NATS, so a consumer needs several.
+
+NATS allows a consumer 512 open fetches by default, which makes room for 64 replicas.
+"""
 
 
 class _OneAtATime(PullSub[Literal[False]]):
@@ -63,10 +71,24 @@ def pull_options(bus: Bus, consumer: subjects.Consumer) -> PullOptions:
     )
 
 
+def decoder_for(shape: Any) -> Callable[[Received], Awaitable[Any]]:
+    """A FastStream decoder that reads a message's JSON as this type."""
+    adapter = TypeAdapter(shape)
+
+    async def decode(message: Received) -> Any:
+        return adapter.validate_json(message.body)
+
+    return decode
+
+
+async def undecoded(message: Received) -> bytes:
+    return bytes(message.body)
+
+
 class ConsumerRouter(NatsRouter):
     """The router of one durable consumer, whose handler runs for many messages at once.
 
-    Subscribe with `@router.subscriber(**router.durable)`.
+    Add the handler with `@router.durable_subscriber`.
     """
 
     def __init__(
@@ -77,8 +99,9 @@ class ConsumerRouter(NatsRouter):
         concurrency: int,
         give_up: GiveUp | None = None,
     ) -> None:
-        self._slots, self._drain_timeout = Slots(concurrency), bus.settings.drain_timeout
-        self.durable = pull_options(bus, consumer)
+        self._bus, self._consumer = bus, consumer
+        self._subscriber_count = min(concurrency, _SUBSCRIBERS)
+        self._slots = Slots(concurrency, self._subscriber_count)
         super().__init__(
             middlewares=[
                 partial(Concurrency, slots=self._slots),
@@ -89,11 +112,18 @@ class ConsumerRouter(NatsRouter):
         )
         bus.checks.append(partial(bus.js.consumer_info, consumer.stream, consumer.name))
 
+    def durable_subscriber(self, handler: Callable[[Any], Awaitable[None]]) -> None:
+        """Like `@router.subscriber(...)`, but it adds several subscribers that share the work."""
+        (argument,) = signature(handler).parameters.values()
+        decoder = decoder_for(argument.annotation)
+        for _ in range(self._subscriber_count):
+            self.subscriber(**pull_options(self._bus, self._consumer), decoder=decoder)(handler)
+
     async def drain(self) -> None:
         """Take no more messages, and finish those that are running."""
         self._slots.stop_waiting()
         await _stop(self)
-        await self._slots.drain(self._drain_timeout)
+        await self._slots.drain(self._bus.settings.drain_timeout)
 
 
 @asynccontextmanager
@@ -112,9 +142,8 @@ async def run_app(bus: Bus, *routers: NatsRouter) -> AsyncIterator[None]:
 
 
 async def _stop(router: NatsRouter) -> None:
-    for subscriber in router.subscribers:
-        with suppress(Outage):
-            await subscriber.stop()
+    stopping = (subscriber.stop() for subscriber in router.subscribers)
+    await asyncio.gather(*stopping, return_exceptions=True)
 
 
 async def _start(app: FastStream, bus: Bus) -> None:

@@ -9,6 +9,7 @@ from typing import NamedTuple
 import nats.errors
 import structlog
 from faststream.nats import NatsBroker
+from faststream.nats.message import NatsMessage
 from faststream.nats.security import NatsCredentials, NatsSecurity, NatsUserPassword
 from nats.aio.client import Client
 from nats.js.api import PubAck
@@ -55,6 +56,12 @@ class Bus:
         self.on_reconnect: set[Callable[[], None]] = set()
         self.checks: list[Callable[[], Awaitable[object]]] = []
         """Requests that must succeed for this process to be ready. `readiness.py` makes them."""
+
+    @property
+    def message(self) -> NatsMessage:
+        """The message that the calling handler was given, with its subject and its delivery."""
+        message: NatsMessage = self.broker.context.get_local("message")
+        return message
 
     async def publish(self, message: Outgoing) -> PubAck:
         """Return once JetStream has stored the message."""
@@ -121,6 +128,8 @@ async def connect(
         ping_interval=3,
         max_outstanding_pings=2,
         logger=None,
+        # FastStream's injection sends each message through a thread. `decoder_for` does the typing.
+        apply_types=False,
     )
     try:
         async with asyncio.timeout(patience):

@@ -22,32 +22,33 @@ CallNext = Callable[[Received], Awaitable[Any]]
 
 
 class Slots:
-    """The handlers that one subscriber has running.
+    """Bounds the handlers that run for one consumer.
 
     FastStream's own `max_workers` fetches messages ahead of its workers. Those wait without a
-    heartbeat, so JetStream delivers them a second time. Here a fetch waits for a free slot instead.
+    heartbeat, so JetStream delivers them a second time. Here a subscriber takes a slot first, and
+    fetches only while it has one.
     """
 
-    def __init__(self, count: int) -> None:
-        self._count = count
+    def __init__(self, count: int, subscribers: int) -> None:
+        self._free = asyncio.Semaphore(count - subscribers)  # Each subscriber starts with a slot.
+        self._subscribers = subscribers
         self._running: dict[asyncio.Task[Any], Received] = {}
-        self._has_room = asyncio.Event()
 
     async def run(self, call_next: CallNext, message: Received) -> None:
-        """Start the handler, and return as soon as a slot is free for the next."""
+        """Start the handler in the subscriber's slot, and return when it has another."""
         task = asyncio.ensure_future(call_next(message))
         self._running[task] = message
-        task.add_done_callback(self._free)
-        if len(self._running) >= self._count:
-            self._has_room.clear()
-            await self._has_room.wait()
+        task.add_done_callback(self._finished)
+        await self._free.acquire()
 
-    def _free(self, task: asyncio.Task[Any]) -> None:
+    def _finished(self, task: asyncio.Task[Any]) -> None:
         del self._running[task]
-        self._has_room.set()
+        self._free.release()
 
     def stop_waiting(self) -> None:
-        self._has_room.set()
+        """FastStream does not stop a subscriber that is inside `run`, so let each one return."""
+        for _ in range(self._subscribers):
+            self._free.release()
 
     async def drain(self, seconds: float) -> None:
         """Let running handlers finish, and give back the messages of those that take too long."""

@@ -24,7 +24,7 @@ def running(bus: Bus, settings: ValidatorSettings) -> AbstractAsyncContextManage
         bus, subjects.VALIDATOR, concurrency=32, give_up=abandon_its_turn(bus, "validator")
     )
 
-    @router.subscriber(**router.durable)
+    @router.durable_subscriber
     async def validate(event: CloudEvent[CallProposed]) -> None:
         structlog.contextvars.bind_contextvars(turn=event.data.turn, call=event.data.call)
         verdict = validator.judge(event.data)

@@ -1,7 +1,6 @@
 """Carries out commands from the work queue. None of them waits for a model or a person."""
 
 import structlog
-from faststream.nats import NatsMessage
 from nats.aio.msg import Msg
 from pydantic_core import to_json
 
@@ -50,9 +49,10 @@ def commands_router(bus: Bus, conversations: Conversations) -> ConsumerRouter:
 
     router = ConsumerRouter(bus, subjects.COMMANDS, concurrency=256, give_up=give_up)
 
-    @router.subscriber(**router.durable)
-    async def carry_out(order: Order, message: NatsMessage) -> None:
-        subject, queued_at = message.raw_message.subject, message.raw_message.metadata.timestamp
+    @router.durable_subscriber
+    async def carry_out(order: Order) -> None:
+        received = bus.message.raw_message
+        subject, queued_at = received.subject, received.metadata.timestamp
         address, sender, command = Address.of(subject), subjects.sender_of(subject), order.command
         if not may_send(sender, command) or (order.user and order.user.owner != address.owner):
             log.error("command.forbidden", sender=sender, command=command.type)
@@ -68,7 +68,7 @@ def commands_router(bus: Bus, conversations: Conversations) -> ConsumerRouter:
             reply = Reply(id=order.id, grant=grant_for(state, command))
         # The command leaves the queue first, so that one which was refused cannot come again and
         # succeed. If the reply is lost instead, the browser sends the command again.
-        await message.ack()
+        await bus.message.ack()
         await send_reply(order, reply)
 
     return router

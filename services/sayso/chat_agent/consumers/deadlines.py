@@ -6,8 +6,6 @@ task waits while a person thinks.
 
 from collections import OrderedDict
 
-from faststream.nats import NatsMessage
-
 from sayso.chat_agent.announcing import announce
 from sayso.chat_agent.conversations import Conversations
 from sayso.contracts import subjects
@@ -57,13 +55,13 @@ def deadlines_router(bus: Bus, conversations: Conversations) -> ConsumerRouter:
         bus, subjects.DEADLINES, concurrency=64, give_up=abandon_its_turn(bus, "agent")
     )
 
-    @router.subscriber(**router.durable)
-    async def check_deadline(started: CloudEvent[TurnStarted], message: NatsMessage) -> None:
-        address, delivery = started.address, message.raw_message.metadata
+    @router.durable_subscriber
+    async def check_deadline(started: CloudEvent[TurnStarted]) -> None:
+        address, delivery = started.address, bus.message.raw_message.metadata
         conversations.clock.observe(delivery.timestamp)
         now = conversations.clock.now()
         if delivery.num_delivered == 1 and now < started.time + interval:
-            timers.add(address, started.data.turn, message.raw_message.reply)
+            timers.add(address, started.data.turn, bus.message.raw_message.reply)
             raise Later((started.time + interval - now).total_seconds())
         head = await read_head(bus, address)
         if head and head.entry.is_tombstone:

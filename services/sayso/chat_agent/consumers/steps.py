@@ -3,7 +3,7 @@
 from datetime import timedelta
 
 import structlog
-from faststream.nats import NatsMessage, NatsRouter
+from faststream.nats import NatsRouter
 
 from sayso.chat_agent.rules.state import Refused
 from sayso.chat_agent.step import Agent, Step
@@ -11,7 +11,8 @@ from sayso.contracts import subjects
 from sayso.contracts.cloud_events import CloudEvent
 from sayso.contracts.events import StepRequested
 from sayso.contracts.subjects import EVERYONE, Address
-from sayso.messaging.app import ConsumerRouter, abandon_its_turn
+from sayso.messaging.app import ConsumerRouter, abandon_its_turn, undecoded
+from sayso.messaging.bus import Bus
 from sayso.messaging.retries import Later
 
 _OVERTAKEN_SECONDS = 60
@@ -28,12 +29,12 @@ def steps_router(agent: Agent, running: set[Step]) -> ConsumerRouter:
         bus, subjects.STEPS, concurrency=slots, give_up=abandon_its_turn(bus, "agent")
     )
 
-    @router.subscriber(**router.durable)
-    async def run_step(event: CloudEvent[StepRequested], message: NatsMessage) -> None:
+    @router.durable_subscriber
+    async def run_step(event: CloudEvent[StepRequested]) -> None:
         structlog.contextvars.bind_contextvars(turn=event.data.turn)
         if sum(step.address.owner == event.owner for step in running) >= share:
             raise Later(_OVER_SHARE_SECONDS)
-        delivery = message.raw_message.metadata
+        delivery = bus.message.raw_message.metadata
         agent.conversations.clock.observe(delivery.timestamp)
         is_new = delivery.num_delivered == 1 and delivery.timestamp - event.time < _TIME_TO_ANNOUNCE
         running.add(step := Step(agent, event.address, event.data))
@@ -50,24 +51,24 @@ def steps_router(agent: Agent, running: set[Step]) -> ConsumerRouter:
     return router
 
 
-def signals_router(running: set[Step]) -> NatsRouter:
+def signals_router(bus: Bus, running: set[Step]) -> NatsRouter:
     """Every replica hears each signal, since nobody else knows which of them runs a step."""
-    router = NatsRouter()
+    router = NatsRouter(decoder=undecoded)
 
-    def steps_of(signal: NatsMessage) -> list[Step]:
-        address = Address.of(signal.raw_message.subject)
+    def signalled_steps() -> list[Step]:
+        address = Address.of(bus.message.raw_message.subject)
         return [step for step in running if step.address == address]
 
     @router.subscriber(subjects.signal("halt", EVERYONE), no_reply=True)
-    async def halt(signal: NatsMessage) -> None:
-        """The body is the number of a turn that has ended, or empty for all of them."""
-        for step in steps_of(signal):
-            if not signal.body or step.request.turn == int(signal.body):
+    async def halt(ended_turn: bytes) -> None:
+        """Without a turn's number, the whole conversation has ended."""
+        for step in signalled_steps():
+            if not ended_turn or step.request.turn == int(ended_turn):
                 step.halt()
 
     @router.subscriber(subjects.signal("resend", EVERYONE), no_reply=True)
-    async def resend(signal: NatsMessage) -> None:
-        for step in steps_of(signal):
+    async def resend(_: bytes) -> None:
+        for step in signalled_steps():
             if step.draft:
                 step.draft.resend()
 
