@@ -8,11 +8,11 @@ import signal
 import sys
 from collections.abc import AsyncIterator, Awaitable, Callable
 from contextlib import asynccontextmanager, suppress
+from functools import partial
 from typing import Any, Protocol, TypeVar
 
 import structlog
 from faststream.nats import NatsRouter
-from faststream.nats.message import NatsMessage
 from nats.js import api
 from nats.js.errors import NotFoundError
 
@@ -20,7 +20,7 @@ from sayso.contracts import subjects
 from sayso.contracts.base import Record, SaysoError
 from sayso.contracts.cloud_events import CloudEvent
 from sayso.contracts.events import PUBLIC_TYPES
-from sayso.messaging.app import pull_options, run_app, undecoded
+from sayso.messaging.app import run_app, subscribe
 from sayso.messaging.bus import Bus, Outage, connect
 from sayso.messaging.middleware import Heartbeat
 from sayso.messaging.streams import ACK_WAIT
@@ -97,12 +97,8 @@ class Subscriber:
             # The consumer has no filter, so a release that adds a handler need not change it.
             every_event = subjects.event("*.*", subjects.EVERYONE)
             consumer = subjects.Consumer(self._durable, subjects.EVENT_STREAM, every_event)
-            router = NatsRouter(middlewares=[Heartbeat], decoder=undecoded)
-
-            @router.subscriber(**pull_options(bus, consumer))
-            async def receive(_: bytes) -> None:
-                await self._receive(bus.message)
-
+            router = NatsRouter(middlewares=[Heartbeat])
+            subscribe(bus, router, consumer, partial(self._receive, bus))
             async with run_app(bus, router), background(self._watch_group(bus)):
                 yield
 
@@ -145,9 +141,10 @@ class Subscriber:
                 if not await self._group_exists(bus):
                     raise SaysoError(f"The consumer {self._durable} was deleted.")
 
-    async def _receive(self, message: NatsMessage) -> None:
+    async def _receive(self, bus: Bus, body: bytes) -> None:
+        message = bus.message
         try:
-            await self._dispatch(message.body)
+            await self._dispatch(body)
         except Exception:
             delivery = message.raw_message.metadata
             pause = min(2.0 ** min(delivery.num_delivered - 2, 8), _LONGEST_PAUSE)

@@ -5,7 +5,7 @@ from collections.abc import AsyncIterator, Awaitable, Callable
 from contextlib import asynccontextmanager, suppress
 from functools import partial
 from inspect import signature
-from typing import Any, Literal, TypedDict
+from typing import Any, Literal
 
 import structlog
 from faststream import AckPolicy, FastStream
@@ -23,66 +23,56 @@ from sayso.messaging.retries import Failures, GiveUp, Retries
 
 log = structlog.get_logger()
 
-_SUBSCRIBERS = 8
-"""A subscriber fetches one message for each round trip to NATS, so a consumer needs several.
-
-NATS allows a consumer 512 open fetches by default, which makes room for 64 replicas.
-"""
+Handler = Callable[[Any], Awaitable[None]]
 
 
-class _OneAtATime(PullSub[Literal[False]]):
-    """Fetches one message at a time. For more, nats-py can wait seconds for the batch to fill."""
+class _Pull(PullSub[Literal[False]]):
+    """FastStream reads `batch_size` before each fetch, so it can be another number each time."""
 
-    def __init__(self, bus: Bus) -> None:
-        self._bus, self.batch, self.timeout = bus, False, 2
+    def __init__(self, bus: Bus, next_batch: Callable[[], int]) -> None:
+        self._bus, self._next_batch = bus, next_batch
+        self.batch, self.timeout = False, 2
 
     @property
     def batch_size(self) -> int:  # type: ignore[override]
-        # FastStream reads this before each fetch. Once NATS has closed the connection for good,
-        # a fetch fails without waiting and is tried again at once, which would hold the event loop
-        # for ever. The process could then neither answer a probe nor be stopped.
+        # Once NATS has closed the connection for good, a fetch fails without waiting and is tried
+        # again at once. That would hold the event loop for ever, so that the process could neither
+        # answer a probe nor be stopped.
         if self._bus.nats.is_closed:
             raise asyncio.CancelledError
-        return 1
+        return self._next_batch()
 
 
-class PullOptions(TypedDict):
-    """The arguments of `router.subscriber` for a durable consumer that exists already."""
-
-    subject: str
-    stream: JStream
-    durable: str
-    pull_sub: _OneAtATime
-    inbox_prefix: bytes
-    ack_policy: AckPolicy
-    no_reply: bool
-
-
-def pull_options(bus: Bus, consumer: subjects.Consumer) -> PullOptions:
-    return PullOptions(
-        subject=consumer.subject,
+def subscribe(
+    bus: Bus,
+    router: NatsRouter,
+    consumer: subjects.Consumer,
+    handler: Handler,
+    next_batch: Callable[[], int] = lambda: 1,
+) -> None:
+    """Give the handler the messages of a durable consumer that exists already."""
+    (argument,) = signature(handler).parameters.values()
+    router.subscriber(
+        consumer.subject,
         # With `declare`, FastStream would overwrite what `sayso provision` has set.
         stream=JStream(consumer.stream, declare=False),
         durable=consumer.name,
-        pull_sub=_OneAtATime(bus),
+        pull_sub=_Pull(bus, next_batch),
         inbox_prefix=f"{subjects.inbox_prefix(bus.name)}.".encode(),
         ack_policy=AckPolicy.MANUAL,
+        decoder=decoder_for(argument.annotation),
         no_reply=True,
-    )
+    )(handler)
 
 
 def decoder_for(shape: Any) -> Callable[[Received], Awaitable[Any]]:
-    """A FastStream decoder that reads a message's JSON as this type."""
+    """A FastStream decoder that reads a message's JSON as this type, unless that is `bytes`."""
     adapter = TypeAdapter(shape)
 
     async def decode(message: Received) -> Any:
-        return adapter.validate_json(message.body)
+        return message.body if shape is bytes else adapter.validate_json(message.body)
 
     return decode
-
-
-async def undecoded(message: Received) -> bytes:
-    return bytes(message.body)
 
 
 class ConsumerRouter(NatsRouter):
@@ -100,8 +90,7 @@ class ConsumerRouter(NatsRouter):
         give_up: GiveUp | None = None,
     ) -> None:
         self._bus, self._consumer = bus, consumer
-        self._subscriber_count = min(concurrency, _SUBSCRIBERS)
-        self._slots = Slots(concurrency, self._subscriber_count)
+        self._slots = Slots(concurrency)
         super().__init__(
             middlewares=[
                 partial(Concurrency, slots=self._slots),
@@ -112,12 +101,9 @@ class ConsumerRouter(NatsRouter):
         )
         bus.checks.append(partial(bus.js.consumer_info, consumer.stream, consumer.name))
 
-    def durable_subscriber(self, handler: Callable[[Any], Awaitable[None]]) -> None:
-        """Like `@router.subscriber(...)`, but it adds several subscribers that share the work."""
-        (argument,) = signature(handler).parameters.values()
-        decoder = decoder_for(argument.annotation)
-        for _ in range(self._subscriber_count):
-            self.subscriber(**pull_options(self._bus, self._consumer), decoder=decoder)(handler)
+    def durable_subscriber(self, handler: Handler) -> None:
+        """`@router.subscriber(...)` with the arguments for this router's consumer."""
+        subscribe(self._bus, self, self._consumer, handler, self._slots.next_batch)
 
     async def drain(self) -> None:
         """Take no more messages, and finish those that are running."""

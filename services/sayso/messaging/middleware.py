@@ -25,30 +25,36 @@ class Slots:
     """Bounds the handlers that run for one consumer.
 
     FastStream's own `max_workers` fetches messages ahead of its workers. Those wait without a
-    heartbeat, so JetStream delivers them a second time. Here a subscriber takes a slot first, and
-    fetches only while it has one.
+    heartbeat, so JetStream delivers them a second time. Here a fetch asks for no more messages
+    than there are free slots, and waits while there is none.
     """
 
-    def __init__(self, count: int, subscribers: int) -> None:
-        self._free = asyncio.Semaphore(count - subscribers)  # Each subscriber starts with a slot.
-        self._subscribers = subscribers
+    def __init__(self, count: int) -> None:
+        self._count, self._backlog = count, 0
         self._running: dict[asyncio.Task[Any], Received] = {}
+        self._has_room = asyncio.Event()
+
+    def next_batch(self) -> int:
+        """Only what is known to be waiting, as nats-py can wait seconds for a batch to fill."""
+        backlog, self._backlog = self._backlog, 0
+        return max(1, min(backlog, self._count - len(self._running)))
 
     async def run(self, call_next: CallNext, message: Received) -> None:
-        """Start the handler in the subscriber's slot, and return when it has another."""
+        """Start the handler, and return as soon as a slot is free for the next message."""
         task = asyncio.ensure_future(call_next(message))
-        self._running[task] = message
+        self._running[task], self._backlog = message, message.raw_message.metadata.num_pending
         task.add_done_callback(self._finished)
-        await self._free.acquire()
+        if len(self._running) >= self._count:
+            self._has_room.clear()
+            await self._has_room.wait()
 
     def _finished(self, task: asyncio.Task[Any]) -> None:
         del self._running[task]
-        self._free.release()
+        self._has_room.set()
 
     def stop_waiting(self) -> None:
-        """FastStream does not stop a subscriber that is inside `run`, so let each one return."""
-        for _ in range(self._subscribers):
-            self._free.release()
+        """FastStream does not stop a subscriber while it is inside `run`."""
+        self._has_room.set()
 
     async def drain(self, seconds: float) -> None:
         """Let running handlers finish, and give back the messages of those that take too long."""

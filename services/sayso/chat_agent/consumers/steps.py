@@ -11,7 +11,7 @@ from sayso.contracts import subjects
 from sayso.contracts.cloud_events import CloudEvent
 from sayso.contracts.events import StepRequested
 from sayso.contracts.subjects import EVERYONE, Address
-from sayso.messaging.app import ConsumerRouter, abandon_its_turn, undecoded
+from sayso.messaging.app import ConsumerRouter, abandon_its_turn, decoder_for
 from sayso.messaging.bus import Bus
 from sayso.messaging.retries import Later
 
@@ -53,7 +53,7 @@ def steps_router(agent: Agent, running: set[Step]) -> ConsumerRouter:
 
 def signals_router(bus: Bus, running: set[Step]) -> NatsRouter:
     """Every replica hears each signal, since nobody else knows which of them runs a step."""
-    router = NatsRouter(decoder=undecoded)
+    router = NatsRouter(decoder=decoder_for(bytes))
 
     def signalled_steps() -> list[Step]:
         address = Address.of(bus.message.raw_message.subject)
