@@ -68,7 +68,7 @@ def commands_router(bus: Bus, conversations: Conversations) -> ConsumerRouter:
             reply = Reply(id=order.id, grant=grant_for(state, command))
         # The command leaves the queue first, so that one which was refused cannot come again and
         # succeed. If the reply is lost instead, the browser sends the command again.
-        await bus.message.ack()
+        await (bus.message.ack_sync() if reply.refusal else bus.message.ack())
         await send_reply(order, reply)
 
     return router
