@@ -144,7 +144,9 @@ class Subscriber:
     async def _receive(self, bus: Bus, body: bytes) -> None:
         message = bus.message
         try:
-            await self._dispatch(body)
+            if known := self._handlers.get(_Label.model_validate_json(body).type):
+                envelope, handler = known
+                await handler(envelope.model_validate_json(body))
         except Exception:
             delivery = message.raw_message.metadata
             pause = min(2.0 ** min(delivery.num_delivered - 2, 8), _LONGEST_PAUSE)
@@ -154,8 +156,3 @@ class Subscriber:
             await message.nack(delay=pause)
         else:
             await message.ack()
-
-    async def _dispatch(self, body: bytes) -> None:
-        if known := self._handlers.get(_Label.model_validate_json(body).type):
-            envelope, handler = known
-            await handler(envelope.model_validate_json(body))

@@ -11,7 +11,7 @@ from cryptography.hazmat.primitives import hashes, serialization
 from cryptography.hazmat.primitives.asymmetric import ec
 
 from sayso.decorator.settings import DecoratorSettings
-from sayso.decorator.sources import index_cache
+from sayso.decorator.sources import cache
 from sayso.decorator.sources.library import open_library
 from tests.eval.plan_server import serving
 from tests.eval.scoring import CONTEXT
@@ -40,7 +40,7 @@ async def test_workers_fetch_each_key_once_however_many_answers_arrive(worker, s
 
 @pytest.mark.parametrize("changes", [{}, {"redis_url": None}], ids=["redis", "no redis"])
 async def test_an_index_is_built_once(worker, changes, monkeypatch):
-    monkeypatch.setattr(index_cache, "TRUSTED_SECONDS", 0)
+    monkeypatch.setattr(cache, "TRUSTED_SECONDS", 0)
     async with worker(**changes) as library:
         first, second = await library.scope(CONTEXT), await library.scope(CONTEXT)
 
@@ -49,7 +49,7 @@ async def test_an_index_is_built_once(worker, changes, monkeypatch):
 
 
 async def test_a_copy_that_was_just_checked_needs_no_redis(worker, redis, monkeypatch):
-    monkeypatch.setattr(index_cache, "TRUSTED_SECONDS", 60)
+    monkeypatch.setattr(cache, "TRUSTED_SECONDS", 60)
     async with worker() as library:
         first = await library.scope(CONTEXT)
         redis.flushall()
@@ -65,7 +65,7 @@ async def test_dropping_the_key_reaches_every_worker(worker, source, redis):
         assert "L1.0" not in (await one.scope(CONTEXT)).plan.sheets
 
         redis.delete(PLAN_KEY)
-        await asyncio.sleep(index_cache.TRUSTED_SECONDS)
+        await asyncio.sleep(cache.TRUSTED_SECONDS)
 
         for library in one, other:
             assert "L1.0" in (await library.scope(CONTEXT)).plan.sheets

@@ -9,7 +9,7 @@ import psutil
 import pytest
 
 from sayso.contracts.base import SaysoError
-from sayso.dev import process
+from sayso.dev import supervisor
 from sayso.dev.children import Child
 from sayso.dev.supervisor import RESTART_ATTEMPTS, supervise
 from tests.demo.dev_process import is_alive
@@ -42,7 +42,7 @@ time.sleep(0.5)
 
 
 def test_a_child_that_ignores_sigterm_is_killed_with_its_own_children(monkeypatch):
-    monkeypatch.setattr(process, "STOP_SECONDS", 1)
+    monkeypatch.setattr(supervisor, "STOP_SECONDS", 1)
     script = f"""
 signal.signal(signal.SIGTERM, signal.SIG_IGN)
 subprocess.Popen(["sleep", "120"])

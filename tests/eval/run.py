@@ -16,7 +16,7 @@ from redis.asyncio import Redis
 
 from sayso.decorator.decorating import Decorator
 from sayso.decorator.settings import DecoratorSettings, LinkSettings
-from sayso.decorator.sources import index_cache
+from sayso.decorator.sources import cache
 from sayso.messaging.bus import connect
 from sayso.messaging.streams import StreamSettings, provision
 from sayso.runtime.settings import BusSettings, load
@@ -55,7 +55,7 @@ async def rules(labelled):
 
 async def timed_cold(labelled, model_settings, nats_url, redis_url):
     """From the event on the bus to the command that answers it, with every cache emptied first."""
-    index_cache.TRUSTED_SECONDS = 0  # Or the worker's own copy would outlive the one in Redis.
+    cache.TRUSTED_SECONDS = 0  # Or the worker's own copy would outlive the one in Redis.
     async with (
         connect(BusSettings(nats_url=nats_url), "eval") as bus,
         serving() as source,

@@ -6,14 +6,13 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from sayso.chat_agent.models import gemini, openai
 from sayso.chat_agent.models.bedrock import request as bedrock
-from sayso.chat_agent.models.gemini import request as gemini
-from sayso.chat_agent.models.openai import request as openai
 from sayso.chat_agent.models.settings import ModelSettings
 from sayso.contracts.history import Reasoning
 from sayso.testing import Refusal, check_bedrock_request
-from sayso.testing.gemini_rules import check_gemini_request
-from sayso.testing.openai_rules import check_openai_request
+from sayso.testing.gemini import check_gemini_request
+from sayso.testing.openai import check_openai_request
 from tests.support.prompts import WHO, assistant, prompt, result, use, user
 
 GONE = object()

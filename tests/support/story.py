@@ -22,7 +22,7 @@ from sayso.contracts.manifest import Tool
 from sayso.contracts.people import User
 from sayso.contracts.subjects import Address
 from sayso.testing import check_bedrock_request
-from sayso.testing.bedrock_rules import reasoning_signature
+from sayso.testing.bedrock import reasoning_signature
 
 USER = User(issuer="https://app.test", subject="sample-user")
 NONCE, OTHER_NONCE = "n" * 16, "o" * 16

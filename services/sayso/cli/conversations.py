@@ -1,13 +1,11 @@
 """`sayso conversations`"""
 
-import asyncio
 from typing import Annotated
 
 import typer
 
-from sayso.contracts.cloud_events import AnyCloudEvent
 from sayso.operations import conversations
-from sayso.operations.connection import connected
+from sayso.operations.connection import run_connected
 from sayso.operations.event_text import audit_trail
 from sayso.operations.terminal import json_line, plain, timestamp
 
@@ -32,14 +30,7 @@ def show(
     """Print who asked what, who approved which call, and how it ended."""
     wanted = conversations.conversation_id(conversation)
     whose = None if user is None else conversations.user_named(user, issuer)
-
-    async def read() -> list[AnyCloudEvent]:
-        async with connected() as bus:
-            return await conversations.read_trail(
-                bus, await conversations.locate(bus, wanted, whose)
-            )
-
-    trail = asyncio.run(read())
+    trail = run_connected(lambda bus: conversations.find_trail(bus, wanted, whose))
     if as_json:
         lines = [json_line(event.model_dump(mode="json")) for event in trail]
     else:
@@ -51,12 +42,7 @@ def show(
 def list_(user: Annotated[str, USER], issuer: Issuer = None) -> None:
     """List a user's conversations, newest first."""
     whose = conversations.user_named(user, issuer)
-
-    async def read() -> list[conversations.Overview]:
-        async with connected() as bus:
-            return await conversations.overviews(bus, whose)
-
-    found = asyncio.run(read())
+    found = run_connected(lambda bus: conversations.overviews(bus, whose))
     for started_at, conversation, first_message in found:
         typer.echo(f"{timestamp(started_at)}  {conversation}  {plain(first_message[:60])}")
     if not found:

@@ -1,13 +1,13 @@
 """`sayso dlq`"""
 
-import asyncio
 from typing import Annotated, TypeVar
 
 import typer
 
 from sayso.contracts.base import SaysoError
+from sayso.messaging.bus import Bus
 from sayso.operations import dead_letters
-from sayso.operations.connection import connected
+from sayso.operations.connection import run_connected
 from sayso.operations.terminal import count, json_line, plain, timestamp
 
 app = typer.Typer(
@@ -30,21 +30,20 @@ def list_(
 ) -> None:
     """List them, each with what a replay would do."""
 
-    async def show() -> None:
-        async with connected() as bus:
-            for stored in _mention_if_empty(await dead_letters.letters(bus)):
-                number, address, letter = stored
-                reason, action = await dead_letters.read_plan(bus, stored)
-                if as_json:
-                    plan = {"number": number, "replayable": bool(action), "reason": reason}
-                    typer.echo(json_line(plan | letter.model_dump(mode="json")))
-                    continue
-                failure = f"{letter.error} after {count(letter.deliveries, 'attempt')}"
-                fields = [timestamp(letter.time), letter.consumer, address.conversation, failure]
-                typer.echo(plain("  ".join([f"{number:<4}", *fields])))
-                typer.echo(f"      {'On replay,' if action else 'Cannot be replayed:'} {reason}.")
+    async def show(bus: Bus) -> None:
+        for stored in _mention_if_empty(await dead_letters.letters(bus)):
+            number, address, letter = stored
+            reason, action = await dead_letters.read_plan(bus, stored)
+            if as_json:
+                plan = {"number": number, "replayable": bool(action), "reason": reason}
+                typer.echo(json_line(plan | letter.model_dump(mode="json")))
+                continue
+            failure = f"{letter.error} after {count(letter.deliveries, 'attempt')}"
+            fields = [timestamp(letter.time), letter.consumer, address.conversation, failure]
+            typer.echo(plain("  ".join([f"{number:<4}", *fields])))
+            typer.echo(f"      {'On replay,' if action else 'Cannot be replayed:'} {reason}.")
 
-    asyncio.run(show())
+    run_connected(show)
 
 
 @app.command()
@@ -52,16 +51,15 @@ def replay(numbers: Numbers = None, every: All = False) -> None:
     """Do their work again where that is possible. A turn that has ended stays ended."""
     chosen = _chosen(numbers, every)
 
-    async def replay_each() -> bool:
+    async def replay_each(bus: Bus) -> bool:
         any_kept = False
-        async with connected() as bus:
-            for stored in _mention_if_empty(await dead_letters.letters(bus, chosen)):
-                reason, action = await dead_letters.replay(bus, stored)
-                typer.echo(f"{stored.number} {'replayed' if action else 'kept'}: {reason}.")
-                any_kept |= action is None
+        for stored in _mention_if_empty(await dead_letters.letters(bus, chosen)):
+            reason, action = await dead_letters.replay(bus, stored)
+            typer.echo(f"{stored.number} {'replayed' if action else 'kept'}: {reason}.")
+            any_kept |= action is None
         return any_kept
 
-    if asyncio.run(replay_each()) and chosen:
+    if run_connected(replay_each) and chosen:
         raise typer.Exit(1)
 
 
@@ -70,13 +68,12 @@ def discard(numbers: Numbers = None, every: All = False) -> None:
     """Delete them."""
     chosen = _chosen(numbers, every)
 
-    async def discard_each() -> None:
-        async with connected() as bus:
-            for number in _mention_if_empty(await dead_letters.letter_numbers(bus, chosen)):
-                await dead_letters.discard(bus, number)
-                typer.echo(f"{number} discarded.")
+    async def discard_each(bus: Bus) -> None:
+        for number in _mention_if_empty(await dead_letters.letter_numbers(bus, chosen)):
+            await dead_letters.discard(bus, number)
+            typer.echo(f"{number} discarded.")
 
-    asyncio.run(discard_each())
+    run_connected(discard_each)
 
 
 def _chosen(numbers: list[int] | None, every: bool) -> list[int]:

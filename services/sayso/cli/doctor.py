@@ -8,7 +8,7 @@ from typing import Annotated
 import typer
 
 from sayso.contracts.base import SaysoError
-from sayso.operations.doctor import broker, configuration, models, sources, tickets
+from sayso.operations.doctor import broker, configuration, models, sources
 from sayso.operations.doctor.findings import Finding
 from sayso.operations.terminal import count, log_to_stderr, plain
 
@@ -33,7 +33,7 @@ def run(
     checks = {
         "settings": configuration.check_spelling(),
         "manifest": configuration.check_manifest(),
-        "tickets": tickets.check(ticket),
+        "tickets": configuration.check_tickets(ticket),
         "nats": broker.check(),
         "source": sources.check_source(project),
         "redis": sources.check_redis(),

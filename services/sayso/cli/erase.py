@@ -1,13 +1,12 @@
 """`sayso erase`"""
 
-import asyncio
 import sys
 from typing import Annotated
 
 import typer
 
 from sayso.cli.conversations import USER, Issuer
-from sayso.operations.connection import connected
+from sayso.operations.connection import run_connected
 from sayso.operations.conversations import user_named
 from sayso.operations.erasure import erase_user
 from sayso.operations.terminal import count, plain
@@ -27,12 +26,7 @@ def run(
     name = plain(f"{whose.subject} of {whose.issuer}")
     if sys.stdin.isatty() and not yes:
         typer.confirm(f"Erase every conversation of {name}?", abort=True)
-
-    async def erase() -> int:
-        async with connected() as bus:
-            return await erase_user(bus, whose.owner, wait)
-
-    if erased := asyncio.run(erase()):
+    if erased := run_connected(lambda bus: erase_user(bus, whose.owner, wait)):
         typer.echo(f"Erased {count(erased, 'conversation')} of {name}.")
     else:
         typer.echo(f"Nothing is stored for {name}. Both must be spelled as in the user's tickets.")

@@ -1,14 +1,15 @@
 """`sayso events`"""
 
-import asyncio
 from contextlib import suppress
 from datetime import UTC, datetime
 from typing import Annotated
 
 import typer
 
-from sayso.operations.connection import connected
-from sayso.operations.tail import Selection, last_before, parse_since, render, tail
+from sayso.messaging.bus import Bus
+from sayso.operations.connection import run_connected
+from sayso.operations.conversations import conversation_id
+from sayso.operations.tail import last_before, parse_since, render, selected_types, tail
 
 app = typer.Typer(no_args_is_help=True, add_completion=False)
 
@@ -35,16 +36,16 @@ def run(
     ] = True,
 ) -> None:
     """Print events as they happen."""
-    selection = Selection.of(types or [], conversation)
+    kinds = selected_types(types or [])
+    wanted = "*" if conversation is None else conversation_id(conversation)
     start = None if since is None else parse_since(since, datetime.now(UTC))
 
-    async def show() -> None:
-        async with connected("subscriber") as bus:
-            after = await last_before(bus, start) if start or follow else 0
-            if follow:
-                typer.echo("Following events. Ctrl-C stops.", err=True)
-            async for stored in tail(bus, selection, after, follow=follow):
-                typer.echo(render(stored, as_json=as_json))
+    async def show(bus: Bus) -> None:
+        after = await last_before(bus, start) if start or follow else 0
+        if follow:
+            typer.echo("Following events. Ctrl-C stops.", err=True)
+        async for stored in tail(bus, kinds, wanted, after, follow=follow):
+            typer.echo(render(stored, as_json=as_json))
 
     with suppress(KeyboardInterrupt):
-        asyncio.run(show())
+        run_connected(show, "subscriber")

@@ -1,41 +1,96 @@
-"""`sayso serve NAME`"""
+"""`sayso serve NAME`: start the probes, then the bus, then the service, and run until SIGTERM."""
 
+import asyncio
+import gc
 import importlib
-from enum import StrEnum
+import signal
+from collections.abc import Callable, Sequence
+from contextlib import AbstractAsyncContextManager
 from functools import partial
-from typing import Annotated
+from typing import Annotated, Literal, get_type_hints
 
+import structlog
 import typer
+import uvicorn
 import uvloop
+from starlette.routing import BaseRoute, Router
 
-from sayso.cli.process import serve
 from sayso.manifest.loading import load_manifest
+from sayso.messaging.bus import Bus, connect
+from sayso.messaging.readiness import Readiness
+from sayso.runtime import tracing
+from sayso.runtime.logs import configure_logs
+from sayso.runtime.probes import Probes
 from sayso.runtime.settings import BusSettings, ProcessSettings, load
+from sayso.runtime.tasks import background
+from sayso.runtime.web_server import listening
 
 app = typer.Typer(add_completion=False)
 
 
-class Name(StrEnum):
-    chat_agent = "chat-agent"
-    proposal_validator = "proposal-validator"
-    decorator = "decorator"
-    gateway = "gateway"
+Name = Literal["chat-agent", "proposal-validator", "decorator", "gateway"]
 
+log = structlog.get_logger()
 
-_SETTINGS = {
-    Name.chat_agent: "AgentSettings",
-    Name.proposal_validator: "ValidatorSettings",
-    Name.decorator: "DecoratorSettings",
-    Name.gateway: "GatewaySettings",
-}
+Service = Callable[[Bus], AbstractAsyncContextManager[Sequence[BaseRoute] | None]]
+"""Runs for as long as its context is open, and may yield routes to serve."""
 
 
 @app.command()
 def run(name: Annotated[Name, typer.Argument(help="The service.")]) -> None:
     """Run one service until SIGTERM. Its settings are SAYSO_* variables."""
-    service = importlib.import_module(f"sayso.{name.name}.service")
-    settings = load(getattr(service, _SETTINGS[name]))
+    service = importlib.import_module(f"sayso.{name.replace('-', '_')}.service")
+    # Each service's `running` names the class of its settings in its signature.
+    settings = load(get_type_hints(service.running)["settings"])
     if manifest := getattr(settings, "manifest", None):
         load_manifest(manifest)  # Fail on a bad manifest now, without waiting for NATS.
     running = partial(service.running, settings=settings)
-    uvloop.run(serve(name.value, running, load(ProcessSettings), load(BusSettings)))
+    uvloop.run(_serve(name, running, load(ProcessSettings), load(BusSettings)))
+
+
+async def _serve(
+    name: str, service: Service, settings: ProcessSettings, bus_settings: BusSettings
+) -> None:
+    configure_logs(name, settings)
+    probes, stopping = Probes(), asyncio.Event()
+    app = Router(probes.routes)
+
+    async def run(server: uvicorn.Server) -> None:
+        async with connect(bus_settings, name, patience=None) as bus:
+            readiness = Readiness(bus)
+            probes.why_dead, probes.why_unready = readiness.why_dead, readiness.why_unready
+            async with service(bus) as routes, background(readiness.watch()):
+                app.routes.extend(routes or ())
+                _collect_garbage_less_often()
+                probes.serving = True
+                log.info("service.ready", port=settings.port)
+                await stopping.wait()
+                probes.serving = False
+                log.info("service.draining")
+                # Clients go to another replica while this one still has its bus.
+                server.should_exit = bool(routes)
+                while routes and server.server_state.tasks:  # noqa: ASYNC110
+                    await asyncio.sleep(0.05)
+
+    with tracing.exporting(name):
+        async with listening(app, settings) as server:
+            running = asyncio.create_task(run(server))
+
+            def stop() -> None:
+                if not probes.serving and not stopping.is_set():
+                    running.cancel()
+                stopping.set()
+
+            for stop_signal in (signal.SIGTERM, signal.SIGINT):
+                asyncio.get_running_loop().add_signal_handler(stop_signal, stop)
+            await asyncio.wait([running])
+            if not running.cancelled():
+                running.result()
+
+
+def _collect_garbage_less_often() -> None:
+    """Objects from start-up never die, and reference counting frees nearly all later ones."""
+    gc.freeze()
+    # A closed socket leaves reference cycles. By default a full collection, which frees them,
+    # comes only after about 120 collections of the youngest objects.
+    gc.set_threshold(20_000, 10, 1)

@@ -7,8 +7,7 @@ from typing import TYPE_CHECKING, TypeVar
 
 from sayso.contracts.base import SaysoError
 from sayso.contracts.links import Decoration
-from sayso.decorator.agent.paraphrases import has_paraphrase
-from sayso.decorator.agent.suggestions import checked
+from sayso.decorator.agent.paraphrases import checked_suggestions, has_paraphrase
 from sayso.decorator.markdown.document import Document, read
 from sayso.decorator.metrics import MODEL_CALLS, MODEL_TOKENS
 from sayso.decorator.references.reference import Scope
@@ -47,7 +46,7 @@ class Decorator:
             MODEL_CALLS.labels(consultation.outcome).inc()
             MODEL_TOKENS.labels("input").inc(usage.input_tokens + usage.cache_read_tokens)
             MODEL_TOKENS.labels("output").inc(usage.output_tokens)
-            claims.add(checked(consultation.suggestions, passages, claims, scope))
+            claims.add(checked_suggestions(consultation.suggestions, passages, claims, scope))
         decoration = await _computed(text, lambda: write(document, claims))
         return decoration.model_copy(update={"usage": usage}) if usage else decoration
 

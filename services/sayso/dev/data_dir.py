@@ -42,12 +42,6 @@ def default_data_dir(manifest: Path | None) -> Path:
     return Path.home() / ".sayso" / f"{app.name}-{digest(str(app))[:8]}"
 
 
-def _prepare(data: DataDir) -> None:
-    if not data.secret_file.exists() or not data.secret:
-        data.secret_file.touch(mode=0o600)
-        data.secret_file.write_text(secrets.token_urlsafe(48))
-
-
 @contextmanager
 def holding(path: Path) -> Iterator[DataDir]:
     """Two NATS servers on one store would corrupt it, so only one run may hold the folder."""
@@ -59,7 +53,9 @@ def holding(path: Path) -> Iterator[DataDir]:
                 (data.path / ".gitignore").write_text("*\n")
             lock = stack.enter_context((data.path / "lock").open("w"))
             fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
-            _prepare(data)
+            if not data.secret_file.exists() or not data.secret:
+                data.secret_file.touch(mode=0o600)
+                data.secret_file.write_text(secrets.token_urlsafe(48))
         except BlockingIOError:
             raise SaysoError(
                 f"Another `sayso dev` is using {path}. Stop it, or pass another --data-dir."

@@ -7,6 +7,7 @@ from urllib.parse import urlsplit
 
 from sayso.dev.options import Model, Options
 from sayso.dev.ports import LOOPBACK, Ports
+from sayso.runtime import tracing
 
 Environment = dict[str, str]
 
@@ -14,12 +15,7 @@ ISSUER = "sayso-dev"
 
 _ACCOUNTS = ("AWS_", "BOTO_", "GEMINI_", "GOOGLE_", "OPENAI_", "SAYSO_GEMINI_")
 _MODEL = ("SAYSO_MODEL_ID", "SAYSO_MODEL_API_KEY", "SAYSO_MODEL_GUARDRAIL", "SAYSO_DECORATOR_MODE")
-_SERVERS = (
-    "SAYSO_SOURCE_ADDRESS",
-    "SAYSO_TICKET_JWKS_URL",
-    "OTEL_EXPORTER_OTLP_ENDPOINT",
-    "OTEL_EXPORTER_OTLP_TRACES_ENDPOINT",
-)
+_SERVERS = ("SAYSO_SOURCE_ADDRESS", "SAYSO_TICKET_JWKS_URL", *tracing.ENDPOINT_VARIABLES)
 
 
 def _is_loopback(address: str) -> bool:

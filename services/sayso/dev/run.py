@@ -2,44 +2,18 @@
 
 import asyncio
 import os
-from functools import partial
 
-from sayso.contracts.manifest import Manifest
 from sayso.dev import snippets, terminal
 from sayso.dev.children import stages
 from sayso.dev.data_dir import DataDir, holding
 from sayso.dev.environment import Environment, remote_servers, shared_environment
 from sayso.dev.options import Model, Options
-from sayso.dev.ports import LOOPBACK, Ports, pick_ports
+from sayso.dev.ports import LOOPBACK, pick_ports
 from sayso.dev.supervisor import supervise
 from sayso.manifest.loading import load_manifest
 
 
-def _print_snippets(
-    manifest: Manifest, gateway: str, data: DataDir, environment: Environment
-) -> None:
-    steps = [snippets.registry(manifest), snippets.element(gateway)]
-    if secret := environment.get("SAYSO_TICKET_SECRET"):
-        secret_file = data.secret_file if secret == data.secret else None
-        steps[:0] = snippets.tickets(environment["SAYSO_TICKET_ISSUER"], secret_file)
-    for step in steps:
-        terminal.say(f"\n{step.title}\n", bold=True)
-        terminal.code(step.source, step.language)
-
-
-def _announce(
-    options: Options,
-    manifest: Manifest | None,
-    ports: Ports,
-    data: DataDir,
-    environment: Environment,
-) -> None:
-    if manifest:
-        gateway = f"{snippets.gateway_host(options.origins[0])}:{ports.gateway}"
-        _print_snippets(manifest, gateway, data, environment)
-        ready = f"Sayso is ready at ws://{gateway}/ws for {', '.join(options.origins)}"
-    else:
-        ready = f"The demo is ready at http://{LOOPBACK}:{ports.demo}/"
+def _print_summary(options: Options, ready: str, data: DataDir, environment: Environment) -> None:
     terminal.say(f"\n{ready}\n", bold=True)
     if options.model is Model.offline:
         terminal.say("  Model  an offline stand-in that follows a few rules, not a language model.")
@@ -66,5 +40,14 @@ def run(options: Options) -> None:
             for name in remote_servers(os.environ):
                 terminal.note(f"{name} is ignored: offline, nothing leaves this machine.")
         terminal.note(f"Starting {', '.join(child.name for stage in children for child in stage)}.")
-        announce = partial(_announce, options, manifest, ports, data, environment)
+
+        def announce() -> None:
+            if manifest:
+                gateway = f"{snippets.gateway_host(options.origins[0])}:{ports.gateway}"
+                snippets.print_all(manifest, gateway, data, environment)
+                ready = f"Sayso is ready at ws://{gateway}/ws for {', '.join(options.origins)}"
+            else:
+                ready = f"The demo is ready at http://{LOOPBACK}:{ports.demo}/"
+            _print_summary(options, ready, data, environment)
+
         asyncio.run(supervise(children, announce))

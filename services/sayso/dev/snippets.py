@@ -3,19 +3,23 @@
 import json
 import re
 from pathlib import Path
-from typing import NamedTuple
 from urllib.parse import urlsplit
 
 from sayso.contracts.manifest import Manifest
+from sayso.dev import terminal
+from sayso.dev.data_dir import DataDir
+from sayso.dev.environment import Environment
 from sayso.dev.ports import LOOPBACK
 
 _SHOWN_TOOLS = 12
 
 
-class Snippet(NamedTuple):
-    title: str
-    language: str
-    source: str
+def print_all(manifest: Manifest, gateway: str, data: DataDir, environment: Environment) -> None:
+    if secret := environment.get("SAYSO_TICKET_SECRET"):
+        secret_file = data.secret_file if secret == data.secret else None
+        _print_tickets(environment["SAYSO_TICKET_ISSUER"], secret_file)
+    _print_registry(manifest)
+    _print_element(gateway)
 
 
 def gateway_host(origin: str) -> str:
@@ -23,7 +27,7 @@ def gateway_host(origin: str) -> str:
     return "localhost" if urlsplit(origin).hostname == LOOPBACK else LOOPBACK
 
 
-def tickets(issuer: str, secret_file: Path | None) -> list[Snippet]:
+def _print_tickets(issuer: str, secret_file: Path | None) -> None:
     """With no `secret_file`, the user chose the secret, in SAYSO_TICKET_SECRET."""
     if secret_file:
         path = json.dumps(str(secret_file), ensure_ascii=False)
@@ -50,10 +54,8 @@ export async function chatTicket(userId) {{
   return {{ ticket }};
 }}"""
     title = "Ticket endpoint: behind your login, answer POST /api/chat-ticket with this JSON."
-    return [
-        Snippet(title, "python", in_python),
-        Snippet("Or in Node: `npm install jose` first.", "javascript", in_node),
-    ]
+    terminal.snippet(title, "python", in_python)
+    terminal.snippet("Or in Node: `npm install jose` first.", "javascript", in_node)
 
 
 def _entry(tool: str) -> str:
@@ -62,15 +64,15 @@ def _entry(tool: str) -> str:
     return f'  "{tool}": (args) => sdk["{tool}"](args),'
 
 
-def registry(manifest: Manifest) -> Snippet:
+def _print_registry(manifest: Manifest) -> None:
     entries = [_entry(tool.name) for tool in manifest.tools[:_SHOWN_TOOLS]]
     if more := len(manifest.tools[_SHOWN_TOOLS:]):
         entries.append(f"  // And {more} more. `sayso manifest types` lists them all.")
     source = "\n".join(["const tools = {", *entries, "};"])
-    return Snippet("Registry: map each tool to a call of your own SDK.", "javascript", source)
+    terminal.snippet("Registry: map each tool to a call of your own SDK.", "javascript", source)
 
 
-def element(gateway: str) -> Snippet:
+def _print_element(gateway: str) -> None:
     source = f"""\
 import {{ createClient }} from "http://{gateway}/sayso.js";
 
@@ -83,4 +85,4 @@ chat.client = createClient({{
 }});
 document.body.append(chat);"""
     title = 'Element: in the same module. With npm, import "@sayso/web" and "@sayso/web/element".'
-    return Snippet(title, "javascript", source)
+    terminal.snippet(title, "javascript", source)

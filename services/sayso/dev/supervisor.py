@@ -2,18 +2,130 @@
 
 import asyncio
 import signal
+import subprocess
+from collections import deque
 from collections.abc import Callable, Sequence
-from contextlib import closing
+from contextlib import suppress
 from textwrap import indent
+from typing import Self
+
+import httpx2
 
 from sayso.contracts.base import SaysoError
 from sayso.dev import terminal
 from sayso.dev.children import Child, Stage
-from sayso.dev.process import Process
-from sayso.dev.process_group import ProcessGroup
+from sayso.dev.ports import LOOPBACK
+
+# A shell that waits on a pipe from this process, and kills its whole group when the pipe closes.
+# The kernel closes the pipe however this process exits.
+_GUARD = ["/bin/sh", "-c", "trap '' HUP INT TERM; read -r _; kill -s KILL 0", "sayso-dev-guard"]
+
+STOP_SECONDS = 8
+_LONGEST_LINE = 1024 * 1024
 
 START_SECONDS = 120
 RESTART_ATTEMPTS = 3
+
+
+class ProcessGroup:
+    """A group whose members cannot outlive this process, even if it is killed outright.
+
+    It is not the terminal's group, so Ctrl-C reaches only us and we choose who stops first.
+    """
+
+    def __init__(self) -> None:
+        self._guard: subprocess.Popen[bytes] | None = None
+
+    @property
+    def id(self) -> int:
+        if self._guard is None or self._guard.poll() is not None:
+            self._guard = subprocess.Popen(_GUARD, stdin=subprocess.PIPE, process_group=0)
+        return self._guard.pid
+
+    def close(self) -> None:
+        if self._guard is not None:
+            self._guard.communicate()
+
+
+async def _answers(http: httpx2.AsyncClient, child: Child) -> bool:
+    with suppress(OSError, httpx2.HTTPError):
+        if child.has_readyz:
+            return (await http.get(f"http://{LOOPBACK}:{child.port}/readyz")).is_success
+        _, writer = await asyncio.open_connection(LOOPBACK, child.port)
+        writer.close()
+        return True
+    return False
+
+
+class Process:
+    """One run of one child."""
+
+    def __init__(self, child: Child, process: asyncio.subprocess.Process) -> None:
+        self._child = child
+        self._process = process
+        self._showing = False
+        self._unshown: deque[str] = deque(maxlen=200)
+        self._reading = asyncio.create_task(self._read())
+
+    @classmethod
+    async def start(cls, child: Child, group: int) -> Self:
+        process = await asyncio.create_subprocess_exec(
+            *child.command,
+            env=child.environment,
+            stdin=asyncio.subprocess.DEVNULL,
+            stdout=asyncio.subprocess.PIPE,
+            stderr=asyncio.subprocess.STDOUT,
+            process_group=group,
+            limit=_LONGEST_LINE,
+        )
+        return cls(child, process)
+
+    async def _read(self) -> None:
+        output = self._process.stdout
+        assert output is not None
+        while not output.at_eof():
+            with suppress(ValueError):  # A line over the limit is dropped.
+                if line := (await output.readline()).decode(errors="replace").rstrip():
+                    self._unshown.append(line)
+                    self._flush()
+
+    def _flush(self) -> None:
+        while self._showing and self._unshown:
+            terminal.log(self._child.name, self._unshown.popleft())
+
+    @property
+    def held_output(self) -> str:
+        """Output is held back during start-up, so that a failure is reported once, in one piece."""
+        return "\n".join(line.removeprefix("sayso: ") for line in list(self._unshown)[-30:])
+
+    async def becomes_ready(self) -> bool:
+        """False if it exits first. A job is ready when it has succeeded."""
+        if self._child.port is None:
+            return await self.exit_code() == 0
+        async with httpx2.AsyncClient(trust_env=False) as http:
+            while self._process.returncode is None:
+                if await _answers(http, self._child):
+                    self._showing = not self._child.quiet
+                    self._flush()
+                    return True
+                await asyncio.sleep(0.1)
+        return False
+
+    async def exit_code(self) -> int:
+        code = await self._process.wait()
+        await asyncio.wait([self._reading])
+        return code
+
+    async def wait_briefly(self) -> None:
+        with suppress(TimeoutError):
+            await asyncio.wait_for(self.exit_code(), STOP_SECONDS)
+
+    async def stop(self) -> None:
+        self._showing = False
+        for how in (signal.SIGTERM, signal.SIGKILL):
+            with suppress(ProcessLookupError):
+                self._process.send_signal(how)
+            await self.wait_briefly()
 
 
 def _how(code: int) -> str:
@@ -26,8 +138,8 @@ def _failure(child: Child, what: str, process: Process) -> SaysoError:
 
 
 class _Supervisor:
-    def __init__(self, group: ProcessGroup) -> None:
-        self._group = group
+    def __init__(self) -> None:
+        self._group = ProcessGroup()
         self._running: dict[str, Process] = {}
 
     async def run(self, stages: Sequence[Stage], on_ready: Callable[[], None]) -> None:
@@ -47,9 +159,8 @@ class _Supervisor:
         for stage in reversed(stages):
             started = [self._running.get(child.name) for child in stage]
             await asyncio.gather(*(process.stop() for process in started if process))
-
-    async def drain(self) -> None:
-        """Wait for the output pipes to close, which a child's own children may have kept open."""
+        self._group.close()
+        # Wait for the output pipes to close, which a child's own children may have kept open.
         await asyncio.gather(*(process.wait_briefly() for process in self._running.values()))
 
     async def _start(self, child: Child, attempts: int) -> None:
@@ -84,13 +195,11 @@ class _Supervisor:
 
 async def supervise(stages: Sequence[Stage], on_ready: Callable[[], None]) -> None:
     """Returns after Ctrl-C or SIGTERM, and raises if a child cannot start."""
-    with closing(ProcessGroup()) as group:
-        supervisor = _Supervisor(group)
-        running = asyncio.create_task(supervisor.run(stages, on_ready))
-        for stop_signal in (signal.SIGINT, signal.SIGTERM):
-            asyncio.get_running_loop().add_signal_handler(stop_signal, running.cancel)
-        await asyncio.wait([running])
-        await supervisor.stop(stages)
-    await supervisor.drain()
+    supervisor = _Supervisor()
+    running = asyncio.create_task(supervisor.run(stages, on_ready))
+    for stop_signal in (signal.SIGINT, signal.SIGTERM):
+        asyncio.get_running_loop().add_signal_handler(stop_signal, running.cancel)
+    await asyncio.wait([running])
+    await supervisor.stop(stages)
     if not running.cancelled():
         running.result()

@@ -32,7 +32,8 @@ def say(message: str, *, bold: bool = False) -> None:
     _console.print(message, style="bold" if bold else None)
 
 
-def code(source: str, language: str) -> None:
+def snippet(title: str, language: str, source: str) -> None:
+    say(f"\n{title}\n", bold=True)
     text = Syntax("", language, theme="ansi_dark", background_color="default").highlight(source)
     text.rstrip()
     text.justify = None

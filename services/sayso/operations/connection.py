@@ -1,7 +1,9 @@
 """Connects a command to NATS. A person is waiting, so a fault is reported and not retried."""
 
-from collections.abc import AsyncIterator
+import asyncio
+from collections.abc import AsyncIterator, Awaitable, Callable
 from contextlib import asynccontextmanager
+from typing import TypeVar
 
 from nats.js.errors import NotFoundError
 
@@ -9,6 +11,8 @@ from sayso.contracts.base import SaysoError
 from sayso.messaging.bus import Bus, Outage, StoreFull, connect
 from sayso.operations.terminal import log_to_stderr
 from sayso.runtime.settings import BusSettings, load
+
+T = TypeVar("T")
 
 
 @asynccontextmanager
@@ -27,3 +31,11 @@ async def connected(client: str = "operator") -> AsyncIterator[Bus]:
                 f"(nats-server -js), and has this NATS user the {client}'s permissions? "
                 "A cluster also stops answering when its servers reach max_file_store."
             ) from None
+
+
+def run_connected(work: Callable[[Bus], Awaitable[T]], client: str = "operator") -> T:
+    async def run() -> T:
+        async with connected(client) as bus:
+            return await work(bus)
+
+    return asyncio.run(run())

@@ -42,8 +42,8 @@ def user_named(subject: str, issuer: str | None) -> User:
     return User(issuer=issuer, subject=subject)
 
 
-async def locate(bus: Bus, conversation: str, user: User | None) -> Address:
-    """Find whose conversation this is. Browsers choose ids, so two users can share one."""
+async def find_trail(bus: Bus, conversation: str, user: User | None) -> list[AnyCloudEvent]:
+    """Read a conversation by its id. Browsers choose ids, so two users can share one."""
     wanted = Address(user.owner if user else "*", conversation)
     found = await addresses(bus, LOG_STREAM, subjects.log(wanted))
     if not found:
@@ -52,7 +52,7 @@ async def locate(bus: Bus, conversation: str, user: User | None) -> Address:
         )
     if len(found) > 1:
         raise SaysoError(f"{len(found)} users have a conversation {conversation}. Add --user.")
-    return found.pop()
+    return await read_trail(bus, found.pop())
 
 
 async def read_trail(bus: Bus, address: Address) -> list[AnyCloudEvent]:

@@ -4,21 +4,17 @@ import asyncio
 import json
 import re
 from collections.abc import AsyncIterator, Sequence
-from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
 from fnmatch import filter as matching
-
-from nats.js.errors import NotFoundError
 
 from sayso.contracts import subjects
 from sayso.contracts.base import SaysoError
 from sayso.contracts.cloud_events import AnyCloudEvent
 from sayso.contracts.events import PUBLIC_TYPES
 from sayso.contracts.subjects import EVENT_STREAM, Address
-from sayso.event_store.stored import Stored
+from sayso.event_store.stored import Stored, fetch
 from sayso.messaging.bus import Bus, Outage
 from sayso.operations import event_text
-from sayso.operations.conversations import conversation_id
 from sayso.operations.scanning import scan
 from sayso.operations.terminal import json_line, plain
 
@@ -26,27 +22,9 @@ _POLL_SECONDS = 0.2
 _UNITS = {"s": "seconds", "m": "minutes", "h": "hours", "d": "days"}
 
 
-@dataclass(frozen=True)
-class Selection:
-    types: frozenset[str]
-    """Empty selects every type, even one that only a later release knows."""
-    conversation: str
-
-    @classmethod
-    def of(cls, types: Sequence[str], conversation: str | None) -> "Selection":
-        patterns = [pattern for given in types for pattern in given.split(",")]
-        return cls(
-            frozenset(name for pattern in patterns for name in _types(pattern)),
-            "*" if conversation is None else conversation_id(conversation),
-        )
-
-    @property
-    def subject(self) -> str:
-        kind = next(iter(self.types)) if len(self.types) == 1 else "*.*"
-        return subjects.event(kind, Address("*", self.conversation))
-
-    def includes(self, subject: str) -> bool:
-        return not self.types or ".".join(subject.split(".")[2:4]) in self.types
+def selected_types(given: Sequence[str]) -> set[str]:
+    """Each `--type` is a list of names or patterns, separated by commas."""
+    return {name for patterns in given for each in patterns.split(",") for name in _types(each)}
 
 
 def _types(pattern: str) -> list[str]:
@@ -77,11 +55,9 @@ async def last_before(bus: Bus, time: datetime | None) -> int:
     low, high = max(state.first_seq - 1, 0), state.last_seq
     while low < high:
         middle = (low + high + 1) // 2
-        try:  # Ask for the next message from there, because erasing leaves gaps.
-            found = await bus.js.get_msg(EVENT_STREAM, middle, ">", next=True)
-        except NotFoundError:
-            found = None
-        if found and found.time and found.time < time:
+        # Ask for the next message from there, because erasing leaves gaps.
+        found = await fetch(bus, EVENT_STREAM, sequence=middle, subject=">")
+        if found and found.time < time:
             low = middle
         else:
             high = middle - 1
@@ -89,15 +65,20 @@ async def last_before(bus: Bus, time: datetime | None) -> int:
 
 
 async def tail(
-    bus: Bus, selection: Selection, after: int, *, follow: bool
+    bus: Bus, types: set[str], conversation: str, after: int, *, follow: bool
 ) -> AsyncIterator[Stored]:
-    """The events after sequence `after`. When following, it waits for an outage to end."""
+    """The events after sequence `after`. When following, it waits for an outage to end.
+
+    With no `types` it gives every type, even one that only a later release knows.
+    """
+    kind = next(iter(types)) if len(types) == 1 else "*.*"
+    subject = subjects.event(kind, Address("*", conversation))
     while True:
         try:
             newest = await last_before(bus, None)
-            async for stored in scan(bus, EVENT_STREAM, selection.subject, after=after):
+            async for stored in scan(bus, EVENT_STREAM, subject, after=after):
                 after = stored.sequence
-                if selection.includes(stored.subject):
+                if not types or ".".join(stored.subject.split(".")[2:4]) in types:
                     yield stored
             after = max(after, newest)
         except Outage:

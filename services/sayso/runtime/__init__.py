@@ -1,1 +1,1 @@
-"""What every service needs: the bus, settings, logging, probes and metrics."""
+"""What every service needs: settings, logs, probes, tracing and a web server."""

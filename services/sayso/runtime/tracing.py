@@ -2,15 +2,14 @@
 
 import os
 from collections.abc import Iterator, Mapping
-from contextlib import AbstractContextManager, contextmanager, nullcontext
+from contextlib import contextmanager
 
 import structlog
 from opentelemetry import trace
 from opentelemetry.trace.propagation.tracecontext import TraceContextTextMapPropagator
 
-_ENDPOINT_VARIABLES = ("OTEL_EXPORTER_OTLP_ENDPOINT", "OTEL_EXPORTER_OTLP_TRACES_ENDPOINT")
+ENDPOINT_VARIABLES = ("OTEL_EXPORTER_OTLP_ENDPOINT", "OTEL_EXPORTER_OTLP_TRACES_ENDPOINT")
 _PROPAGATOR = TraceContextTextMapPropagator()
-_NO_SPAN = nullcontext()
 
 _tracer: trace.Tracer | None = None
 
@@ -19,7 +18,7 @@ _tracer: trace.Tracer | None = None
 def exporting(service: str) -> Iterator[None]:
     """Export by OTLP over HTTP, if the standard variables name an endpoint."""
     global _tracer
-    if not any(map(os.environ.get, _ENDPOINT_VARIABLES)):
+    if not any(map(os.environ.get, ENDPOINT_VARIABLES)):
         yield
         return
 
@@ -38,18 +37,13 @@ def exporting(service: str) -> Iterator[None]:
         provider.shutdown()
 
 
-def span(
-    name: str, conversation: str, parent: Mapping[str, str] | None = None
-) -> AbstractContextManager[object]:
-    """`parent` is the headers of the message that led to this work."""
-    return _NO_SPAN if _tracer is None else _span(_tracer, name, conversation, parent)
-
-
 @contextmanager
-def _span(
-    tracer: trace.Tracer, name: str, conversation: str, parent: Mapping[str, str] | None
-) -> Iterator[None]:
-    with tracer.start_as_current_span(
+def span(name: str, conversation: str, parent: Mapping[str, str] | None = None) -> Iterator[None]:
+    """`parent` is the headers of the message that led to this work."""
+    if _tracer is None:
+        yield
+        return
+    with _tracer.start_as_current_span(
         name,
         context=_PROPAGATOR.extract(parent) if parent else None,
         attributes={"sayso.conversation": conversation},
@@ -59,7 +53,8 @@ def _span(
         try:
             yield
         finally:
-            # A handler learns these only once it has read its message, and tells the logs.
+            # The turn and the call are known only once the handler has read its message. It binds
+            # them to the log context, so they are taken from there.
             known = structlog.contextvars.get_contextvars()
             current.set_attributes({f"sayso.{k}": known[k] for k in ("turn", "call") if k in known})
 

@@ -16,7 +16,7 @@ from sayso.runtime.settings import ProcessSettings
 
 class _Server(uvicorn.Server):
     def capture_signals(self) -> nullcontext[None]:  # type: ignore[override]
-        """Signals stop the service, which stops this server when the time is right."""
+        """The service handles signals itself, and stops this server as part of its shutdown."""
         return nullcontext()
 
 

@@ -3,8 +3,7 @@
 They are not language models. They refuse the requests that the real services are known to refuse.
 """
 
-from sayso.testing.bedrock import BedrockStandIn
-from sayso.testing.bedrock_rules import check_bedrock_request
+from sayso.testing.bedrock import BedrockStandIn, check_bedrock_request
 from sayso.testing.gemini import GeminiStandIn
 from sayso.testing.offline import offline_model
 from sayso.testing.openai import OpenAIStandIn

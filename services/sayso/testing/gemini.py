@@ -1,24 +1,22 @@
-"""A stand-in for the Gemini API's generateContent and streamGenerateContent."""
+"""A stand-in for the Gemini API's generateContent and streamGenerateContent.
+
+The requests that it refuses come from the API's documentation and from reported errors.
+"""
 
 import base64
+import hashlib
 import json
 import re
 import secrets
 from collections.abc import Iterator
+from typing import Any
 
+from pydantic.alias_generators import to_snake
 from pydantic_core import to_json
 
-from sayso.testing.gemini_rules import (
-    check_gemini_request,
-    declarations,
-    each,
-    field,
-    thought_signature,
-)
 from sayso.testing.request import Json, Refusal, Request, Result, require
 from sayso.testing.script import Call, Reasoning, Reply, tokens_in
-from sayso.testing.server import Post, Response
-from sayso.testing.stand_in import EVENT_STREAM, Frames, StandIn, server_sent
+from sayso.testing.stand_in import EVENT_STREAM, Frames, Post, Response, StandIn, server_sent
 
 _STOPS = {"too_long": "MAX_TOKENS", "filtered": "SAFETY"}
 _STATUSES = {
@@ -29,6 +27,9 @@ _STATUSES = {
     503: "UNAVAILABLE",
 }
 _SHORTEST_DEADLINE = 10
+
+_NAME = re.compile(r"[a-zA-Z_][a-zA-Z0-9_.:-]{0,127}")
+_UNSIGNED = "skip_thought_signature_validator"
 
 
 class GeminiStandIn(StandIn):
@@ -84,12 +85,12 @@ class GeminiStandIn(StandIn):
 def _view(body: Json) -> Request:
     contents = body["contents"]
     asked = max((i for i, c in enumerate(contents) if c.get("role") == "model"), default=None)
-    calls = [] if asked is None else each("functionCall", contents[asked])
-    responses = [] if asked is None else each("functionResponse", contents[asked + 1])
+    calls = [] if asked is None else _each("functionCall", contents[asked])
+    responses = [] if asked is None else _each("functionResponse", contents[asked + 1])
     return Request(
-        system="\n".join(each("text", field(body, "systemInstruction", {"parts": []}))),
-        tools=[function["name"] for function in declarations(body)],
-        user_texts=[each("text", c) for c in contents if c.get("role") != "model"],
+        system="\n".join(_each("text", _field(body, "systemInstruction", {"parts": []}))),
+        tools=[function["name"] for function in _declarations(body)],
+        user_texts=[_each("text", c) for c in contents if c.get("role") != "model"],
         results=[
             Result(call["name"], call.get("args", {}), _text_of(response["response"]))
             for call, response in zip(calls, responses, strict=True)
@@ -115,7 +116,7 @@ def _parts(reply: Reply, *, in_pieces: bool = False) -> Iterator[Json]:
             case Call() if not part.is_broken:
                 call_id = part.id or secrets.token_hex(4)
                 call = {"id": call_id, "name": part.name, "args": json.loads(part.json)}
-                signature = {"thoughtSignature": base64.b64encode(thought_signature(part.name))}
+                signature = {"thoughtSignature": base64.b64encode(_thought_signature(part.name))}
                 yield {"functionCall": call} | (signature if is_first_call else {})
                 is_first_call = False
 
@@ -143,3 +144,104 @@ def _candidate(parts: list[Json]) -> Json:
 
 def _fault(status: int, message: str) -> Json:
     return {"error": {"code": status, "message": message, "status": _STATUSES[status]}}
+
+
+def _field(parent: Json, name: str, default: Any = None) -> Any:
+    """The API reads both spellings of a field, and the SDK sends both."""
+    return parent.get(name, parent.get(to_snake(name), default))
+
+
+def _each(name: str, content: Json) -> list[Any]:
+    return [value for part in content["parts"] if (value := _field(part, name)) is not None]
+
+
+def _declarations(body: Json) -> list[Json]:
+    tools = body.get("tools", [])
+    return [function for tool in tools for function in _field(tool, "functionDeclarations", [])]
+
+
+def _thought_signature(function_name: str) -> bytes:
+    # It starts with `+/+/` in base64, which comes back from the SDK as `-_-_`.
+    return b"\xfb\xff\xbf" + hashlib.sha256(function_name.encode()).digest()
+
+
+def check_gemini_request(body: Json, model_id: str) -> None:
+    """Raise `Refusal` if the Gemini API would refuse this request body."""
+    contents, older = body.get("contents"), model_id.startswith("gemini-2")
+    require(contents, "GenerateContentRequest.contents: contents is not specified")
+    _check_config(body, older=older)
+    calls: list[Json] = []
+    role = "model"
+    for position, content in enumerate(body["contents"]):
+        require(content.get("parts"), f"contents[{position}].parts: must not be empty.")
+        require(content.get("role", "user") in ("user", "model"), "Please use a valid role.")
+        _check_responses(content, calls)
+        calls = _each("functionCall", content)
+        require(
+            not calls or (role, content["role"]) == ("user", "model"),
+            "Please ensure that function call turn comes immediately after a user turn or after "
+            "a function response turn.",
+        )
+        role = content.get("role", "user")
+        for part in content["parts"]:
+            require(
+                part.get("text") != "" or _field(part, "thoughtSignature"),
+                "Unable to submit request because it must have a text parameter.",
+            )
+        if calls and not older:
+            _check_signature(next(p for p in content["parts"] if _field(p, "functionCall")))
+    require(role == "user", "Requests ending with a model turn are not supported.")
+
+
+def _check_config(body: Json, *, older: bool) -> None:
+    config, functions = _field(body, "generationConfig", {}), _declarations(body)
+    names = [function["name"] for function in functions]
+    require(all(map(_NAME.fullmatch, names)), "function_declarations: Invalid function name.")
+    require(len(set(names)) == len(names), "Duplicate function declaration found.")
+    require(
+        functions or not _field(_field(body, "toolConfig", {}), "functionCallingConfig"),
+        "Function calling config is set without function_declarations.",
+    )
+    if older:
+        require(
+            not (functions and _field(config, "responseMimeType") == "application/json"),
+            "Function calling with a response mime type: 'application/json' is unsupported",
+        )
+        require(
+            not _field(_field(config, "thinkingConfig", {}), "thinkingLevel"),
+            "Thinking level is not supported for this model.",
+        )
+    require(
+        not (_field(config, "presencePenalty") or _field(config, "frequencyPenalty")),
+        "Penalty is not enabled for this model.",
+    )
+
+
+def _check_responses(content: Json, calls: list[Json]) -> None:
+    responses = _each("functionResponse", content)
+    require(
+        len(responses) == len(calls),
+        "Please ensure that the number of function response parts is equal to the number of "
+        "function call parts of the function call turn.",
+    )
+    # Recent models take text beside a response for a turn of their own, hence the wording.
+    require(
+        len(responses) in (0, len(content["parts"])),
+        "Requests ending with a model turn are not supported.",
+    )
+    for call, response in zip(calls, responses, strict=True):
+        require(
+            (call["name"], call.get("id")) == (response["name"], response.get("id")),
+            "The name and id of a function response must match those of its function call.",
+        )
+        require(isinstance(response["response"], dict), "function_response.response: not an object")
+
+
+def _check_signature(part: Json) -> None:
+    signature = _field(part, "thoughtSignature")
+    require(signature, "Function call is missing a thought_signature in functionCall parts.")
+    expected = _thought_signature(_field(part, "functionCall")["name"])
+    require(
+        signature == _UNSIGNED or base64.urlsafe_b64decode(signature) == expected,
+        "Thought signature is not valid.",
+    )

@@ -1,19 +1,24 @@
-"""A stand-in for a server that is compatible with OpenAI's streamed chat completions."""
+"""A stand-in for a server that is compatible with OpenAI's streamed chat completions.
+
+It refuses the requests that OpenAI, or a common compatible server, refuses.
+"""
 
 import json
+import re
 import secrets
 from collections.abc import Iterator
 from itertools import groupby
 
 from pydantic_core import to_json
 
-from sayso.testing.openai_rules import check_openai_request, texts
 from sayso.testing.request import Json, Refusal, Request, Result, require, unjoined
 from sayso.testing.script import Call, Reasoning, Reply, tokens_in
-from sayso.testing.server import Post, Response
-from sayso.testing.stand_in import EVENT_STREAM, Frames, StandIn, server_sent
+from sayso.testing.stand_in import EVENT_STREAM, Frames, Post, Response, StandIn, server_sent
 
 _STOPS = {"too_long": "length", "filtered": "content_filter"}
+
+_NAME = re.compile(r"[a-zA-Z0-9_-]{1,64}")
+_LONGEST_ID = 40
 
 
 class OpenAIStandIn(StandIn):
@@ -79,14 +84,14 @@ def _view(body: Json) -> Request:
     runs = groupby(messages, lambda message: message["role"] == "assistant")
     sent = [list(run) for is_assistant, run in runs if not is_assistant]
     return Request(
-        system="\n".join(t for m in messages if m["role"] == "system" for t in texts(m)),
+        system="\n".join(t for m in messages if m["role"] == "system" for t in _texts(m)),
         tools=[tool["function"]["name"] for tool in body.get("tools", [])],
         user_texts=[
-            unjoined("\n\n".join(t for m in run if m["role"] == "user" for t in texts(m)))
+            unjoined("\n\n".join(t for m in run if m["role"] == "user" for t in _texts(m)))
             for run in sent
         ],
         results=[
-            Result(call["name"], json.loads(call["arguments"]), "".join(texts(message)))
+            Result(call["name"], json.loads(call["arguments"]), "".join(_texts(message)))
             for message in sent[-1]
             if (call := calls.get(message.get("tool_call_id")))
         ],
@@ -114,3 +119,63 @@ def _deltas(reply: Reply) -> Iterator[Json]:
 def _fault(status: int, message: str) -> Json:
     kind = "server_error" if status >= 500 else "invalid_request_error"
     return {"error": {"message": message, "type": kind, "param": None, "code": None}}
+
+
+def _texts(message: Json) -> list[str]:
+    content = message.get("content") or []
+    return [content] if isinstance(content, str) else [part["text"] for part in content]
+
+
+def check_openai_request(body: Json) -> None:
+    """Raise `Refusal` if the request body would be refused."""
+    require(body["messages"], "Invalid 'messages': empty array.")
+    require(body.get("tools") != [], "Invalid 'tools': empty array.")
+    require("tools" in body or "tool_choice" not in body, "'tool_choice' needs 'tools'.")
+    for tool in body.get("tools", []):
+        _check_function(tool["function"])
+    seen: set[str] = set()
+    waiting: set[str] = set()
+    for position, message in enumerate(body["messages"]):
+        if message["role"] == "tool":
+            require(
+                message["tool_call_id"] in waiting,
+                "Messages with role 'tool' must be a response to a preceding message with "
+                "'tool_calls'.",
+            )
+            waiting.remove(message["tool_call_id"])
+            continue
+        _require_answered(waiting)
+        require(message["role"] != "system" or position == 0, "System message must be first.")
+        require(message.get("tool_calls") != [], "Invalid 'tool_calls': empty array.")
+        require(
+            message.get("content") or message.get("tool_calls"),
+            f"messages[{position}] must have either content or tool_calls.",
+        )
+        for call in message.get("tool_calls", []):
+            require(0 < len(call["id"]) <= _LONGEST_ID, "Invalid 'tool_calls.id': wrong length.")
+            require(call["id"] not in seen, "Duplicate value for 'tool_call_id'.")
+            require(_NAME.fullmatch(call["function"]["name"]), "Invalid 'function.name'.")
+            arguments = json.loads(call["function"]["arguments"])
+            require(isinstance(arguments, dict), "Failed to parse tool call arguments as JSON.")
+            seen.add(call["id"])
+            waiting.add(call["id"])
+    _require_answered(waiting)
+
+
+def _require_answered(waiting: set[str]) -> None:
+    require(
+        not waiting,
+        "An assistant message with 'tool_calls' must be followed by tool messages responding to "
+        "each 'tool_call_id'.",
+    )
+
+
+def _check_function(function: Json) -> None:
+    schema, invalid = function["parameters"], f"Invalid schema for function '{function['name']}'"
+    require(_NAME.fullmatch(function["name"]), "Invalid 'tools.function.name'.")
+    require(
+        schema.get("type") == "object" and not {"oneOf", "anyOf", "allOf", "not"} & schema.keys(),
+        f"{invalid}: schema must have type 'object' and not have 'oneOf'/'anyOf'/'allOf'/'not' "
+        "at the top level.",
+    )
+    require("properties" in schema, f"{invalid}: object schema missing properties.")

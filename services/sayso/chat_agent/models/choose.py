@@ -15,7 +15,7 @@ def open_model(settings: ModelSettings, concurrency: int) -> Model:
 
             return BedrockModel(settings, concurrency)
         case "gemini":
-            from sayso.chat_agent.models.gemini.model import GeminiModel
+            from sayso.chat_agent.models.gemini import GeminiModel
 
             return GeminiModel(settings, concurrency)
         case "openai":
@@ -24,6 +24,6 @@ def open_model(settings: ModelSettings, concurrency: int) -> Model:
                     "SAYSO_MODEL=openai needs the openai package. Install Sayso with its `openai` "
                     "extra, or run: pip install openai"
                 )
-            from sayso.chat_agent.models.openai.model import OpenAIModel
+            from sayso.chat_agent.models.openai import OpenAIModel
 
             return OpenAIModel(settings)

@@ -7,16 +7,12 @@ import re
 
 from sayso.chat_agent.models.port import ModelError
 
+# No vendor has a status of its own for a prompt that is too long, so only the wording tells.
 _OVERFLOW = re.compile(
     r"(input|prompt) is too long|context (length|limit|size|window)|too many (input )?tokens"
     r"|input token count.*exceeds|too many total text bytes",
     re.IGNORECASE,
 )
-
-
-def says_overflow(message: str) -> bool:
-    """No vendor has a status of its own for this, so only the wording tells."""
-    return _OVERFLOW.search(message) is not None
 
 
 def overflow() -> ModelError:
@@ -59,7 +55,7 @@ def from_status(vendor: str, status: int, message: str) -> ModelError:
     if status in (404, 405):
         advice = "Check SAYSO_MODEL_ID, and SAYSO_MODEL_ENDPOINT if it is set."
         return ModelError("fatal", f"{vendor} does not offer this model. {advice}")
-    if status == 413 or says_overflow(message):
+    if status == 413 or _OVERFLOW.search(message):
         return overflow()
     if status == 408 or status >= 500:
         return unavailable()
@@ -68,7 +64,7 @@ def from_status(vendor: str, status: int, message: str) -> ModelError:
 
 def refused(vendor: str, message: str) -> ModelError:
     """For a request that the vendor calls invalid."""
-    if says_overflow(message):
+    if _OVERFLOW.search(message):
         return overflow()
     if re.search(r"max_?(completion_|output_?)?tokens|maximum tokens", message, re.IGNORECASE):
         advice = "Lower SAYSO_MODEL_MAX_OUTPUT_TOKENS."

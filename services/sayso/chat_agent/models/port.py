@@ -30,9 +30,8 @@ class ModelError(Exception):
 
 
 class Model(Protocol):
-    @property
-    def name(self) -> str:
-        """`vendor:id`. Opaque parts are sent back only to the model that made them."""
+    name: str
+    """`vendor:id`. Opaque parts are sent back only to the model that made them."""
 
     async def reply(self, prompt: Prompt, on_text: Callable[[str], None]) -> ModelReply:
         """Make one call, with no retry. `on_text` runs on the event loop as text arrives.

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 
 from sayso.chat_agent.models.port import Prompt
 from sayso.contracts.base import JsonObject
-from sayso.contracts.history import Message, Part, Text, ToolResult, ToolUse
+from sayso.contracts.history import Message, Text, ToolResult, ToolUse
 from sayso.contracts.manifest import Tool
 
 # What all vendors allow: Claude refuses dots, and OpenAI more than 40 characters.
@@ -32,25 +32,15 @@ def portable_messages(prompt: Prompt) -> Sequence[Message]:
     return [_as_prose(message) for message in prompt.messages]
 
 
-def call_ids(messages: Sequence[Message]) -> set[str]:
-    return {part.id for message in messages for part in message.parts if part.type == "tool_use"}
-
-
 def _with_legal_calls(messages: Sequence[Message]) -> Iterator[Message]:
+    """If one of a message's calls would be refused, rename them all, and their results too."""
     seen: set[str] = set()
     renamed: list[tuple[str, ToolUse]] = []
     for position, message in enumerate(messages):
-        if renamed:
-            yield _answering(renamed, message)
-            renamed = []
-            continue
-        legal = True
-        for part in message.parts:
-            if part.type == "tool_use":
-                if part.id in seen or not (is_legal_id(part.id) and _is_legal_name(part.name)):
-                    legal = False
-                seen.add(part.id)
-        if legal:
+        calls = [part for part in message.parts if part.type == "tool_use"]
+        new_ids = {call.id for call in calls} - seen
+        seen |= new_ids
+        if not renamed and len(new_ids) == len(calls) and all(map(_is_legal, calls)):
             yield message
             continue
         parts = list(message.parts)
@@ -58,23 +48,19 @@ def _with_legal_calls(messages: Sequence[Message]) -> Iterator[Message]:
             if isinstance(part, ToolUse):
                 parts[index] = call = _renamed(part, f"sayso_{position}_{index}")
                 renamed.append((part.id, call))
+            elif isinstance(part, ToolResult):
+                _, call = renamed.pop([old_id for old_id, _ in renamed].index(part.id))
+                parts[index] = part.model_copy(update={"id": call.id, "name": call.name})
         yield Message(role=message.role, parts=tuple(parts))
+
+
+def _is_legal(call: ToolUse) -> bool:
+    return bool(is_legal_id(call.id) and _is_legal_name(call.name))
 
 
 def _renamed(call: ToolUse, new_id: str) -> ToolUse:
     name = re.sub(r"[^a-zA-Z0-9_-]", "_", call.name)[:64] or "unnamed"
     return call.model_copy(update={"id": new_id, "name": name})
-
-
-def _answering(renamed: list[tuple[str, ToolUse]], message: Message) -> Message:
-    parts: list[Part] = []
-    waiting = list(renamed)
-    for part in message.parts:
-        if isinstance(part, ToolResult):
-            _, call = waiting.pop([old_id for old_id, _ in waiting].index(part.id))
-            part = part.model_copy(update={"id": call.id, "name": call.name})
-        parts.append(part)
-    return Message(role=message.role, parts=tuple(parts))
 
 
 def _as_prose(message: Message) -> Message:

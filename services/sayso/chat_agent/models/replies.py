@@ -1,16 +1,35 @@
-"""Turn what a vendor streamed into a reply that can be stored and sent back later."""
+"""Read what a vendor streams, and make it a reply that can be stored and sent back later."""
 
+import asyncio
 import json
 import uuid
-from collections.abc import Iterable
+from collections.abc import AsyncIterable, Awaitable, Callable, Iterable
+from typing import TypeVar
 
 from pydantic_core import from_json
 
+from sayso.chat_agent.models import failures
 from sayso.chat_agent.models.port import ModelError, Prompt
-from sayso.chat_agent.models.portable import call_ids, is_legal_id
+from sayso.chat_agent.models.portable import is_legal_id
 from sayso.contracts.base import JsonObject
 from sayso.contracts.history import ModelReply, Part, Stop, Text, ToolUse, Usage
 from sayso.contracts.limits import is_too_deep
+
+Chunk = TypeVar("Chunk")
+
+
+async def consume(
+    stream: Awaitable[AsyncIterable[Chunk]], take: Callable[[Chunk], None], stall_timeout: float
+) -> None:
+    """The timeout bounds the silence between two chunks, not the length of the whole stream."""
+    loop = asyncio.get_running_loop()
+    try:
+        async with asyncio.timeout(stall_timeout) as silence:
+            async for chunk in await stream:
+                take(chunk)
+                silence.reschedule(loop.time() + stall_timeout)
+    except TimeoutError:
+        raise failures.stalled() from None
 
 
 def tool_use(call_id: str, name: str, arguments: str, opaque: JsonObject | None = None) -> ToolUse:
@@ -34,7 +53,7 @@ def finish(prompt: Prompt, parts: Iterable[Part], stop: Stop, usage: Usage) -> M
         # A call that was cut short may be valid JSON and still not be what the model meant.
         kept = [part for part in kept if not isinstance(part, ToolUse)]
     if any(isinstance(part, ToolUse) for part in kept):
-        kept = _with_unique_ids(kept, call_ids(prompt.messages))
+        kept = _with_unique_ids(kept, prompt)
     elif stop in ("tool_use", "finished"):
         if not any(isinstance(part, Text) for part in kept):
             raise ModelError("transient", "The model sent an empty reply.")
@@ -42,7 +61,8 @@ def finish(prompt: Prompt, parts: Iterable[Part], stop: Stop, usage: Usage) -> M
     return ModelReply(parts=tuple(kept), stop=stop, usage=usage)
 
 
-def _with_unique_ids(parts: list[Part], taken: set[str]) -> list[Part]:
+def _with_unique_ids(parts: list[Part], prompt: Prompt) -> list[Part]:
+    taken = {p.id for message in prompt.messages for p in message.parts if p.type == "tool_use"}
     unique = []
     for part in parts:
         if isinstance(part, ToolUse):

@@ -16,7 +16,7 @@ from sayso.decorator.agent import tools
 from sayso.decorator.markdown.passages import Passage
 from sayso.decorator.references.reference import Scope
 from sayso.decorator.settings import LinkSettings
-from sayso.runtime.gemini_usage import usage_of
+from sayso.runtime.gemini import open_client, usage_of
 
 _MOST_ROUNDS = 4
 _MOST_CALLS_A_ROUND = 6
@@ -81,38 +81,25 @@ class Gemini:
             if len(calls) > _MOST_CALLS_A_ROUND:
                 return
             # The model's turn goes back untouched, since it carries a signature.
-            contents += [content, types.UserContent([_result(call, scope) for call in calls])]
+            contents += [content, types.UserContent([tools.run(call, scope) for call in calls])]
 
 
 def _config(scope: Scope) -> types.GenerateContentConfig:
     books = "; ".join(f"{index.book.id} ({index.book.label})" for index in scope.catalog.books)
-    declarations = [
-        types.FunctionDeclaration(name=name, description=purpose, parameters_json_schema=schema)
-        for name, (purpose, schema) in tools.DECLARATIONS.items()
-    ]
     calling = types.FunctionCallingConfig(mode=types.FunctionCallingConfigMode.ANY)
     return types.GenerateContentConfig(
         system_instruction=_INSTRUCTION.format(
             plan=scope.plan.id if scope.plan else "none", books=books or "none"
         ),
-        tools=[types.Tool(function_declarations=declarations)],
+        tools=[types.Tool(function_declarations=tools.DECLARATIONS)],
         tool_config=types.ToolConfig(function_calling_config=calling),
         automatic_function_calling=types.AutomaticFunctionCallingConfig(disable=True),
         max_output_tokens=1024,
     )
 
 
-def _result(call: types.FunctionCall, scope: Scope) -> types.Part:
-    response = tools.run(call.name or "", call.args or {}, scope)
-    return types.Part(
-        function_response=types.FunctionResponse(id=call.id, name=call.name, response=response)
-    )
-
-
 @asynccontextmanager
 async def connect(key: str, settings: LinkSettings) -> AsyncIterator[Gemini]:
-    # Without this client the SDK would use aiohttp, if installed, which has its own retries.
     async with httpx2.AsyncClient() as http:
-        options = types.HttpOptions(base_url=settings.gemini_endpoint, httpx_async_client=http)
-        with genai.Client(vertexai=False, api_key=key, http_options=options) as client:
+        with open_client(key, settings.gemini_endpoint, http) as client:
             yield Gemini(client, settings)

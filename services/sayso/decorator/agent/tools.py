@@ -1,7 +1,8 @@
 """What the model may read. Every reply comes from the turn's scope, so nothing else is in reach."""
 
-from collections.abc import Mapping
 from typing import Any
+
+from google.genai import types
 
 from sayso.decorator.books import Chapter
 from sayso.decorator.references.reference import Scope
@@ -17,33 +18,37 @@ def _object(*required: str, **properties: Json) -> Json:
 
 
 _TEXT = {"type": "string"}
-DECLARATIONS: dict[str, tuple[str, Json]] = {
-    "get_architectural_plan": (
-        "Lists the plan's pages.",
-        _object("architecturalPlanId", architecturalPlanId=_TEXT),
+_LINK = _object("quote", "target", quote=_TEXT, target=_TEXT)
+DECLARATIONS = [
+    types.FunctionDeclaration(
+        name="get_architectural_plan",
+        description="Lists the plan's pages.",
+        parameters_json_schema=_object("architecturalPlanId", architecturalPlanId=_TEXT),
     ),
-    "get_icc_book_toc": (
-        "Lists a book's chapters or, given a chapter number, that chapter's sections.",
-        _object("iccBookId", iccBookId=_TEXT, chapter=_TEXT),
+    types.FunctionDeclaration(
+        name="get_icc_book_toc",
+        description="Lists a book's chapters or, given a chapter number, that chapter's sections.",
+        parameters_json_schema=_object("iccBookId", iccBookId=_TEXT, chapter=_TEXT),
     ),
-    SUBMIT: (
-        "Gives your result. The list may be empty.",
-        _object(
-            "links",
-            links={"type": "array", "items": _object("quote", "target", quote=_TEXT, target=_TEXT)},
-        ),
+    types.FunctionDeclaration(
+        name=SUBMIT,
+        description="Gives your result. The list may be empty.",
+        parameters_json_schema=_object("links", links={"type": "array", "items": _LINK}),
     ),
-}
+]
 
 
-def run(name: str, arguments: Mapping[str, object], scope: Scope) -> Json:
-    if name == "get_architectural_plan":
-        return _plan(str(arguments.get("architecturalPlanId")), scope)
-    if name == "get_icc_book_toc":
-        return _contents(
-            str(arguments.get("iccBookId")), str(arguments.get("chapter") or ""), scope
-        )
-    return {"error": "There is no such tool."}
+def run(call: types.FunctionCall, scope: Scope) -> types.Part:
+    arguments = call.args or {}
+    if call.name == "get_architectural_plan":
+        response = _plan(str(arguments.get("architecturalPlanId")), scope)
+    elif call.name == "get_icc_book_toc":
+        book_id, chapter = str(arguments.get("iccBookId")), str(arguments.get("chapter") or "")
+        response = _contents(book_id, chapter, scope)
+    else:
+        response = {"error": "There is no such tool."}
+    answer = types.FunctionResponse(id=call.id, name=call.name, response=response)
+    return types.Part(function_response=answer)
 
 
 def _plan(plan_id: str, scope: Scope) -> Json:

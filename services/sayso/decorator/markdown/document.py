@@ -6,7 +6,7 @@ from itertools import accumulate
 
 from markdown_it.token import Token
 
-from sayso.decorator.markdown.parser import Definitions, blocks
+from sayso.decorator.markdown.parser import PARSER, Definitions
 from sayso.decorator.markdown.passages import Passage
 
 _VERBATIM = re.compile(r"[^\s|][^\n|]*|\|")
@@ -27,7 +27,7 @@ class Document:
 
 def read(markdown: str) -> Document:
     definitions: Definitions = {}
-    tokens = blocks(markdown, definitions)
+    tokens = PARSER.parse(markdown, definitions)
     source = _Source(markdown)
     outline = _Outline()
     passages = []

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from markdown_it.token import Token
 
-from sayso.decorator.markdown.parser import Definitions, inlines
+from sayso.decorator.markdown.parser import PARSER, Definitions
 from sayso.decorator.markdown.passages import Passage
 
 _TOUCHING = set("*_~!\\]")
@@ -43,7 +43,8 @@ def harmless(
     apart = [insertion for insertion in wanted if not _touches_markup(passage.source, insertion)]
     before = _rendered(passage.tokens)
     for attempt in (list(wanted), apart):
-        text, links = _rendered(inlines(insert(passage.source, attempt), definitions))
+        [linked] = PARSER.parseInline(insert(passage.source, attempt), definitions)
+        text, links = _rendered(linked.children or [])
         if (text, links - len(attempt)) == before:
             return attempt
     return []

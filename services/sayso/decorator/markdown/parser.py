@@ -8,7 +8,6 @@ from collections.abc import Callable
 
 from markdown_it import MarkdownIt, rules_inline
 from markdown_it.rules_inline import StateInline
-from markdown_it.token import Token
 
 _Rule = Callable[[StateInline, bool], bool]
 
@@ -33,15 +32,7 @@ def _parser() -> MarkdownIt:
     return parser
 
 
-_PARSER = _parser()
+PARSER = _parser()
 
 Definitions = dict[str, object]
-"""Filled by `blocks` with the document's link reference definitions."""
-
-
-def blocks(markdown: str, definitions: Definitions) -> list[Token]:
-    return _PARSER.parse(markdown, definitions)
-
-
-def inlines(content: str, definitions: Definitions) -> list[Token]:
-    return _PARSER.parseInline(content, definitions)[0].children or []
+"""Filled by `PARSER.parse` with the document's link reference definitions."""

@@ -7,10 +7,9 @@ from typing import NamedTuple
 
 from sayso.decorator.books import Catalog, series
 from sayso.decorator.references.citations import Citation, is_long
-from sayso.decorator.references.names import Work
-from sayso.decorator.references.owners import named_after, named_before
+from sayso.decorator.references.owners import UNKNOWN, named_after, named_before
+from sayso.decorator.references.reference import Work
 from sayso.decorator.references.scanning import before, ending, words
-from sayso.decorator.references.unknown_works import UNKNOWN
 from sayso.decorator.references.wording import AND, CONTRAST, RANGE, SET_OFF_TITLE
 
 _CHAINED = words(
@@ -41,14 +40,12 @@ def attribute(
     earlier: Work | None,
     catalog: Catalog,
 ) -> Iterator[Attribution]:
-    """An unknown work keeps the like numbers that follow, until another work is named."""
-    if not citations:
-        return
+    """After a citation of an unknown work, numbers of the same shape are taken to be its too.
+
+    That lasts until another work is named.
+    """
     unknown: dict[tuple[str, bool, str], int] = {}
     for found in reversed(list(_each_alone(text, citations, works, earlier, catalog))):
-        if not unknown and found.work != UNKNOWN:
-            yield found
-            continue
         citation, number = found.citation, found.citation.items[0].number
         shape = (citation.kind, is_long(number), series(number))
         if found.work == UNKNOWN and citation.has_keyword:
@@ -100,15 +97,16 @@ def _is_chained(text: str, citation: Citation, following: Citation) -> bool:
 
 
 def _speaks_for_the_sentence(text: str, citation: Citation, work: Work, catalog: Catalog) -> bool:
-    """An edition of the default book does, and so does a name after "all of the"."""
+    """Whether a work that ends a list of citations owns them all.
+
+    An edition of the default book does, and so does a name after "all of the".
+    """
     is_collective = work.title == catalog.default_title or before(_ALL_OF, text, work.start)
     return bool(is_collective and _ENUMERATION.fullmatch(text, citation.end, work.start))
 
 
 def _last_named(text: str, citation: Citation, named: Sequence[Work | None]) -> Work | None:
-    """Passing over works that cannot be meant: the IBC has no `R302`, and nor has the ADA."""
-    if not any(named):
-        return None
+    """The latest work that could have this number: neither the IBC nor the ADA has `R302`."""
     mark = series(citation.items[0].number) if citation.kind not in ("chapter", "appendix") else ""
     is_of_a_code = _THE_CODE.match(text, citation.end)
     works = [

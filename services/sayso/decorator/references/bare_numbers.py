@@ -80,7 +80,7 @@ def _is_set_apart(text: str, citation: Citation) -> bool:
 
 
 def _is_in_company(text: str, citation: Citation, book: BookIndex) -> bool:
-    """With other sections, in a sentence that cites the code, or beside its own subject."""
+    """Whether it is listed with other sections, near a citation, or beside its own subject."""
     number, start, end = citation.items[0]
     if sum("." in item.number and item.number in book.sections for item in citation.items) > 1:
         return True

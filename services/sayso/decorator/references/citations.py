@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from sayso.decorator.references.scanning import mentions, near_numbers, words
-from sayso.decorator.references.wording import JOINER, UNIT
+from sayso.decorator.references.wording import JOINER, UNIT_AFTER
 
 _KEYWORDS = {
     "section": r"(?:sub-?)?sec(?:-\n)?tions?(?:\(s\))?|sec(?:t|s|ts)?\b\.?|§§?|paragraphs?|para\.",
@@ -49,7 +49,6 @@ _PREFIX_GAP = re.compile(r"(?<=^\d\d[A-Z])\s?[-–\s.]\s?(?=\d{3})")
 _LETTER_GAP = re.compile(r"(?<=^[A-Z])[\s-]|(?<=\d)-(?=[A-Z]$)")
 _LONG = re.compile(r"[^.]*?\d{3}")
 _JOINER = words(JOINER)
-_UNIT = words(UNIT)
 _HYPHENATED = re.compile(r"-\w")
 _LIST_ENDS = words(
     r"\s?(?:[,.;:)\]&]|$)|\s(?:of|and|or|in|for|through|to|are|apply|both|also|sections?)\b"
@@ -122,7 +121,7 @@ def _item(match: re.Match[str]) -> Item:
 def _continues(last: Item, joiner: str, match: re.Match[str], is_plural: bool) -> bool:
     """Whether the next number is another of the list, and not a quantity that follows it."""
     text, number = match.string, match["number"]
-    if _UNIT.match(text, match.end()):
+    if UNIT_AFTER.match(text, match.end()):
         return False
     if match.re is _SECTION:
         if is_long(number) != is_long(last.number):

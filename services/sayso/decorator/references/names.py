@@ -2,10 +2,11 @@
 
 import re
 from functools import lru_cache
-from typing import Literal, NamedTuple
+from typing import NamedTuple
 
-from sayso.decorator.books import BookIndex, Catalog
+from sayso.decorator.books import Catalog
 from sayso.decorator.references import editions, other_works
+from sayso.decorator.references.reference import Work
 from sayso.decorator.references.scanning import at_words, before, ending, folded, mentions, words
 from sayso.decorator.references.wording import is_about_tax
 
@@ -36,18 +37,6 @@ _TAX_SECTION = words(r"\s(?:section\s|sec\.\s|§\s?)?(?!19|20)\d{2,4}[A-Z]?(?!\.
 _SOMEONE_ELSES = ending(r"\b(?:their|its|another|old|older|previous|prior|\w+'s)\s")
 
 
-class Work(NamedTuple):
-    start: int
-    end: int
-    family: Literal["ours", "code", "other"]
-    title: str | None = None
-    """Of the catalog's book, even if the catalog lacks the edition."""
-    year: int | None = None
-    book: BookIndex | None = None
-    name: tuple[int, int] | None = None
-    """The words to link. None for a vague name, such as "the building code"."""
-
-
 def find(text: str, catalog: Catalog) -> list[Work]:
     """In order, and the longest first where two start together. No `book` is chosen yet."""
     names = _compiled(catalog.names)
@@ -60,9 +49,8 @@ def find(text: str, catalog: Catalog) -> list[Work]:
         works += [
             _other(text, w, catalog) for w in others if inside.isdisjoint(range(w.start, w.end))
         ]
-    if "20" in text or "19" in text:
-        for match in at_words(text, ("19", "20"), _BARE_EDITION):
-            works.append(Work(*match.span(), "ours", year=int(match["year"])))
+    for match in at_words(text, ("19", "20"), _BARE_EDITION):
+        works.append(Work(*match.span(), "ours", year=int(match["year"])))
     works.sort(key=lambda work: (work.start, -work.end))
     return works
 
@@ -110,7 +98,7 @@ def _ours(match: re.Match[str], title: str) -> Work:
     return Work(dated.start, dated.end, "ours", title, dated.year, name=name)
 
 
-def _other(text: str, work: other_works.OtherWork, catalog: Catalog) -> Work:
+def _other(text: str, work: Work, catalog: Catalog) -> Work:
     """A plain "building code" is one of ours, where "the Seattle Building Code" is not."""
     name = " ".join(text[work.start : work.end].lower().split())
     title = next(

@@ -6,7 +6,7 @@ from sayso.decorator.books import BookIndex
 from sayso.decorator.references import citations
 from sayso.decorator.references.attribution import Attribution
 from sayso.decorator.references.scanning import REACH, before, closely_before, ending, words
-from sayso.decorator.references.wording import JOINER, UNIT, is_about_tax
+from sayso.decorator.references.wording import JOINER, UNIT_AFTER, is_about_tax
 
 _FOREIGN_NUMBERING = re.compile(r"\.0\d|\.\d{3}|\d{5}|^0")
 _THREE_DIGITS = re.compile(r"\d{3}")
@@ -28,7 +28,6 @@ _PREFIXED_BEFORE = ending(
 _STATUTE_TAIL = re.compile(r"\([a-z]\)")
 _SUPERSEDED = ending(r"\b(?:former(?:ly)?|old|previously|used\sto\sbe)\s")
 _OTHER_SENSE = ending(r"\b(?:cross|wall|I|we)[\s-]")
-_UNIT = words(UNIT)
 _HAS_CHAPTERS = words(
     r"\b(?:reports?|stud(?:y|ies)|manuals?|handbooks?|guides?|guidelines|textbooks?|EIR|"
     r"(?:general|specific|master|area|action|community|comprehensive|management)\splan|"
@@ -69,7 +68,7 @@ def _is_an_idiom(text: str, citation: citations.Citation, item: citations.Item) 
         or before(_STATUTE_BEFORE, text, citation.start)
         or is_about_tax(text, item.start)
         or before(_OTHER_SENSE, text, citation.start)
-        or (text[citation.start].islower() and _UNIT.match(text, item.end))
+        or (text[citation.start].islower() and UNIT_AFTER.match(text, item.end))
     )
 
 

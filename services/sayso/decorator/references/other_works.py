@@ -2,8 +2,8 @@
 
 import re
 from collections.abc import Iterator
-from typing import Literal, NamedTuple
 
+from sayso.decorator.references.reference import Work
 from sayso.decorator.references.scanning import at_each, at_words, before, mentions, words
 from sayso.decorator.references.wording import (
     is_proper,
@@ -72,28 +72,21 @@ _AS_ADJECTIVE = words(
 )
 
 
-class OtherWork(NamedTuple):
-    start: int
-    end: int
-    family: Literal["code", "other"]
-    """A `code` may number its sections just as the catalog's books do."""
-
-
-def find(text: str) -> Iterator[OtherWork]:
+def find(text: str) -> Iterator[Work]:
     capitals = [capital.start() for capital in _CAPITALS_START.finditer(text)]
     if capitals and _CAPITALS.search(text):
         for match in at_each(text, capitals, _STANDARD):
             if not _AS_ADJECTIVE.match(text, match.end()):
-                yield OtherWork(*match.span(), "other")
+                yield Work(*match.span(), "other")
         for match in at_each(text, capitals, _CODE_INITIALS):
             if match[0] not in _NOT_CODES:
-                yield OtherWork(*match.span(), "code")
+                yield Work(*match.span(), "code")
     if mentions(text, ("edition", "code", "version")):
         for match in at_words(text, ("old", "pr", "earlier"), _OTHER_EDITION):
-            yield OtherWork(*match.span(), "code")
+            yield Work(*match.span(), "code")
     for head in filter(_ends_a_name, at_words(text, _NOUNS, _HEAD)):
         start, is_code = _start_of_name(text, head.start()), head[0].lower().startswith("code")
-        yield OtherWork(start, head.end(), "code" if is_code else "other")
+        yield Work(start, head.end(), "code" if is_code else "other")
 
 
 def _ends_a_name(head: re.Match[str]) -> bool:

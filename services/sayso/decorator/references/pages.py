@@ -90,7 +90,7 @@ def _file_named_with(
 
 
 def _file_implied(passage: Passage, pages: re.Match[str], scope: Scope) -> str | None:
-    """That of a sheet or file named just before, else the current one."""
+    """The file that is named nearby, or that holds a sheet named nearby, or else the open one."""
     text, plan = passage.text, scope.plan
     if plan is None or _THIS_FILE.match(text, pages.end()):
         return scope.context.file

@@ -4,31 +4,30 @@ from collections.abc import Iterator, Sequence
 
 from sayso.decorator.books import BookIndex, series
 from sayso.decorator.markdown.passages import Passage
-from sayso.decorator.references import bare_numbers, citations, other_numbering, topics
+from sayso.decorator.references import bare_numbers, citations, other_numbering, works
 from sayso.decorator.references.attribution import Attribution, attribute
-from sayso.decorator.references.names import Work
-from sayso.decorator.references.reference import Outcome, Reference, Scope
+from sayso.decorator.references.reference import Outcome, Reference, Scope, Work
 from sayso.decorator.targets import Target
 
 
 def find(passages: Sequence[Passage], scope: Scope) -> Iterator[Reference]:
     if not scope.catalog.entries:
         return
-    for passage, named, earlier in topics.follow(passages, scope.catalog):
+    for passage, named, earlier in works.follow(passages, scope.catalog):
         text = passage.text
         cited = _outside(named, list(citations.find(text)))
         if not cited and not named:
             continue
-        spoken_for = set()
+        cited_works = set()
         for attribution in attribute(text, cited, named, earlier, scope.catalog):
             references = list(_references(passage, attribution, scope))
             is_linked = any(isinstance(found.outcome, Target) for found in references)
             work = attribution.work
             if work and attribution.is_explicit and (is_linked or work.book is None):
-                spoken_for.add(work.start)
+                cited_works.add(work.start)
             yield from references
         for work in named:
-            if work.book and work.name and work.start not in spoken_for:
+            if work.book and work.name and work.start not in cited_works:
                 yield Reference(passage, work.name, "book", scope.targets.book(work.book.book))
             elif work.name or work.family != "ours":
                 yield Reference(passage, (work.start, work.end), "book", "foreign")
@@ -36,8 +35,6 @@ def find(passages: Sequence[Passage], scope: Scope) -> Iterator[Reference]:
 
 def _outside(named: list[Work], found: list[citations.Citation]) -> list[citations.Citation]:
     """The 2022 of "2022 CBC" and the 101 of "NFPA 101" are no sections."""
-    if not named or not found:
-        return found
     inside = {offset for work in named for offset in range(work.start, work.end)}
     cited = []
     for citation in found:

@@ -27,22 +27,16 @@ class Claims:
 
     def __init__(self) -> None:
         self.references: dict[Passage, list[Reference]] = defaultdict(list)
-        self._taken: dict[Passage, bytearray] = {}
-        """A 1 for each character that is claimed."""
+        self._taken: dict[Passage, set[int]] = defaultdict(set)
+        """The offsets of the characters that are claimed."""
 
     def is_free(self, passage: Passage, span: tuple[int, int]) -> bool:
-        return self._marks(passage).find(1, *span) < 0
-
-    def _marks(self, passage: Passage) -> bytearray:
-        if passage not in self._taken:
-            self._taken[passage] = bytearray(len(passage.text))
-        return self._taken[passage]
+        return self._taken[passage].isdisjoint(range(*span))
 
     def add(self, references: Iterable[Reference]) -> None:
         for reference in references:
             if self.is_free(reference.passage, reference.span):
-                start, end = reference.span
-                self._marks(reference.passage)[start:end] = b"\1" * (end - start)
+                self._taken[reference.passage].update(range(*reference.span))
                 self.references[reference.passage].append(reference)
 
 

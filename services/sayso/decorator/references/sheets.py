@@ -20,7 +20,7 @@ from sayso.decorator.references.wording import (
     DOCUMENT,
     FUNCTION_WORDS,
     JOINER,
-    UNIT,
+    UNIT_AFTER,
     vocabulary,
     word_before,
 )
@@ -56,7 +56,6 @@ _ELSEWHERE = words(
     rf"\s(?:of|in|from)\s(?:[\w'-]+\s){{0,3}}(?:{DOCUMENT}|{_OTHER_SET})\b"
     r"|\s(?:of|in|from)\s(?:the\s|an?\s)?(?:another|other|different|neighbou?r\S*|adjacent)\s"
 )
-_QUANTITY = words(UNIT)
 _HYPHEN = re.compile("-")
 _LETTER = re.compile(r"[A-Za-z]")
 _DIGIT = re.compile(r"[0-9]")
@@ -179,7 +178,7 @@ def _has_its_title(text: str, found: _Id, scope: Scope) -> bool:
 def _is_sheet_number(text: str, found: _Id, keyword: re.Match[str] | None) -> bool:
     """Some sets number their sheets 1, 2, 3."""
     is_named = keyword and not keyword["word"].lower().startswith("page")
-    return bool(is_named and not _QUANTITY.match(text, found.end))
+    return bool(is_named and not UNIT_AFTER.match(text, found.end))
 
 
 def _same_shape(name: str, first: str) -> bool:

@@ -30,6 +30,7 @@ UNIT = (
     rf"|(?<!\.\d)(?<!\.\d\d)\s(?:{_COUNTED})(?![\w-]))"
 )
 """What makes the number before it a quantity. Only whole numbers count things."""
+UNIT_AFTER = words(UNIT)
 
 DOCUMENT = (
     r"(?:reports?|stud(?:y|ies)|spec(?:ification)?s?|manuals?|handbooks?|guides?|guidelines|"

@@ -1,6 +1,8 @@
-"""Reads plan and book files."""
+"""Reads plan and book files, one by one or from a folder."""
 
+import asyncio
 from collections import Counter
+from collections.abc import Callable
 from pathlib import Path
 from typing import TypeVar
 
@@ -15,6 +17,8 @@ from sayso.runtime.files import read_text
 from sayso.runtime.json_tree import spelled
 
 T = TypeVar("T", Plan, Book)
+
+_SUFFIXES = (".json", ".csv", ".tsv", ".txt")
 
 
 def read_plan(path: Path, project: str | None = None, file_id: str | None = None) -> Plan:
@@ -54,3 +58,26 @@ def describe(error: ValidationError) -> str:
     first, *others = error.errors()
     cause = first["msg"].replace("valid tuple", "list").removeprefix("Value error, ")
     return f"{spelled(first['loc'])}: {cause}" + (f" (and {len(others)} more)." if others else ".")
+
+
+class Folder:
+    """A source that holds `plans/ID.json` (or `.csv`, `.tsv`, `.txt`) and `books/ID.json`."""
+
+    def __init__(self, root: Path) -> None:
+        self._root = root
+
+    async def plan(self, plan_id: str) -> Plan:
+        return await asyncio.to_thread(
+            self._read, "plans", plan_id, lambda p: read_plan(p, plan_id)
+        )
+
+    async def book(self, book_id: str) -> Book:
+        return await asyncio.to_thread(self._read, "books", book_id, read_book)
+
+    def _read(self, kind: str, name: str, read: Callable[[Path], T]) -> T:
+        # The id comes from a browser, so it is compared with file names and never made into a path.
+        folder = self._root / kind
+        paths = [p for p in folder.glob("*") if p.stem == name and p.suffix.lower() in _SUFFIXES]
+        if len(paths) != 1:
+            raise SaysoError(f"{folder} has {len(paths) or 'no'} files for this id.")
+        return read(paths[0])

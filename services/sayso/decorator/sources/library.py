@@ -3,21 +3,29 @@
 import asyncio
 from collections.abc import AsyncIterator
 from contextlib import AsyncExitStack, asynccontextmanager
+from typing import Protocol
 
 from sayso.contracts.people import PageContext
 from sayso.decorator.books import Book, BookIndex, Catalog
 from sayso.decorator.plans import Plan, PlanIndex
 from sayso.decorator.references.reference import Scope
 from sayso.decorator.settings import DecoratorSettings
-from sayso.decorator.sources import plan_service, shared_cache
-from sayso.decorator.sources.folder import Folder
-from sayso.decorator.sources.index_cache import IndexCache
-from sayso.decorator.sources.port import Source
+from sayso.decorator.sources import plan_service
+from sayso.decorator.sources.cache import IndexCache, SharedCache, open_shared_cache
+from sayso.decorator.sources.files import Folder
+
+
+class Source(Protocol):
+    """Raises `SaysoError` if it is down, lacks the id, or gives something that cannot be used."""
+
+    async def plan(self, plan_id: str) -> Plan: ...
+
+    async def book(self, book_id: str) -> Book: ...
 
 
 class Library:
     def __init__(
-        self, source: Source, shared: shared_cache.SharedCache | None, settings: DecoratorSettings
+        self, source: Source, shared: SharedCache | None, settings: DecoratorSettings
     ) -> None:
         ttl = settings.cache_ttl
         self._plans = IndexCache(Plan, source.plan, PlanIndex, shared, ttl=ttl, capacity=256)
@@ -40,9 +48,6 @@ async def open_library(settings: DecoratorSettings) -> AsyncIterator[Library | N
             source = await stack.enter_async_context(plan_service.connect(address, settings))
         shared = None
         if url := settings.redis_url:
-            shared = await stack.enter_async_context(
-                shared_cache.connect(
-                    url.get_secret_value(), settings.cache_ttl, settings.source_timeout
-                )
-            )
+            connecting = open_shared_cache(url, settings.cache_ttl, settings.source_timeout)
+            shared = await stack.enter_async_context(connecting)
         yield Library(source, shared, settings) if source else None

@@ -1,7 +1,7 @@
 """Plans and books from the host app's gRPC service."""
 
 import asyncio
-from collections.abc import AsyncIterator, Awaitable
+from collections.abc import AsyncIterator, Awaitable, Callable
 from contextlib import asynccontextmanager
 from typing import TypeVar
 
@@ -9,14 +9,15 @@ import grpc
 from google.protobuf.message import Message
 from pydantic import ValidationError
 
+from sayso.contracts.base import SaysoError
 from sayso.contracts.plans import plans_pb2, plans_pb2_grpc
 from sayso.decorator.books import Book
 from sayso.decorator.plans import Plan
 from sayso.decorator.settings import DecoratorSettings
 from sayso.decorator.sources.files import describe
-from sayso.decorator.sources.port import SourceError
 
 T = TypeVar("T", Plan, Book)
+_Call = Callable[..., Awaitable[Message]]
 
 _OPTIONS = (
     ("grpc.max_receive_message_length", 32 * 1024 * 1024),
@@ -34,27 +35,22 @@ class PlanService:
 
     async def plan(self, plan_id: str) -> Plan:
         request = plans_pb2.GetArchitecturalPlanRequest(architectural_plan_id=plan_id)
-        call = self._stub.GetArchitecturalPlan
-        reply = call(request, timeout=self._timeout, metadata=self._metadata)
-        return await _read(Plan, plan_id, reply)
+        return await self._read(Plan, plan_id, self._stub.GetArchitecturalPlan, request)
 
     async def book(self, book_id: str) -> Book:
         request = plans_pb2.GetIccBookTableOfContentsRequest(icc_book_id=book_id)
-        call = self._stub.GetIccBookTableOfContents
-        reply = call(request, timeout=self._timeout, metadata=self._metadata)
-        return await _read(Book, book_id, reply)
+        return await self._read(Book, book_id, self._stub.GetIccBookTableOfContents, request)
 
-
-async def _read(shape: type[T], asked_for: str, reply: Awaitable[Message]) -> T:
-    try:
-        message = await reply
-        fields = {name: getattr(message, name) for name in shape.model_fields} | {"id": asked_for}
-        # A field that is not set reads as "" or 0, which the rules take as absent.
-        return await asyncio.to_thread(shape.model_validate, fields, from_attributes=True)
-    except grpc.aio.AioRpcError as error:
-        raise SourceError(f"{error.code().name}: {error.details()}") from None
-    except ValidationError as error:
-        raise SourceError(describe(error)) from None
+    async def _read(self, shape: type[T], wanted: str, call: _Call, request: Message) -> T:
+        try:
+            message = await call(request, timeout=self._timeout, metadata=self._metadata)
+            fields = {name: getattr(message, name) for name in shape.model_fields} | {"id": wanted}
+            # A field that is not set reads as "" or 0, which the rules take as absent.
+            return await asyncio.to_thread(shape.model_validate, fields, from_attributes=True)
+        except grpc.aio.AioRpcError as error:
+            raise SaysoError(f"{error.code().name}: {error.details()}") from None
+        except ValidationError as error:
+            raise SaysoError(describe(error)) from None
 
 
 @asynccontextmanager

@@ -73,16 +73,19 @@ async def _consumers(bus: Bus) -> list[Finding]:
 async def _consumer(bus: Bus, consumer: subjects.Consumer) -> Finding | None:
     """Check a consumer's settings, and that some worker is asking it for messages.
 
-    A worker has no request open for an instant between two, so several samples are taken.
+    Between two of its requests a worker briefly has none open, so this looks several times.
     """
+    wanted = consumer_config(consumer)
+    checked = ("filter_subject", "ack_wait", "max_ack_pending", "max_deliver")
     progress = set()
     for _ in range(_SAMPLES):
         try:
             info = await bus.js.consumer_info(consumer.stream, consumer.name)
         except NotFoundError:
             return Finding("fail", f"Missing: consumer {consumer.name}. Run `sayso provision`.")
-        if fault := _consumer_fault(info.config, consumer):
-            return fault
+        if wrong := [key for key in checked if getattr(info.config, key) != getattr(wanted, key)]:
+            fault = f"Consumer {consumer.name} has a wrong {', '.join(wrong)}."
+            return Finding("fail", f"{fault} {_PROVISION}")
         progress.add(info.delivered.consumer_seq if info.delivered else 0)
         if info.num_waiting or len(progress) > 1:
             return None
@@ -94,12 +97,6 @@ async def _consumer(bus: Bus, consumer: subjects.Consumer) -> Finding | None:
         f"No worker is free on {consumer.name}, which has {waiting} waiting. "
         f"Start `sayso serve {service}`, or add a replica.",
     )
-
-
-def _longest_turn(agent: AgentSettings) -> float:
-    """The seconds that a turn lasts if every step and every call uses its whole timeout."""
-    call = agent.verdict_timeout + agent.approval_timeout + agent.result_timeout
-    return agent.max_steps * (agent.step_timeout + call)
 
 
 def _config_faults(found: api.StreamConfig, wanted: api.StreamConfig) -> Iterator[Finding]:
@@ -147,7 +144,9 @@ async def _store(bus: Bus) -> Finding:
 
 
 def _retention_faults(events: api.StreamConfig, agent: AgentSettings) -> Iterator[Finding]:
-    longest = _longest_turn(agent)
+    # A turn lasts longest if every step and every call uses its whole timeout.
+    call = agent.verdict_timeout + agent.approval_timeout + agent.result_timeout
+    longest = agent.max_steps * (agent.step_timeout + call)
     if events.max_age and events.max_age < longest:
         yield Finding(
             "warn",
@@ -155,13 +154,3 @@ def _retention_faults(events: api.StreamConfig, agent: AgentSettings) -> Iterato
             f"{longest / _HOUR:.4g} h, and without its first event it never expires. "
             f"Set SAYSO_EVENT_RETENTION_DAYS={ceil(longest / _DAY)} and run `sayso provision`.",
         )
-
-
-def _consumer_fault(found: api.ConsumerConfig, consumer: subjects.Consumer) -> Finding | None:
-    wanted = consumer_config(consumer)
-    names = ("filter_subject", "ack_wait", "max_ack_pending", "max_deliver")
-    if wrong := [name for name in names if getattr(found, name) != getattr(wanted, name)]:
-        return Finding(
-            "fail", f"Consumer {consumer.name} has a wrong {', '.join(wrong)}. {_PROVISION}"
-        )
-    return None

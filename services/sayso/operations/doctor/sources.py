@@ -5,10 +5,12 @@ from pathlib import Path
 
 from redis.exceptions import AuthenticationError, RedisError, ResponseError
 
+from sayso.contracts.base import SaysoError
 from sayso.decorator.settings import DecoratorSettings
-from sayso.decorator.sources import plan_service, shared_cache
-from sayso.decorator.sources.folder import Folder
-from sayso.decorator.sources.port import Source, SourceError
+from sayso.decorator.sources import plan_service
+from sayso.decorator.sources.cache import open_shared_cache
+from sayso.decorator.sources.files import Folder
+from sayso.decorator.sources.library import Source
 from sayso.operations.doctor.findings import Finding, is_set
 from sayso.operations.terminal import count
 from sayso.runtime.settings import load
@@ -31,7 +33,7 @@ async def check_redis() -> AsyncIterator[Finding]:
         return
     key = f"sayso:v1:{_PROBE}"
     try:
-        async with shared_cache.connect(url.get_secret_value(), 1, 1) as cache, cache.fetching(key):
+        async with open_shared_cache(url, 1, 1) as cache, cache.fetching(key):
             await cache.write(key, b"{}", b"")
             await cache.read(key)
     except AuthenticationError:
@@ -71,12 +73,12 @@ async def _read(source: Source, plan_ids: Sequence[str], book_ids: Sequence[str]
     for plan_id in plan_ids:
         try:
             books += (await source.plan(plan_id)).books
-        except SourceError as error:
+        except SaysoError as error:
             faults.append(_fault(f"Plan {plan_id}", error))
     for book_id in dict.fromkeys(books):
         try:
             await source.book(book_id)
-        except SourceError as error:
+        except SaysoError as error:
             faults.append(_fault(f"Book {book_id}", error))
     if faults or not (plan_ids or books):
         return faults
@@ -85,15 +87,15 @@ async def _read(source: Source, plan_ids: Sequence[str], book_ids: Sequence[str]
 
 
 async def _probe(source: Source) -> Finding:
-    """Ask for a plan that does not exist. A refusal shows that the service is running."""
+    """Ask for a plan that does not exist. A "not found" shows that the service is running."""
     try:
         await source.plan(_PROBE)
-    except SourceError as error:
+    except SaysoError as error:
         if not str(error).startswith(("NOT_FOUND", "INVALID_ARGUMENT")):
             return _fault("The plan service", error)
     return Finding("ok", "The plan service answers. Add --project ID to read a plan and its books.")
 
 
-def _fault(subject: str, error: SourceError) -> Finding:
+def _fault(subject: str, error: SaysoError) -> Finding:
     advice = _ADVICE.get(str(error).partition(":")[0], "")
     return Finding("fail", f"{subject}: {str(error).rstrip('.')}. {advice}".rstrip())

@@ -1,1 +1,0 @@
-"""The Gemini API, through google-genai."""

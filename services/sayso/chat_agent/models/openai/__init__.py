@@ -1,1 +1,0 @@
-"""OpenAI, and any server with its chat completions API, through the openai SDK."""
