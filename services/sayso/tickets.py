@@ -16,6 +16,9 @@ def mint_ticket(
     key: str | bytes,
     issuer: str,
     projects: Iterable[str] = (),
+    tools: Iterable[str] | None = None,
+    assistant: str | None = None,
+    name: str | None = None,
     lifetime: int = 300,
     algorithm: str = "HS256",
     key_id: str | None = None,
@@ -23,10 +26,14 @@ def mint_ticket(
     """A ticket for the signed-in user `subject`, good for `lifetime` seconds.
 
     `key` is the shared secret. With JWKS it is a private key in PEM, and `key_id` names it.
-    `projects` are those that the user's page context may name.
+    `projects` are those that the user's page context may name. `tools` are the names or patterns,
+    such as `issue*`, of the only tools that the user may use. `assistant` chooses one of the
+    manifest's assistants, and `name` is what the model may call the user.
     """
     if isinstance(projects, str):
         raise TypeError("`projects` is a list of project ids, not one id.")
+    if isinstance(tools, str):
+        raise TypeError("`tools` is a list of names or patterns, not one name.")
     now = int(time.time())
     claims = {
         "iss": issuer,
@@ -36,4 +43,6 @@ def mint_ticket(
         "exp": now + lifetime,
         "projects": [str(project) for project in projects],
     }
+    given = {"tools": None if tools is None else list(tools), "assistant": assistant, "name": name}
+    claims |= {claim: value for claim, value in given.items() if value is not None}
     return jwt.encode(claims, key, algorithm, headers={"kid": key_id} if key_id else None)

@@ -10,6 +10,7 @@ import pytest
 from sayso.chat_agent.models.bedrock import request as bedrock
 from sayso.chat_agent.models.port import Prompt
 from sayso.chat_agent.prompting import prompts
+from sayso.chat_agent.rules import scopes
 from sayso.chat_agent.rules.decide import decide
 from sayso.chat_agent.rules.evolve import evolve_all
 from sayso.chat_agent.rules.internal_commands import Attempt, BeginAttempt, FinishStep
@@ -18,8 +19,9 @@ from sayso.chat_agent.service import policy_of
 from sayso.chat_agent.settings import AgentSettings
 from sayso.contracts.commands import Accept, Approve, Report, Send
 from sayso.contracts.history import ModelReply, Reasoning, Text, ToolUse
-from sayso.contracts.manifest import Tool
+from sayso.contracts.manifest import Manifest, Tool
 from sayso.contracts.people import User
+from sayso.contracts.scope import Access
 from sayso.contracts.subjects import Address
 from sayso.testing import check_bedrock_request
 from sayso.testing.bedrock_rules import reasoning_signature
@@ -53,13 +55,20 @@ class Story:
         self.state, self.now = Conversation(), datetime(2030, 1, 1, tzinfo=UTC)
         self.entries, self.store_full = [], False
         self.address = Address(USER.owner, "c")
+        self.access = Access()
         self._ids = itertools.count()
         self.deploy(**settings)
 
-    def deploy(self, tools=None, **settings):
+    def deploy(self, tools=None, manifest=None, **settings):
         self.settings = AgentSettings(manifest="unused", **settings)
         tools = list(TOOLS.values()) if tools is None else tools
-        self.policy = policy_of(self.settings, tools, "bedrock:test")
+        manifest = Manifest(tools=tools, **manifest or {})
+        self.policy = policy_of(self.settings, manifest, "bedrock:test")
+
+    @property
+    def offer(self):
+        started = next(e for e in reversed(self.events) if e.type == "turn.started")
+        return scopes.offer(self.policy, started.scope)
 
     @property
     def events(self):
@@ -72,7 +81,7 @@ class Story:
         command_id, now = f"c{next(self._ids)}", self.now
         context = CommandContext(
             self.policy, self.address, command_id, now, now, user=USER, store_full=self.store_full
-        )
+        )._replace(access=self.access)
         events = decide(self.state, command, context)
         self.state = evolve_all(self.state, events, now)
         if events:
@@ -81,8 +90,8 @@ class Story:
 
     def request(self):
         """What Bedrock would be sent now. The stand-in's rules must accept it."""
-        messages = prompts.messages(self.state, self.policy.setup)
-        prompt = Prompt(self.settings.system_prompt, list(self.policy.tools.values()), messages)
+        messages = prompts.messages(self.state, self.offer.setup)
+        prompt = Prompt(self.offer.system_prompt, self.offer.listed, messages)
         body = bedrock.arguments(prompt, self.settings)
         check_bedrock_request(body)
         return body
@@ -109,7 +118,7 @@ class Story:
             parts.insert(0, Reasoning(opaque={"reasoningContent": thought}))
         has_calls = any(isinstance(part, ToolUse) for part in parts)
         reply = ModelReply(parts=parts, stop=stop or ("tool_use" if has_calls else "finished"))
-        return FinishStep(attempt, reply, prompts.binding(self.state, self.policy.setup))
+        return FinishStep(attempt, reply, prompts.binding(self.state, self.offer.setup))
 
     def model_says(self, *parts, **options):
         self.request()

@@ -47,6 +47,7 @@ export interface Send {
   type: "send";
   text: string;
   context: PageContext;
+  client?: Client | null;
 }
 /**
  * What the user is looking at.
@@ -61,6 +62,27 @@ export interface PageContext {
   details: {
     [k: string]: string;
   };
+}
+/**
+ * What a page says about itself. It can narrow what the ticket permits, and never widen it.
+ */
+export interface Client {
+  /**
+   * The names in its registry. None means that it can run every tool.
+   */
+  tools?: string[] | null;
+  /**
+   * An IANA name, such as `Europe/Paris`.
+   */
+  time_zone?: string | null;
+  /**
+   * A language tag, such as `fr-FR`.
+   */
+  locale?: string | null;
+  /**
+   * It keeps whole results, and can run `sayso_query` on them.
+   */
+  can_query?: boolean;
 }
 /**
  * End the turn if it is still open.
@@ -214,6 +236,7 @@ export interface TurnStarted {
    * A fingerprint of the model, the system prompt and the manifest.
    */
   setup: string;
+  scope?: Scope;
 }
 /**
  * The issuer and subject of a ticket.
@@ -235,6 +258,22 @@ export interface PageContext1 {
   details: {
     [k: string]: string;
   };
+}
+/**
+ * The tools that the turn may use. Browsers are not sent this.
+ */
+export interface Scope {
+  assistant?: string | null;
+  /**
+   * The ticket's names and patterns.
+   */
+  permitted?: string[] | null;
+  page_has?: string[] | null;
+  /**
+   * Only the shorter of `page_has` and `page_lacks` is recorded.
+   */
+  page_lacks?: string[];
+  can_query?: boolean;
 }
 /**
  * The turn is over, and each of its calls is closed.
@@ -362,6 +401,18 @@ export interface Tool {
    * The method and path, such as `GET /books/{id}`. It says which arguments fill the path.
    */
   operation?: string | null;
+  /**
+   * How much of a result the model gets, in place of `SAYSO_RESULT_BYTES`.
+   */
+  result_bytes?: number | null;
+  /**
+   * The response headers to pass on, such as `X-Total-Count`.
+   */
+  headers?: string[];
+  /**
+   * It only changes what the page shows, so it runs without a card.
+   */
+  moves_page?: boolean;
 }
 /**
  * The user's edit does not fit the manifest. The call waits again, as it was before.

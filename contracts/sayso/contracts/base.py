@@ -1,9 +1,9 @@
 """The base class and the small types that every contract uses."""
 
 import hashlib
-from typing import Annotated
+from typing import Annotated, Any
 
-from pydantic import BaseModel, ConfigDict, GetPydanticSchema, JsonValue, StringConstraints
+from pydantic import BaseModel, ConfigDict, Field, GetPydanticSchema, JsonValue, StringConstraints
 from pydantic_core.core_schema import any_schema
 
 Id = Annotated[str, StringConstraints(pattern=r"^[A-Za-z0-9_-]{1,64}$")]
@@ -23,6 +23,11 @@ class Record(BaseModel):
         use_attribute_docstrings=True,
         json_schema_serialization_defaults_required=True,
     )
+
+
+def optional(default: Any = None, **constraints: Any) -> Any:
+    """A field that is written only when it is set, so records without it stay as they were."""
+    return Field(default=default, exclude_if=lambda value: value == default, **constraints)
 
 
 class SaysoError(Exception):

@@ -4,13 +4,14 @@ from typing import Annotated, Literal
 
 from pydantic import AwareDatetime, Field, StringConstraints
 
-from sayso.contracts.base import Id, Json, JsonObject, Record, digest
+from sayso.contracts.base import Id, Json, JsonObject, Record, digest, optional
 from sayso.contracts.events import Problem
 from sayso.contracts.limits import MESSAGE_CHARACTERS, REASON_CHARACTERS
 from sayso.contracts.links import Decoration
 from sayso.contracts.manifest import Tool
 from sayso.contracts.people import PageContext, User
 from sayso.contracts.results import CallError
+from sayso.contracts.scope import Access, Client
 
 Nonce = Annotated[str, StringConstraints(min_length=16, max_length=128)]
 """Random, and kept only in the memory of the page that made it."""
@@ -24,6 +25,7 @@ class Send(Record):
     type: Literal["send"] = "send"
     text: Annotated[str, StringConstraints(max_length=MESSAGE_CHARACTERS, pattern=r"\S")]
     context: PageContext = PageContext()
+    client: Client | None = optional()
 
 
 class Stop(Record):
@@ -175,6 +177,8 @@ class Order(Record):
     id: Id
     command: Command
     user: User | None = None
+    access: Access = optional(Access())
+    """From the ticket that the user held when they sent the command."""
     reply_token: Annotated[str, StringConstraints(pattern=r"^[\w-]+\.[\w-]+$")] | None = None
     refusal: Problem | None = None
     """The gateway's refusal. It holds unless an earlier copy of the command was carried out."""

@@ -5,12 +5,13 @@ from typing import Annotated, Literal, get_args
 
 from pydantic import AwareDatetime, Field, SerializeAsAny, field_validator
 
-from sayso.contracts.base import Id, Json, JsonObject, Record
+from sayso.contracts.base import Id, Json, JsonObject, Record, optional
 from sayso.contracts.history import ModelReply, Usage
 from sayso.contracts.links import Decoration
 from sayso.contracts.manifest import Tool
 from sayso.contracts.people import PageContext, User
 from sayso.contracts.results import CallError
+from sayso.contracts.scope import Scope
 
 CallStatus = Literal[
     "ok", "error", "unknown", "declined", "rejected", "expired", "superseded", "cancelled"
@@ -37,6 +38,8 @@ class TurnStarted(Record):
     context: PageContext
     setup: str
     """A fingerprint of the model, the system prompt and the manifest."""
+    scope: Scope = optional(Scope())
+    """The tools that the turn may use. Browsers are not sent this."""
 
 
 class TurnEnded(Record):
@@ -280,10 +283,13 @@ def for_subscribers(events: Iterable[Record]) -> list[PublicEvent]:
     return [event for event in events if isinstance(event, _ForSubscribers)]
 
 
+_NOT_FOR_BROWSERS = {"scope": Scope()}
+
+
 def for_browsers(events: Iterable[Record]) -> list[BrowserEvent]:
     """An allowlist, so that a call which failed the manifest leaves no trace in any frame."""
     return [
-        event
+        event.model_copy(update=_NOT_FOR_BROWSERS) if isinstance(event, TurnStarted) else event
         for event in events
         if isinstance(event, _ForBrowsers) and (not isinstance(event, CallClosed) or event.shown)
     ]

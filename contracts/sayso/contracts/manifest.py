@@ -1,13 +1,26 @@
 """The manifest: every call that the model may propose."""
 
 import json
+from collections.abc import Collection
+from fnmatch import filter as fitting
 from typing import Annotated, Literal
 
 from pydantic import ConfigDict, Field, StringConstraints
 
-from sayso.contracts.base import JsonObject, Record, digest
+from sayso.contracts.base import Id, JsonObject, Record, digest, optional
+from sayso.contracts.limits import FRAME_BYTES
 
 Risk = Literal["read", "write", "destructive"]
+
+ToolPattern = Annotated[str, StringConstraints(pattern=r"^[a-zA-Z0-9_*?-]{1,64}$")]
+"""A tool's name, in which `*` stands for any characters and `?` for one."""
+
+OWN_TOOL_NAMES = ("sayso_query", "sayso_find_tools", "sayso_call")
+
+
+def matching(names: frozenset[str], patterns: Collection[str]) -> frozenset[str]:
+    wild = (pattern for pattern in patterns if "*" in pattern or "?" in pattern)
+    return names.intersection(patterns).union(*(fitting(names, pattern) for pattern in wild))
 
 
 class Tool(Record):
@@ -18,16 +31,35 @@ class Tool(Record):
     """A JSON Schema whose root is an object."""
     projection: list[str] | None = None
     """The response's fields to keep, as dotted paths that pass through lists. None keeps all."""
-    operation: str | None = Field(
-        default=None, pattern=r"^[A-Z]+ /", exclude_if=lambda operation: operation is None
-    )
+    operation: str | None = optional(pattern=r"^[A-Z]+ /")
     """The method and path, such as `GET /books/{id}`. It says which arguments fill the path."""
+    result_bytes: int | None = optional(ge=256, le=FRAME_BYTES // 2)
+    """How much of a result the model gets, in place of `SAYSO_RESULT_BYTES`."""
+    headers: list[Annotated[str, StringConstraints(pattern=r"^[A-Za-z0-9_-]{1,64}$")]] = optional(
+        []
+    )
+    """The response headers to pass on, such as `X-Total-Count`."""
+    moves_page: bool = optional(False)
+    """It only changes what the page shows, so it runs without a card."""
 
     @property
     def fingerprint(self) -> str:
         """Differs whenever a card for this tool would show or allow something else."""
         shown = [self.name, self.description, self.risk, self.arguments, self.projection]
-        return digest(json.dumps(shown, sort_keys=True))
+        # These count only when they are set, so that stored allowances outlive an upgrade.
+        added = self.model_dump(include={"result_bytes", "headers", "moves_page"})
+        return digest(json.dumps([*shown, added] if added else shown, sort_keys=True))
+
+
+class Assistant(Record):
+    """What a ticket's `assistant` claim chooses."""
+
+    model_config = ConfigDict(extra="forbid")
+
+    instructions: str | None = optional()
+    """Added to the system prompt, after the manifest's own."""
+    tools: list[ToolPattern] | None = optional()
+    """Names or patterns. Without this, it has every tool."""
 
 
 class Manifest(Record):
@@ -39,4 +71,11 @@ class Manifest(Record):
     editor_schema: str | None = Field(default=None, alias="$schema", exclude=True)
     """Where an editor finds the JSON Schema of manifests. Sayso does not read it."""
     version: Literal[1] = 1
+    instructions: str | None = optional()
+    """Added to the system prompt."""
+    search: bool = optional(False)
+    """The model searches for tools, and is not sent them all."""
+    pinned: list[ToolPattern] = optional([])
+    """With `search`, the tools that the model is always sent."""
+    assistants: dict[Id, Assistant] = optional({})
     tools: list[Annotated[Tool, Field(json_schema_extra={"unevaluatedProperties": False})]]

@@ -25,6 +25,7 @@ from sayso.contracts.commands import STORE_FULL, Command, Erase, Send, fingerpri
 from sayso.contracts.events import Event, Problem
 from sayso.contracts.log import Entry
 from sayso.contracts.people import User
+from sayso.contracts.scope import Access
 from sayso.contracts.subjects import Address
 from sayso.event_store.conversation_log import Logged, read_entry
 from sayso.event_store.stored import RACES, Conflict, append
@@ -48,6 +49,7 @@ class Request(NamedTuple):
     queued_at: datetime | None = None
     refusal: Problem | None = None
     """The gateway's, which holds unless the command was carried out before."""
+    access: Access = Access()
 
     @property
     def fingerprint(self) -> str | None:
@@ -114,6 +116,7 @@ class Conversations:
             queued_at=request.queued_at or now,
             head=replay.head.sequence,
             user=request.user,
+            access=request.access,
             store_full=self._store_is_full(),
         )
 

@@ -14,18 +14,19 @@ from sayso.chat_agent.rules.state import Policy
 from sayso.chat_agent.settings import AgentSettings
 from sayso.chat_agent.step import Agent, Step
 from sayso.contracts.base import digest
-from sayso.contracts.manifest import Tool
+from sayso.contracts.manifest import Manifest
 from sayso.manifest.loading import load_manifest
 from sayso.messaging.app import run_app
 from sayso.messaging.bus import Bus
 from sayso.runtime.tasks import background
 
 
-def policy_of(settings: AgentSettings, tools: list[Tool], model_name: str) -> Policy:
+def policy_of(settings: AgentSettings, manifest: Manifest, model_name: str) -> Policy:
     # The model never sees `operation`, so a change of it must not invalidate stored reasoning.
-    definitions = (tool.model_dump_json(exclude={"operation"}) for tool in tools)
+    definitions = (tool.model_dump_json(exclude={"operation"}) for tool in manifest.tools)
     return Policy(
-        tools={tool.name: tool for tool in tools},
+        manifest=manifest,
+        system_prompt=settings.system_prompt,
         setup=digest(model_name, settings.system_prompt, *definitions),
         open_turns_per_user=settings.open_turns_per_user,
         max_steps=settings.max_steps,
@@ -42,12 +43,12 @@ def policy_of(settings: AgentSettings, tools: list[Tool], model_name: str) -> Po
 
 @asynccontextmanager
 async def running(bus: Bus, settings: AgentSettings) -> AsyncIterator[None]:
-    tools = load_manifest(settings.manifest).tools
+    manifest = load_manifest(settings.manifest)
     model = open_model(settings, settings.model_concurrency)
-    policy = policy_of(settings, tools, model.name)
+    policy = policy_of(settings, manifest, model.name)
     store = StoreGauge(bus, settings.store_soft_limit)
     conversations = Conversations(bus, policy, settings.cached_conversations, store.is_full)
-    agent, steps = Agent(bus, conversations, model, tools, settings), set[Step]()
+    agent, steps = Agent(bus, conversations, model, settings), set[Step]()
     # They drain in this order, so commands are still served while the last steps finish.
     routers = (
         steps_router(agent, steps),

@@ -6,6 +6,7 @@ import secrets
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
+from datetime import datetime
 
 import structlog
 
@@ -14,7 +15,7 @@ from sayso.chat_agent.conversations import Conversations, Request
 from sayso.chat_agent.drafts import Draft
 from sayso.chat_agent.models.port import Model, ModelError, Prompt
 from sayso.chat_agent.prompting import prompts, summaries
-from sayso.chat_agent.rules import problems, turns
+from sayso.chat_agent.rules import problems, scopes, turns
 from sayso.chat_agent.rules.internal_commands import (
     Attempt,
     BeginAttempt,
@@ -27,7 +28,6 @@ from sayso.chat_agent.rules.state import Conversation, Refused
 from sayso.chat_agent.settings import AgentSettings
 from sayso.contracts.events import HistorySummarised, Problem, StepRequested
 from sayso.contracts.history import Message, ModelReply, Text
-from sayso.contracts.manifest import Tool
 from sayso.contracts.subjects import Address
 from sayso.messaging.bus import Bus
 from sayso.messaging.retries import backoff
@@ -43,7 +43,6 @@ class Agent:
     bus: Bus
     conversations: Conversations
     model: Model
-    tools: list[Tool]
     settings: AgentSettings
 
 
@@ -96,11 +95,14 @@ class Step:
         return state, turns.latest_attempt(state, turn, step)
 
     async def _attempt(self, state: Conversation, attempt: Attempt) -> None:
-        agent, setup = self._agent, self._agent.conversations.policy.setup
+        agent = self._agent
         if summaries.is_due(state, self._budget):
             state = await self._summarise(state, attempt)
-        prompt = Prompt(agent.settings.system_prompt, agent.tools, prompts.messages(state, setup))
-        waiting_since = state.turn.step_requested_at if state.turn else None
+        turn = turns.held_by(state, attempt)
+        offer = scopes.offer(agent.conversations.policy, turn.scope)
+        setup = offer.setup
+        prompt = Prompt(offer.system_prompt, offer.listed, prompts.messages(state, setup))
+        waiting_since: datetime | None = turn.step_requested_at
 
         def on_text(text: str) -> None:
             nonlocal waiting_since

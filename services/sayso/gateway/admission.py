@@ -7,8 +7,10 @@ from typing import Any
 
 import jwt
 import structlog
+from pydantic import ValidationError
 
 from sayso.contracts.people import User
+from sayso.contracts.scope import Access
 from sayso.gateway.settings import TicketSettings
 from sayso.tickets import AUDIENCE
 
@@ -16,6 +18,11 @@ log = structlog.get_logger()
 
 PUBLIC_KEY_ALGORITHMS = ["RS256", "ES256", "EdDSA"]
 _CLOCK_SKEW = 5
+_EXPECTED = {
+    "tools": 'a list of tool names or patterns, such as ["listBooks", "issue*"]',
+    "assistant": "the name of one of the manifest's assistants",
+    "name": "a string of at most 200 characters",
+}
 
 
 class BadTicket(Exception):
@@ -31,6 +38,7 @@ class Ticket:
     user: User
     projects: frozenset[str]
     expires_at: float
+    access: Access
 
     @property
     def seconds_left(self) -> float:
@@ -86,7 +94,12 @@ class Verifier:
         if expires_at > time.time() + longest + _CLOCK_SKEW:
             raise BadTicket(f"The ticket must expire within {longest:g} seconds.")
         user = User(issuer=claims["iss"], subject=claims["sub"])
-        return Ticket(user, frozenset(projects), expires_at)
+        try:
+            access = Access.model_validate(claims)
+        except ValidationError as error:
+            claim = str(error.errors()[0]["loc"][0])
+            raise BadTicket(f"The ticket's `{claim}` must be {_EXPECTED[claim]}.") from None
+        return Ticket(user, frozenset(projects), expires_at, access)
 
 
 def _explain(error: Exception) -> str:

@@ -75,6 +75,7 @@ class Submitter:
             id=frame.id,
             command=frame.command,
             user=ticket.user,
+            access=ticket.access,
             reply_token=self._reply_token,
             # The agent gives this refusal, since only it knows if an earlier copy was carried out.
             refusal=_rate_limited(quota) if is_limited and not is_counted else None,

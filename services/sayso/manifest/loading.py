@@ -9,7 +9,7 @@ from pydantic_core import ErrorDetails
 
 from sayso.contracts.base import SaysoError
 from sayso.contracts.limits import FRAME_BYTES
-from sayso.contracts.manifest import Manifest, Tool
+from sayso.contracts.manifest import OWN_TOOL_NAMES, Assistant, Manifest, Tool, matching
 from sayso.manifest.documents import Document, read_document
 from sayso.manifest.schema_faults import Faults, schema_faults, suggestion
 from sayso.runtime.json_tree import Place, compact, quoted, size_in_bytes, spelled
@@ -17,6 +17,7 @@ from sayso.runtime.json_tree import Place, compact, quoted, size_in_bytes, spell
 TOOL_BYTES = FRAME_BYTES
 """A tool's definition travels with every card."""
 
+_PATTERNS = 'must be a list of tool names or patterns, such as ["listBooks", "issue*"].'
 _EXPECTED = {
     "name": "must be 1 to 64 of a-z, A-Z, 0-9, _ and -, as Bedrock requires.",
     "description": "must be text that tells the model and the user what the tool does.",
@@ -24,6 +25,14 @@ _EXPECTED = {
     "arguments": 'must be a JSON Schema with "type": "object", or be left out.',
     "projection": 'must be a list of dotted paths, such as ["id", "author.name"].',
     "operation": 'must be a method and a path, such as "GET /books/{id}".',
+    "result_bytes": f"must be a whole number from 256 to {FRAME_BYTES // 2}.",
+    "headers": 'must be a list of header names, such as ["X-Total-Count"].',
+    "moves_page": "must be true or false.",
+    "search": "must be true or false.",
+    "instructions": "must be text.",
+    "pinned": _PATTERNS,
+    "assistants": "must give each assistant's name (1 to 64 of a-z, A-Z, 0-9, _ and -) an object "
+    'with "instructions" and "tools".',
     "version": "must be the number 1. A higher one needs a newer Sayso.",
     "tools": "must be a list. For no tools, write [].",
     "$schema": "must be text.",
@@ -50,11 +59,26 @@ def _manifest_faults(document: Document) -> list[str]:
     for index, tool in enumerate(tools):
         faults += [(("tools", index, *place), cause) for place, cause in tool_faults(tool)]
     names = Counter(name for tool in tools if (name := _name(tool)))
+    if not faults:
+        faults += _unmatched_patterns(root, frozenset(names))
     return [f"{_label(place, tools)} {cause}" for place, cause in faults] + [
         f"tool {quoted(name)}: {count} tools have this name."
         for name, count in names.items()
         if count > 1
     ]
+
+
+def _unmatched_patterns(root: dict[str, Any], names: frozenset[str]) -> Faults:
+    lists: dict[Place, list[str] | None] = {("pinned",): root.get("pinned")}
+    for name, assistant in root.get("assistants", {}).items():
+        lists["assistants", name, "tools"] = assistant.get("tools")
+    for place, patterns in lists.items():
+        for pattern in patterns or ():
+            if not matching(names, [pattern]):
+                yield (
+                    place,
+                    f"has {quoted(pattern)}, which fits no tool.{suggestion(pattern, names)}",
+                )
 
 
 def tool_faults(tool: Any) -> Faults:
@@ -69,6 +93,10 @@ def tool_faults(tool: Any) -> Faults:
     yield from _field_faults(Tool, tool)
     if tool.get("name") == "__proto__":
         yield ("name",), "cannot be a key of a JavaScript object."
+    if tool.get("name") in OWN_TOOL_NAMES:
+        yield ("name",), "is that of one of Sayso's own tools."
+    if tool.get("moves_page") is True and tool.get("risk") == "destructive":
+        yield ("moves_page",), "would run a destructive tool without a card."
     if isinstance(tool.get("description"), str) and tool["description"].isspace():
         yield ("description",), _EXPECTED["description"]
     if isinstance(tool.get("projection"), list):
@@ -89,12 +117,15 @@ def _field_faults(model: type[BaseModel], fields: dict[str, Any]) -> Faults:
 
 
 def _field_fault(fault: ErrorDetails, known: list[str]) -> tuple[Place, str]:
-    key = str(fault["loc"][0])
+    place = fault["loc"][:1]
+    if place == ("assistants",) and fault["loc"][2:3] not in ((), ("[key]",)):
+        place, known = fault["loc"][:3], list(Assistant.model_fields)
+    key = str(place[-1])
     if fault["type"] == "extra_forbidden":
         hint = suggestion(key, known) or f" The keys are {', '.join(known)}."
-        return (key,), f"is not a known key.{hint}"
+        return place, f"is not a known key.{hint}"
     missing = "is missing. It " if fault["type"] == "missing" else ""
-    return (key,), missing + _EXPECTED[key]
+    return place, missing + (_PATTERNS if place[2:] == ("tools",) else _EXPECTED[key])
 
 
 def _projection_faults(paths: list[Any]) -> Faults:

@@ -66,6 +66,10 @@ def suggestion(word: str, known: Iterable[str]) -> str:
     return f' Did you mean "{by_lower_case[close[0]]}"?' if close else ""
 
 
+def no_such_tool(name: str, known: Iterable[str]) -> str:
+    return f"There is no tool named {quoted(name)}.{suggestion(name[:64], known)}"
+
+
 def _value_faults(arguments: Schema) -> Faults:
     for place, value in descend(arguments):
         if len(place) > _MAX_DEPTH:

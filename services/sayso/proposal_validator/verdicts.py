@@ -11,10 +11,10 @@ from sayso.contracts.commands import Accept, Reject
 from sayso.contracts.events import CallProposed
 from sayso.contracts.limits import FRAME_BYTES, JSON_DEPTH, REASON_CHARACTERS
 from sayso.contracts.manifest import Manifest
-from sayso.manifest.schema_faults import compile_schema, suggestion
+from sayso.manifest.schema_faults import compile_schema, no_such_tool
 from sayso.proposal_validator.paths import path_faults, routes_of
 from sayso.proposal_validator.reasons import explain, subject
-from sayso.runtime.json_tree import descend, quoted, size_in_bytes
+from sayso.runtime.json_tree import descend, size_in_bytes
 
 Cause = Literal["unknown_tool", "limits", "schema"]
 
@@ -39,8 +39,7 @@ class Validator:
     def judge(self, proposal: CallProposed) -> Accept | Rejection:
         name, arguments = proposal.tool, proposal.arguments
         if name not in self._tools:
-            reason = f"There is no tool named {quoted(name)}.{suggestion(name[:64], self._tools)}"
-            return _reject(proposal, "unknown_tool", reason)
+            return _reject(proposal, "unknown_tool", no_such_tool(name, self._tools))
         if reason := _summary(_beyond_browser_limits(arguments)):
             return _reject(proposal, "limits", reason)
         if reason := _summary(explain(self._schemas[name].iter_errors(arguments))):

@@ -58,7 +58,9 @@ def commands_router(bus: Bus, conversations: Conversations) -> ConsumerRouter:
             log.error("command.forbidden", sender=sender, command=command.type)
             return
         conversations.clock.observe(queued_at)
-        request = Request(f"{sender}:{order.id}", command, order.user, queued_at, order.refusal)
+        request = Request(
+            f"{sender}:{order.id}", command, order.user, queued_at, order.refusal, order.access
+        )
         try:
             state = await conversations.execute(address, request)
         except Refused as refusal:

@@ -3,7 +3,7 @@
 import json
 from datetime import datetime
 
-from sayso.chat_agent.rules import write_order
+from sayso.chat_agent.rules import scopes, write_order
 from sayso.chat_agent.rules.state import (
     Call,
     CommandContext,
@@ -35,6 +35,7 @@ from sayso.contracts.limits import EDITS_PER_CALL
 from sayso.contracts.manifest import Tool
 from sayso.contracts.people import User
 from sayso.contracts.results import CallError
+from sayso.manifest.schema_faults import no_such_tool
 
 _TOOL_CHANGED = "The tool changed after this call was proposed."
 
@@ -42,7 +43,11 @@ _TOOL_CHANGED = "The tool changed after this call was proposed."
 def accept(state: Conversation, verdict: Accept, context: CommandContext) -> list[Event]:
     turn, call = _awaiting_verdict(state, verdict)
     policy, tool = context.policy, verdict.definition
-    if not _is_current(tool, call, policy):
+    offered = scopes.offer(policy, turn.scope).tools
+    # The validator knows the whole manifest, and nothing of users.
+    if call.tool in policy.tools and call.tool not in offered and not call.card:
+        return rejection(turn, call, no_such_tool(call.tool, offered))
+    if not _is_current(tool, turn, call, policy):
         return [close(turn, call, "cancelled", _TOOL_CHANGED)]
     card = CallValidated(
         turn=turn.number,
@@ -88,8 +93,12 @@ def after_closing(
     return []
 
 
-def reject(state: Conversation, verdict: Reject) -> list[Event]:
+def reject(state: Conversation, verdict: Reject, policy: Policy) -> list[Event]:
     turn, call = _awaiting_verdict(state, verdict)
+    offered = scopes.offer(policy, turn.scope).tools
+    if call.tool not in offered:
+        # The validator's own reason could describe or suggest a tool that is out of scope.
+        return rejection(turn, call, no_such_tool(call.tool, offered))
     return rejection(turn, call, verdict.reason)
 
 
@@ -104,6 +113,7 @@ def rejection(turn: Turn, call: Call, reason: str) -> list[Event]:
 
 def edit(state: Conversation, command: Edit, context: CommandContext) -> list[Event]:
     turn, call, card = _decidable(state, command.call, context, "waiting")
+    _check_ticket(call, context)
     _check_revision(card, command.revision)
     if call.revision > EDITS_PER_CALL:
         raise Refused("not_allowed", f"A request can be edited {EDITS_PER_CALL} times at most.")
@@ -125,9 +135,10 @@ def approve(state: Conversation, command: Approve | Claim, context: CommandConte
     is_click = isinstance(command, Approve)
     phases: list[Phase] = ["approved", "waiting"] if is_click else ["approved"]
     turn, call, card = _decidable(state, command.call, context, *phases)
+    _check_ticket(call, context)
     policy = context.policy
     events = _click(turn, call, card, command, policy) if isinstance(command, Approve) else []
-    if not _is_current(card.definition, call, policy):
+    if not _is_current(card.definition, turn, call, policy):
         return [close(turn, call, "cancelled", _TOOL_CHANGED)]
     if any(c.phase != "closed" for c in write_order.earlier_writes(turn, call, policy)):
         if isinstance(command, Approve) and command.queue:
@@ -176,9 +187,11 @@ def grant(
         return None
     # A stored card may lack `operation`, by which the page checks the arguments in the path.
     tool = call.card.definition
+    if _is_current(tool, turn, call, policy):
+        tool = scopes.offer(policy, turn.scope).tools[call.tool]
     return Grant(
         call=call.id,
-        definition=policy.tools[call.tool] if _is_current(tool, call, policy) else tool,
+        definition=tool,
         arguments=call.card.arguments,
         idempotency_key=release.idempotency_key,
         deadline=release.deadline,
@@ -288,8 +301,14 @@ def _check_revision(card: CallValidated, revision: int) -> None:
         raise Refused("changed", "The arguments were changed meanwhile. Look at them again.")
 
 
-def _is_current(tool: Tool, call: Call, policy: Policy) -> bool:
-    current = policy.tools.get(call.tool)
+def _check_ticket(call: Call, context: CommandContext) -> None:
+    """The card stays open, since another of the user's tabs may have a ticket that permits it."""
+    if not scopes.ticket_permits(context.policy, context.access, call.tool):
+        raise Refused("forbidden", "You no longer have permission for this request.")
+
+
+def _is_current(tool: Tool, turn: Turn, call: Call, policy: Policy) -> bool:
+    current = scopes.offer(policy, turn.scope).tools.get(call.tool)
     return current is not None and current.fingerprint == tool.fingerprint
 
 

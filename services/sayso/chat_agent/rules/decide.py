@@ -55,7 +55,7 @@ def _direct_effects(
         case Accept():
             return calls.accept(state, command, context)
         case Reject():
-            return calls.reject(state, command)
+            return calls.reject(state, command, context.policy)
         case Approve() | Claim():
             return calls.approve(state, command, context)
         case Decline():

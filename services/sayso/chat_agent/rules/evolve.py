@@ -45,7 +45,7 @@ def evolve(state: Conversation, event: Event, at: datetime) -> Conversation:
         case TurnStarted():
             return state._replace(
                 turns=event.turn,
-                turn=Turn(event.turn, event.message, event.user, event.context, at),
+                turn=Turn(event.turn, event.message, event.user, event.context, event.scope, at),
                 history=(*state.history, HistoryItem(event.turn, "user", wording.opening(event))),
             )
         case TurnEnded():

@@ -11,8 +11,9 @@ from pydantic_core import to_json
 from sayso.contracts.base import JsonObject
 from sayso.contracts.events import Approver, CallReleased, CallStatus, CallValidated, Problem
 from sayso.contracts.history import Message, Part, Text, ToolResult, ToolUse, Usage
-from sayso.contracts.manifest import Tool
+from sayso.contracts.manifest import Manifest, Tool
 from sayso.contracts.people import PageContext, User
+from sayso.contracts.scope import Access, Scope
 from sayso.contracts.subjects import Address
 
 Phase = Literal["proposed", "waiting", "approved", "released", "closed"]
@@ -54,6 +55,7 @@ class Turn(NamedTuple):
     """The id of the command that started it."""
     user: User
     context: PageContext
+    scope: Scope
     step_requested_at: datetime
     step: int = 0
     attempt: int = 0
@@ -109,11 +111,12 @@ class Conversation(NamedTuple):
     erased: bool = False
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Policy:
     """What the operator chose."""
 
-    tools: Mapping[str, Tool]
+    manifest: Manifest
+    system_prompt: str
     setup: str
     """A fingerprint of the model, the system prompt and the manifest."""
     open_turns_per_user: int
@@ -126,6 +129,11 @@ class Policy:
     result_timeout: timedelta
     auto_approve_reads: bool
     always_allow: bool
+
+    @cached_property
+    def tools(self) -> Mapping[str, Tool]:
+        """The whole manifest. What one turn may use of it is `scopes.offer`."""
+        return {tool.name: tool for tool in self.manifest.tools}
 
 
 class CommandContext(NamedTuple):
@@ -142,6 +150,7 @@ class CommandContext(NamedTuple):
     """The sequence of the log's latest entry."""
     user: User | None = None
     store_full: bool = False
+    access: Access = Access()
 
 
 class Refused(Exception):

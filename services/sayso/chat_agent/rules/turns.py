@@ -2,7 +2,7 @@
 
 from datetime import datetime
 
-from sayso.chat_agent.rules import calls, problems
+from sayso.chat_agent.rules import calls, problems, scopes
 from sayso.chat_agent.rules.evolve import evolve, evolve_all
 from sayso.chat_agent.rules.internal_commands import Attempt, BeginAttempt, FinishStep
 from sayso.chat_agent.rules.state import CommandContext, Conversation, Policy, Refused, Turn
@@ -22,6 +22,7 @@ from sayso.contracts.events import (
     TurnStarted,
 )
 from sayso.contracts.log import OpenTurn
+from sayso.contracts.scope import Client
 
 _ENDINGS = {"too_long": problems.CUT_SHORT, "filtered": problems.FILTERED}
 
@@ -31,7 +32,8 @@ def start(state: Conversation, command: Send, context: CommandContext) -> list[E
         raise Refused("no_user", "A message needs a user.")
     if context.store_full:
         raise Refused(**dict(STORE_FULL))
-    number = state.turns + 1
+    number, policy = state.turns + 1, context.policy
+    scope = scopes.resolve(policy, context.access, command.client or Client())
     return [
         *(end(state.turn, "superseded") if state.turn else []),
         TurnStarted(
@@ -40,9 +42,10 @@ def start(state: Conversation, command: Send, context: CommandContext) -> list[E
             user=context.user,
             text=command.text,
             context=command.context,
-            setup=context.policy.setup,
+            setup=scopes.offer(policy, scope).setup,
+            scope=scope,
         ),
-        _request(number, 1, context.policy),
+        _request(number, 1, policy),
     ]
 
 

@@ -3,6 +3,7 @@
 from collections.abc import Collection, Iterator
 from itertools import takewhile
 
+from sayso.chat_agent.rules import scopes
 from sayso.chat_agent.rules.state import Call, Policy, Turn
 
 _HOW_IT_ENDED = {
@@ -15,10 +16,11 @@ _HOW_IT_ENDED = {
 
 
 def writes(turn: Turn, policy: Policy) -> list[Call]:
-    """In the order proposed. A tool that the manifest lacks may have been meant as a write."""
+    """In the order proposed. A tool that the turn lacks may have been meant as a write."""
+    tools = scopes.offer(policy, turn.scope).tools
 
     def is_write(call: Call) -> bool:
-        tool = call.card.definition if call.card else policy.tools.get(call.tool)
+        tool = call.card.definition if call.card else tools.get(call.tool)
         return tool is None or tool.risk != "read"
 
     return list(filter(is_write, turn.calls.values()))

@@ -91,10 +91,11 @@ def severity(risk: Risk) -> int:
 def render(manifest: Manifest, *, as_yaml: bool) -> str:
     editor = {"$schema": manifest.editor_schema} if manifest.editor_schema else {}
     # What people edit comes before the long schema.
-    keys = ("name", "operation", "description", "risk", "projection", "arguments")
-    tools = [{k: v for k in keys if (v := getattr(tool, k)) is not None} for tool in manifest.tools]
-    root = editor | {"version": manifest.version, "tools": tools}
-    text = json.dumps(root, indent=2, ensure_ascii=False) + "\n"
+    root = manifest.model_dump(exclude_none=True)
+    keys = dict.fromkeys(["name", "operation", *Tool.model_fields])
+    order = sorted(keys, key=lambda key: key == "arguments")
+    root["tools"] = [{key: tool[key] for key in order if key in tool} for tool in root["tools"]]
+    text = json.dumps(editor | root, indent=2, ensure_ascii=False) + "\n"
     # By way of JSON, so that an object that two tools share is written twice and not as an alias.
     return write_yaml(json.loads(text)) if as_yaml else text
 
