@@ -84,7 +84,7 @@ def test_a_selection_that_gives_nothing_writes_nothing(flags, fault):
 @pytest.mark.parametrize(
     ("old", "new", "fault"),
     [
-        ("openapi: 3.0.3", "swagger: '2.0'", "this is Swagger 2.0"),
+        ("openapi: 3.0.3", "swagger: '1.2'", 'OpenAPI "1.2" is not supported'),
         ("3.0.3", "3.10.0", 'OpenAPI "3.10.0" is not supported'),
         ("openapi: 3.0.3", "", "not an OpenAPI document"),
         ("/books/{id}:", "/books:", r'paths\["/books"\] is given more than once'),

@@ -145,6 +145,13 @@ SCHEMAS = {
         (TEXT | {"enum": [2026, True]}, "true", True),
         (NUMBER | {"enum": ["1", "2"]}, "1", "3"),
         ({"type": "array", "enum": ["a", "b"]}, ["a"], ["c"]),
+        (NUMBER | {"maximum": "50", "minimum": " -1.5 "}, 50, 51),
+        ({"minimum": "0", "exclusiveMinimum": "true"}, 1, 0),
+        ({"maxLength": "1", "nullable": "True", "type": "string"}, None, "ab"),
+        ({"uniqueItems": "true", "deprecated": "false"}, [1, 2], [1, 1]),
+        (record(a=TEXT) | {"additionalProperties": "true"}, {"b": 1}, {"a": 1}),
+        ({"properties": {"a": {"required": "true"}}}, {"a": 1}, {}),
+        (TEXT | {"enum": ["true", "50"]}, "50", 50),
         ({"format": "url"}, "app:home", "home"),
     ],
 )
@@ -206,8 +213,8 @@ def test_names_are_legal_and_distinct(imported):
 @pytest.mark.parametrize(
     ("item", "reason"),
     [
-        ({"post": body({"$ref": "other.yaml#/Pet"})}, "is never fetched"),
-        ({"$ref": "paths/a.yaml"}, "is never fetched"),
+        ({"post": body({"$ref": "https://a.test/a.yaml#/Pet"})}, "is never fetched"),
+        ({"$ref": "paths/a.yaml"}, "names no file"),
         ({"post": body(ref("Gone"))}, '"#/components/schemas/Gone" points to nothing'),
         ({"post": body({"$ref": None})}, "one that starts with # needs quotes"),
         ({"post": body(record(["f"], f={"format": "binary"}, a=TEXT))}, "needs a file upload"),

@@ -31,7 +31,7 @@ Output = Annotated[
 
 @app.command()
 def from_openapi(
-    spec: Annotated[Path, typer.Argument(metavar="SPEC", help="OpenAPI 3.0 or 3.1, JSON or YAML.")],
+    spec: Annotated[Path, typer.Argument(metavar="SPEC", help="OpenAPI 3 or Swagger 2.0.")],
     only: Annotated[
         list[str] | None, typer.Option(metavar="ID,ID", help="Take these operations.")
     ] = None,

@@ -7,15 +7,10 @@ import jsonschema_rs
 from jsonschema_rs.canonical import CanonicalizationError, Containment
 
 from sayso.contracts.manifest import Manifest, Tool
-from sayso.manifest.authoring.openapi.document import (
-    Api,
-    Inexpressible,
-    Operation,
-    entries,
-    followed,
-)
+from sayso.manifest.authoring.openapi.document import Api, Operation
 from sayso.manifest.authoring.openapi.flattening import flattened
 from sayso.manifest.authoring.openapi.importer import Importer
+from sayso.manifest.authoring.openapi.references import Inexpressible, entries, followed
 from sayso.manifest.authoring.update import severity
 from sayso.manifest.operations import route
 from sayso.manifest.schema_tree import ANNOTATIONS, Schema, map_children, subschemas

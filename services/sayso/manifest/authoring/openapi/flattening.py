@@ -8,7 +8,8 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
-from sayso.manifest.authoring.openapi.document import Inexpressible, look_up
+from sayso.manifest.authoring.openapi.quoting import is_true, unquoted_keyword
+from sayso.manifest.authoring.openapi.references import Inexpressible, look_up
 from sayso.manifest.schema_faults import STANDARD_FORMATS
 from sayso.manifest.schema_tree import (
     CONSTRAINTS,
@@ -117,7 +118,7 @@ def modernised(schema: Any) -> Schema:
     if not isinstance(schema, dict):
         raise Inexpressible(f"{compact(schema)[:60]} stands where a schema should")
     kept = {
-        keyword: value
+        keyword: unquoted_keyword(keyword, value)
         for keyword, value in schema.items()
         if keyword in _KEPT and (value is not None or keyword in {"const", "$ref"})
     }
@@ -182,7 +183,7 @@ def _replace_older_forms(schema: Schema) -> None:
         del schema["required"]
     if isinstance(properties := schema.get("properties"), dict):
         marked = [
-            k for k, v in properties.items() if isinstance(v, dict) and v.get("required") is True
+            k for k, v in properties.items() if isinstance(v, dict) and is_true(v.get("required"))
         ]
         if marked and isinstance(schema.setdefault("required", []), list):
             schema["required"] = schema["required"] + marked

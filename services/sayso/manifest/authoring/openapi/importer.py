@@ -6,10 +6,11 @@ from dataclasses import dataclass, field
 from sayso.contracts.base import SaysoError
 from sayso.contracts.manifest import Tool
 from sayso.manifest.authoring.openapi.arguments import merged
-from sayso.manifest.authoring.openapi.document import RISK_OF_METHOD, Api, Inexpressible, Operation
+from sayso.manifest.authoring.openapi.document import RISK_OF_METHOD, Api, Operation
 from sayso.manifest.authoring.openapi.flattening import shortened
 from sayso.manifest.authoring.openapi.names import tool_names
 from sayso.manifest.authoring.openapi.parameters import body_of, parameters_of
+from sayso.manifest.authoring.openapi.references import Inexpressible
 from sayso.manifest.authoring.openapi.translation import Translator
 from sayso.manifest.loading import tool_faults
 from sayso.manifest.schema_faults import suggestion

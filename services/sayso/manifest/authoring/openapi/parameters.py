@@ -5,8 +5,9 @@ from typing import Any, Literal, NamedTuple, TypeVar
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
-from sayso.manifest.authoring.openapi.document import Inexpressible, Operation, entries, followed
+from sayso.manifest.authoring.openapi.document import Operation
 from sayso.manifest.authoring.openapi.flattening import flattened
+from sayso.manifest.authoring.openapi.references import Inexpressible, entries, followed
 from sayso.manifest.authoring.openapi.translation import without_fields
 from sayso.manifest.operations import PLACEHOLDER
 from sayso.manifest.schema_tree import Schema

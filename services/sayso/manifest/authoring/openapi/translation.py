@@ -4,7 +4,6 @@ from collections import Counter
 from functools import partial
 from typing import Any, NamedTuple
 
-from sayso.manifest.authoring.openapi.document import Inexpressible, look_up
 from sayso.manifest.authoring.openapi.flattening import (
     DESCRIBING,
     OPENAPI_ONLY,
@@ -13,6 +12,7 @@ from sayso.manifest.authoring.openapi.flattening import (
     modernised,
 )
 from sayso.manifest.authoring.openapi.names import camel_case, unused
+from sayso.manifest.authoring.openapi.references import Inexpressible, look_up
 from sayso.manifest.loading import TOOL_BYTES
 from sayso.manifest.schema_patterns import pattern_fault
 from sayso.manifest.schema_tree import Schema, map_children, subschemas, type_names
