@@ -7,8 +7,8 @@ from pathlib import Path
 from typing import Annotated
 
 import typer
-from pydantic import BaseModel, ValidationError
 
+from sayso.cli.json_lines import texts_of
 from sayso.contracts.base import SaysoError
 from sayso.contracts.links import Decoration
 from sayso.contracts.people import PageContext
@@ -23,10 +23,6 @@ from sayso.runtime.files import decode, read_text
 from sayso.runtime.settings import load
 
 app = typer.Typer(add_completion=False)
-
-
-class _Line(BaseModel):
-    text: str
 
 
 @app.command()
@@ -64,7 +60,7 @@ def decorate(
     scope = Scope(index, catalog, _context(index, file_id, page), settings.targets)
     name = "standard input" if file == Path("-") else str(file)
     text = decode(sys.stdin.buffer.read()) if file == Path("-") else read_text(file)
-    asyncio.run(_run(_answers(text, name) if jsonl else [text], scope, settings, jsonl=jsonl))
+    asyncio.run(_run(texts_of(text, name) if jsonl else [text], scope, settings, jsonl=jsonl))
 
 
 def _context(plan: PlanIndex | None, file_id: str | None, page: int | None) -> PageContext:
@@ -73,19 +69,6 @@ def _context(plan: PlanIndex | None, file_id: str | None, page: int | None) -> P
     if page and file_id is None:
         raise SaysoError("--page needs --file-id.")
     return PageContext(file=file_id, page=page)
-
-
-def _answers(lines: str, name: str) -> list[str]:
-    answers = []
-    for number, line in enumerate(lines.replace("\r\n", "\n").replace("\r", "\n").split("\n"), 1):
-        try:
-            answers += [_Line.model_validate_json(line).text] if line.strip() else []
-        except ValidationError as error:
-            cause = error.errors()[0]["msg"].replace("line 1 ", "")
-            raise SaysoError(
-                f'{name}: line {number}: expected {{"text": "..."}}. {cause}.'
-            ) from None
-    return answers
 
 
 async def _run(answers: list[str], scope: Scope, settings: LinkSettings, *, jsonl: bool) -> None:

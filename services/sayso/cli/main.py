@@ -10,7 +10,7 @@ from sayso.contracts.base import SaysoError
 COMMANDS = {
     "dev": "Run everything on this machine, with the demo or for your own app.",
     "serve": "Run one service.",
-    "manifest": "Make a manifest from OpenAPI, check it, and write its TypeScript types.",
+    "manifest": "Make a manifest from OpenAPI, check it, search it, and write its types.",
     "decorate": "Link the references in a text, with no servers.",
     "provision": "Create or update the streams and consumers.",
     "doctor": "Check the set-up, and say how to mend it.",

@@ -1,10 +1,13 @@
 """`sayso manifest`"""
 
+import json
+import sys
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
+from sayso.cli.json_lines import texts_of
 from sayso.contracts.base import SaysoError
 from sayso.contracts.manifest import Manifest
 from sayso.manifest.authoring.cost import cost_warning, estimated_tokens
@@ -14,7 +17,9 @@ from sayso.manifest.authoring.openapi.importer import Importer
 from sayso.manifest.authoring.typescript import typescript
 from sayso.manifest.authoring.update import render, save, update_file
 from sayso.manifest.loading import load_manifest
+from sayso.manifest.search import ToolSearch
 from sayso.operations.terminal import count
+from sayso.runtime.files import decode
 
 app = typer.Typer(
     help="A manifest lists every call that the model may propose.",
@@ -90,6 +95,32 @@ def types(file: ManifestFile, output: Output = None) -> None:
         raise SaysoError(f"{output}: this is the manifest. Write the types to a .ts file.")
     else:
         save(output, text)
+
+
+@app.command()
+def search(
+    file: ManifestFile,
+    query: Annotated[
+        str | None, typer.Argument(help="What a user might ask. By default, standard input.")
+    ] = None,
+    limit: Annotated[int, typer.Option(min=1, metavar="N", help="List at most N tools.")] = 10,
+    jsonl: Annotated[
+        bool, typer.Option("--jsonl", help='For each {"text": ...} line, write {"tools": [...]}.')
+    ] = False,
+) -> None:
+    """List the tools that the model's search finds for a request, best first."""
+    tools = {tool.name: tool for tool in load_manifest(file).tools}
+    text = decode(sys.stdin.buffer.read()) if query is None else query
+    find = ToolSearch(tools.values()).find
+    if jsonl:
+        for request in texts_of(text, "standard input") if query is None else [query]:
+            typer.echo(json.dumps({"tools": find(request, limit)}))
+    elif found := find(text, limit):
+        width = max(map(len, found))
+        for name in found:
+            typer.echo(f"{name:{width}}  {tools[name].operation or ''}".rstrip().encode())
+    else:
+        _tell("No tool matches.")
 
 
 def _summary(file: Path, manifest: Manifest) -> str:

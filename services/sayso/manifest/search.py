@@ -1,4 +1,4 @@
-"""Finds the tools that a request needs."""
+"""Finds the tools that a request needs. `ranking` says how."""
 
 from collections.abc import Container, Iterable
 
@@ -8,16 +8,18 @@ from sayso.contracts.manifest import Tool
 class ToolSearch:
     def __init__(self, tools: Iterable[Tool]) -> None:
         # Imported here, so that a service whose manifest is not searched never loads Tantivy.
-        from sayso.manifest.text_index import TextIndex, terms
+        from sayso.manifest.ranking import Ranking
 
-        self._tools = list(tools)
-        self._terms = terms
-        self._index = TextIndex(
-            terms(f"{tool.name} {tool.operation or ''} {tool.description}") for tool in self._tools
-        )
+        tools = list(tools)
+        self._names = [tool.name for tool in tools]
+        self._ranking = Ranking(tools)
 
     def find(self, text: str, limit: int, allowed: Container[str] | None = None) -> list[str]:
-        """The names of at most `limit` tools, best first. Empty if no word of the text matches."""
-        scores = self._index.scores(dict.fromkeys(self._terms(text), 1))
-        names = (self._tools[position].name for position in scores)
-        return [name for name in names if allowed is None or name in allowed][:limit]
+        """The names of at most `limit` tools, best first. Empty if no word of the text matches.
+
+        A tool that is not `allowed` is never named, and brings no other tool with it.
+        """
+        best = self._ranking.best(
+            text, limit, lambda at: allowed is None or self._names[at] in allowed
+        )
+        return [self._names[at] for at in best]

@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Set
 
 import tantivy
 
@@ -51,15 +51,15 @@ class TextIndex:
         index.reload()
         self._searcher = index.searcher()
 
-    def scores(self, weights: Mapping[str, float]) -> dict[int, float]:
-        """The score of every document that holds one of the weighted terms, best first."""
+    def scores(self, words: Set[str]) -> dict[int, float]:
+        """The score of every document that holds one of these terms, best first."""
+        # Sorted, because the order of a sum of floats could otherwise decide between equals.
         query = tantivy.Query.boolean_query(
-            [(tantivy.Occur.Should, self._query(term, weight)) for term, weight in weights.items()]
+            [
+                (tantivy.Occur.Should, tantivy.Query.term_query(self._schema, "terms", w, "freq"))
+                for w in sorted(words)
+            ]
         )
         hits = self._searcher.search(query, max(self._searcher.num_docs, 1), count=False).hits
         positions = self._searcher.fast_field_values("position", [address for _, address in hits])
         return {int(at or 0): score for at, (score, _) in zip(positions, hits, strict=True)}
-
-    def _query(self, term: str, weight: float) -> tantivy.Query:
-        query = tantivy.Query.term_query(self._schema, "terms", term, index_option="freq")
-        return tantivy.Query.boost_query(query, weight)
