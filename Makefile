@@ -4,6 +4,7 @@ EXPORT := uv export --quiet --no-hashes --no-header --no-annotate --no-emit-proj
 TESTED_NPM_PROJECTS := docs/examples/react-app docs/examples/subscribers tests/ag_ui tests/sdks
 # A current server: 2.15 or later.
 NATS_2_15 = PATH="$$(deploy/tools/nats-server.sh 2.15):$$PATH"
+GITHUB_MANIFEST := build/github.manifest.json
 
 .DEFAULT_GOAL := help
 .PHONY: $(shell sed -n 's/^\([a-z-]*\):.*/\1/p' Makefile)
@@ -55,6 +56,9 @@ chaos: setup-tests ## Run 2,000 cycles while processes are killed, frozen and cu
 eval: setup-tests ## Score the decorator
 	$(BIN)/python -m tests.eval.run $(ARGS)
 
+eval-search: .venv/.tests $(if $(ARGS),,$(GITHUB_MANIFEST)) ## Score tool search beside BM25. ARGS="MANIFEST REQUESTS" for another API
+	$(BIN)/python -m tests.eval.recall $(or $(ARGS),$(GITHUB_MANIFEST) tests/eval/search/*.json)
+
 bench: setup-tests ## Compare the cost of a cycle with Pydantic AI and LangGraph
 	@deploy/ensure-venv.sh .tools/peers -r tests/benchmarks/peers/requirements.txt
 	$(NATS_2_15) $(BIN)/python -m tests.benchmarks.compare $(ARGS)
@@ -66,6 +70,9 @@ bench-decorator: setup-tests ## Time the resolver, and four decorator workers ag
 	$(BIN)/python -m tests.benchmarks.decorate
 	$(BIN)/python -m tests.benchmarks.decorator_scaling $(ARGS)
 
+bench-search: $(GITHUB_MANIFEST) ## Time a search of GitHub's tools
+	$(BIN)/python -m tests.benchmarks.search $<
+
 generate: setup-tests ## Write the schemas, gRPC code and TypeScript types from the contracts
 	$(BIN)/python contracts/generate.py
 	$(BIN)/python contracts/proto/generate.py
@@ -75,6 +82,7 @@ pin: ## Pin the dependencies in pyproject.toml anew
 	$(EXPORT) --all-extras --no-default-groups -o requirements.txt
 	$(EXPORT) --only-group dev -o tests/requirements.txt
 	$(EXPORT) --only-group peers -o tests/benchmarks/peers/requirements.txt
+	$(EXPORT) --only-group token-peer -o tests/benchmarks/tokens/requirements.txt
 
 setup: .venv/.runtime ## Install what the demo needs
 	@deploy/ensure-programs.sh nats-server redis-server
@@ -94,3 +102,14 @@ setup-tests: setup .venv/.tests $(TESTED_NPM_PROJECTS:=/node_modules/.package-lo
 
 %/node_modules/.package-lock.json: %/package-lock.json
 	npm ci --prefix $* --include=dev --no-audit --no-fund
+
+# GitHub's description of its API, which the search's figures and bench-tokens use.
+.tools/github.openapi.json:
+	@mkdir -p .tools
+	cd .tools && archive=$$(npm pack --silent @octokit/openapi@24.0.0) \
+	  && tar -xzOf $$archive package/generated/api.github.com.json >$(@F).part \
+	  && mv $(@F).part $(@F) && rm $$archive
+
+$(GITHUB_MANIFEST): .tools/github.openapi.json $(wildcard services/sayso/manifest/authoring/openapi/*.py) | .venv/.tests
+	@mkdir -p build && rm -f $@
+	$(BIN)/sayso manifest from-openapi $< -o $@
