@@ -95,7 +95,9 @@ class _Handler(BaseHTTPRequestHandler):
     def _serve_api(self):
         host, route = self.server, f"{self.command} {self.path}"
         body = self.rfile.read(int(self.headers.get("Content-Length", 0)))
-        host.calls.append(ApiCall(route, json.loads(body or "null"), dict(self.headers)))
+        is_form = "form" in self.headers.get("Content-Type", "")
+        content = body if is_form else json.loads(body or "null")
+        host.calls.append(ApiCall(route, content, dict(self.headers)))
         host.answering.wait()
         answer = host.replies.get(route, (404, {"detail": "No such note"}))
         if isinstance(answer, Raw):
@@ -104,7 +106,7 @@ class _Handler(BaseHTTPRequestHandler):
         status, reply = answer
         self._send(status, "application/json", b"" if reply is None else json.dumps(reply).encode())
 
-    do_POST = do_DELETE = _serve_api
+    do_POST = do_PATCH = do_DELETE = _serve_api
 
     def _send(self, status, content_type, body):
         headers = {"Content-Type": content_type, "Content-Security-Policy": POLICY}

@@ -8,6 +8,8 @@ const files = {
   "sdk.ts": `export declare function getChatTicket(): Promise<string>;
     export declare function addNote(note: { text: string }, init?: RequestInit): Promise<unknown>;`,
   "sayso-tools.ts": "export interface Tools { addNote: { text: string } }",
+  "sayso-routes.ts": `export const routes = {
+    base: "/api", tools: { addNote: { operation: "POST /notes", fields: ["text"] } } };`,
   "tsconfig.json": JSON.stringify({
     extends: "../../tsconfig.json",
     compilerOptions: {

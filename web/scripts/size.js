@@ -2,7 +2,7 @@
 import { gzipSync } from "node:zlib";
 import { build } from "esbuild";
 
-const BUDGET = 20_000;
+const BUDGET = 25_000;
 
 async function gzipped(entry) {
   const options = { bundle: true, minify: true, format: "esm", target: "es2022", write: false };

@@ -2,14 +2,14 @@
 
 import type { JsonObject } from "./json.js";
 import {
-  type ClientOptions,
   checkConversation,
   checkOptions,
+  type Options,
   socketUrl,
   wireContext,
 } from "./options.js";
 import { MESSAGE_CHARACTERS, newId, type Problem } from "./protocol.js";
-import { lookUp, type UntypedTools } from "./registry.js";
+import { lookUp, registryOf, type UntypedTools } from "./registry.js";
 import type { Runs } from "./runner.js";
 import { CLOSED, GONE, Session } from "./session.js";
 import { type Call, type ChatState, currentCall, findCall, INITIAL_STATE } from "./state.js";
@@ -27,19 +27,19 @@ const TOO_LONG = {
 type Refusal = Promise<Problem | null>;
 
 /** Has no side effect: the client is connected only while it has a subscriber or work to finish. */
-export function createClient<Tools = UntypedTools>(options: ClientOptions<NoInfer<Tools>>): Client {
-  return new Client(options as ClientOptions);
+export function createClient<Tools = UntypedTools>(options: Options<NoInfer<Tools>>): Client {
+  return new Client(options as Options);
 }
 
 export class Client {
-  readonly #options: ClientOptions;
+  readonly #options: Options;
   readonly #listeners = new Set<(state: ChatState) => void>();
   readonly #runs: Runs = new Map();
   #session: Session | undefined;
   #conversation: string | undefined;
   #closeTimer: ReturnType<typeof setTimeout> | undefined;
 
-  constructor(options: ClientOptions) {
+  constructor(options: Options) {
     checkOptions(options);
     this.#options = options;
     this.#conversation = options.conversation;
@@ -80,7 +80,7 @@ export class Client {
 
   /** Whether this page's registry has the call's tool. */
   canRun(call: Call): boolean {
-    return lookUp(this.#options.tools, call.tool.name) !== undefined;
+    return lookUp(registryOf(this.#options), call.tool.name) !== undefined;
   }
 
   /** Pass the call as it was shown: if it was edited since, the approval is refused. */
@@ -175,7 +175,7 @@ export class Client {
     const session = new Session(conversation, {
       url: socketUrl(options.url),
       ticket: async () => options.ticket(),
-      registry: () => options.tools,
+      registry: () => registryOf(options),
       runs: this.#runs,
       onChange: () => this.#notify(),
       onEnd: (cause) => this.#start(cause === "erased" ? newId() : conversation),

@@ -3,7 +3,7 @@
 import { faultIn } from "./arguments.js";
 import { type Outcome, outcomeOf } from "./outcome.js";
 import type { Grant } from "./protocol.js";
-import { lookUp, type Registry } from "./registry.js";
+import { lookUp, misfit, type Registry } from "./registry.js";
 import { truncateText } from "./results.js";
 
 export type Result = { id: string } & Outcome;
@@ -19,6 +19,8 @@ export async function execute(
   if (!tool) return notRun(grant, `This page has no function for ${definition.name}.`);
   const fault = faultIn(grant.arguments, definition);
   if (fault) return notRun(grant, `The arguments failed the page's check. ${fault}`);
+  const cause = misfit(tool, grant.arguments, definition);
+  if (cause) return notRun(grant, cause);
   if (signal.aborted) return notRun(grant, "The call was closed before the page could start it.");
 
   const context = { idempotencyKey: grant.idempotency_key, signal };

@@ -1,5 +1,7 @@
+import { isObject } from "./json.js";
 import { ID, type PageContext as WireContext } from "./protocol.js";
-import type { Registry, UntypedTools } from "./registry.js";
+import type { Registry, RequestFunction, UntypedTools } from "./registry.js";
+import type { Routes } from "./routes.js";
 
 /** What the user is looking at. */
 export interface PageContext {
@@ -23,11 +25,32 @@ export interface ClientOptions<Tools = UntypedTools> {
   conversation?: string | undefined;
 }
 
+/** With routes, one function serves every tool that has one. */
+export interface RoutedClientOptions<Tools = UntypedTools> extends Omit<ClientOptions, "tools"> {
+  /** From `sayso manifest routes`. */
+  routes: Routes;
+  request: RequestFunction;
+  /** For tools without a route, or in place of one. */
+  tools?: Partial<Registry<Tools>> | undefined;
+}
+
+export type Options<Tools = UntypedTools> =
+  | (ClientOptions<Tools> & { routes?: Routes | undefined; request?: undefined })
+  | RoutedClientOptions<Tools>;
+
 /** For callers without a type checker, who would otherwise see only a chat that never connects. */
-export function checkOptions({ url, ticket, tools, conversation }: ClientOptions): void {
+export function checkOptions({ url, ticket, tools, routes, request, conversation }: Options): void {
   if (typeof url !== "string" || !url) throw new TypeError("Sayso: `url` must be a string.");
   if (typeof ticket !== "function") throw new TypeError("Sayso: `ticket` must be a function.");
-  if (typeof tools !== "object" || !tools) throw new TypeError("Sayso: `tools` must be an object.");
+  if (routes !== undefined || request !== undefined) {
+    if (typeof request !== "function") throw new TypeError("Sayso: `request` must be a function.");
+    if (!isObject(routes?.tools)) {
+      throw new TypeError("Sayso: `routes` must be what `sayso manifest routes` writes.");
+    }
+  }
+  if (tools === undefined ? !routes : typeof tools !== "object" || !tools) {
+    throw new TypeError("Sayso: `tools` must be an object.");
+  }
   if (conversation !== undefined) checkConversation(conversation);
 }
 

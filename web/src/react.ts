@@ -4,16 +4,16 @@ import type React from "react";
 import { useEffect, useRef, useState, useSyncExternalStore } from "react";
 import { type Client, createClient } from "./client.js";
 import type { SaysoChat } from "./element/chat.js";
-import type { ClientOptions } from "./options.js";
+import type { Options } from "./options.js";
 import type { UntypedTools } from "./registry.js";
 import { type ChatState, INITIAL_STATE } from "./state.js";
 
 /**
  * A client that lives as long as the component, and its state. `url` and `conversation` are read
- * once. `ticket`, `tools` and `context` are always those of the latest render.
+ * once. The other options are always those of the latest render.
  */
 export function useSayso<Tools = UntypedTools>(
-  options: ClientOptions<NoInfer<Tools>>,
+  options: Options<NoInfer<Tools>>,
 ): { client: Client; state: ChatState } {
   const latest = useRef(options);
   useEffect(() => {
@@ -28,7 +28,13 @@ export function useSayso<Tools = UntypedTools>(
       get tools() {
         return latest.current.tools;
       },
-    }),
+      get routes() {
+        return latest.current.routes;
+      },
+      get request() {
+        return latest.current.request;
+      },
+    } as Options<Tools>),
   );
   const state = useSyncExternalStore(
     client.subscribe,

@@ -1,3 +1,7 @@
+import type { JsonObject } from "./json.js";
+import type { Tool } from "./protocol.js";
+import { type ApiRequest, type Route, type Routes, requestFor, routeFault } from "./routes.js";
+
 /** What a tool gets beside its arguments. */
 export interface ToolContext {
   /** The same for each retry that your SDK makes of this call. Send it to your API. */
@@ -13,6 +17,37 @@ export type UntypedTools = Record<string, any>;
 export type Registry<Tools = UntypedTools> = {
   [Name in keyof Tools]-?: (args: Tools[Name], context: ToolContext) => unknown;
 };
+
+/** Sends a call through your app's own client, and returns what that returns. */
+export type RequestFunction = (request: ApiRequest, context: ToolContext) => unknown;
+
+export interface RegistryOptions {
+  tools?: Partial<Registry> | undefined;
+  routes?: Routes | undefined;
+  request?: RequestFunction | undefined;
+}
+
+const ROUTE = Symbol("route");
+type Entry = Registry[string] & { [ROUTE]?: Route };
+
+/** All that the page can run: a function for each route, unless `tools` has one of that name. */
+export function registryOf({ tools = {}, routes, request }: RegistryOptions): Registry {
+  if (!routes || !request) return tools as Registry;
+  const routed = Object.entries(routes.tools).map(([name, route]) => {
+    const send: Entry = (args, context) =>
+      request(requestFor(route, routes.base ?? "", args), context);
+    send[ROUTE] = route;
+    return [name, send];
+  });
+  const written = Object.entries(tools).filter(([, tool]) => typeof tool === "function");
+  return Object.fromEntries([...routed, ...written]);
+}
+
+/** Why a function of the registry cannot make this call, or null. Only a route can tell. */
+export function misfit(tool: Entry, args: JsonObject, definition: Tool): string | null {
+  const route = tool[ROUTE];
+  return route ? routeFault(route, args, definition) : null;
+}
 
 /** Only own entries count: a manifest may name a tool `toString`. */
 export function lookUp(registry: Registry, name: string): Registry[string] | undefined {

@@ -21,3 +21,15 @@ createClient<Tools>({ ...base, tools: { getMe, addNote: (args: { text: number })
 createClient<Tools>({ ...base, tools: { getMe, addNote: (a: { text: string; id: 1 }) => a } });
 // @ts-expect-error The manifest has no such tool.
 createClient<Tools>({ ...base, tools: { getMe, addNote: getMe, other: getMe } });
+
+const routed = { ...base, routes: { tools: { getMe: { operation: "GET /me" } } } };
+
+createClient<Tools>({ ...routed, request: (request) => fetch(request.url, request) });
+createClient<Tools>({ ...routed, request: getMe, tools: { addNote: ({ text }) => text.trim() } });
+
+// @ts-expect-error Routes need a function that sends them.
+createClient<Tools>({ ...routed, tools: { getMe } });
+// @ts-expect-error An entry takes other arguments.
+createClient<Tools>({ ...routed, request: getMe, tools: { addNote: (a: { text: number }) => a } });
+// @ts-expect-error The manifest has no such tool.
+createClient<Tools>({ ...routed, request: getMe, tools: { other: getMe } });

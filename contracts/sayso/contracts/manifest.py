@@ -23,6 +23,19 @@ def matching(names: frozenset[str], patterns: Collection[str]) -> frozenset[str]
     return names.intersection(patterns).union(*(fitting(names, pattern) for pattern in wild))
 
 
+class Http(Record):
+    """What `sayso manifest routes` needs to know beside a tool's operation and arguments."""
+
+    model_config = ConfigDict(extra="forbid")
+
+    base_path: str = optional("")
+    """What comes before the operation's path, such as `/api/v1`."""
+    body_type: str | None = optional()
+    """The body's media type. JSON by default."""
+    styles: dict[Literal["path", "query", "body"], dict[str, str]] = optional({})
+    """By the API's name for a parameter, how its list or object is written, such as `comma`."""
+
+
 class Tool(Record):
     name: Annotated[str, StringConstraints(pattern=r"^[a-zA-Z0-9_-]{1,64}$")]
     description: Annotated[str, StringConstraints(min_length=1)]
@@ -41,6 +54,8 @@ class Tool(Record):
     """The response headers to pass on, such as `X-Total-Count`."""
     moves_page: bool = optional(False)
     """It only changes what the page shows, so it runs without a card."""
+    http: Http | None = Field(default=None, exclude=True)
+    """Never sent with a card, because a page takes its routes only from the app's own bundle."""
 
     @property
     def fingerprint(self) -> str:

@@ -14,8 +14,9 @@ from sayso.manifest.authoring.cost import cost_warning, estimated_tokens
 from sayso.manifest.authoring.drift import find_drift
 from sayso.manifest.authoring.openapi.document import read_api
 from sayso.manifest.authoring.openapi.importer import Importer
+from sayso.manifest.authoring.routes import render_routes
 from sayso.manifest.authoring.typescript import typescript
-from sayso.manifest.authoring.update import render, save, update_file
+from sayso.manifest.authoring.update import new_manifest, render, save, update_file
 from sayso.manifest.loading import load_manifest
 from sayso.manifest.search import ToolSearch
 from sayso.operations.terminal import count
@@ -58,7 +59,7 @@ def from_openapi(
     if output:
         manifest, changes = update_file(output, imported.tools, api)
     else:
-        manifest, changes = Manifest(tools=imported.tools), []
+        manifest, changes = new_manifest(imported.tools), []
         typer.echo(render(manifest, as_yaml=False).encode(), nl=False)
     for note in imported.notes + changes:
         _tell(note)
@@ -88,11 +89,30 @@ def check(
 @app.command()
 def types(file: ManifestFile, output: Output = None) -> None:
     """Write the tools' arguments as TypeScript, for `createClient<Tools>`."""
-    text = typescript(load_manifest(file))
+    _write(typescript(load_manifest(file)), output, "types", file)
+
+
+@app.command()
+def routes(
+    file: ManifestFile,
+    base: Annotated[
+        str | None, typer.Option(metavar="PATH", help="Put this before each path, such as /api.")
+    ] = None,
+    output: Output = None,
+) -> None:
+    """Write the routes for `createClient({ routes, request })`: a module, or JSON for a .json."""
+    as_json = output is not None and output.suffix.lower() == ".json"
+    text, notes = render_routes(load_manifest(file), base, as_json=as_json)
+    _write(text, output, "routes", file)
+    for note in notes:
+        _tell(note)
+
+
+def _write(text: str, output: Path | None, what: str, manifest: Path) -> None:
     if not output:
         typer.echo(text.encode(), nl=False)
-    elif output.exists() and output.samefile(file):
-        raise SaysoError(f"{output}: this is the manifest. Write the types to a .ts file.")
+    elif output.exists() and output.samefile(manifest):
+        raise SaysoError(f"{output}: this is the manifest. Write the {what} to a .ts file.")
     else:
         save(output, text)
 

@@ -28,6 +28,7 @@ _EXPECTED = {
     "result_bytes": f"must be a whole number from 256 to {FRAME_BYTES // 2}.",
     "headers": 'must be a list of header names, such as ["X-Total-Count"].',
     "moves_page": "must be true or false.",
+    "http": 'must be an object with only "base_path", "body_type" and "styles".',
     "search": "must be true or false.",
     "instructions": "must be text.",
     "pinned": _PATTERNS,
@@ -121,7 +122,7 @@ def _field_fault(fault: ErrorDetails, known: list[str]) -> tuple[Place, str]:
     if place == ("assistants",) and fault["loc"][2:3] not in ((), ("[key]",)):
         place, known = fault["loc"][:3], list(Assistant.model_fields)
     key = str(place[-1])
-    if fault["type"] == "extra_forbidden":
+    if fault["type"] == "extra_forbidden" and place == fault["loc"]:
         hint = suggestion(key, known) or f" The keys are {', '.join(known)}."
         return place, f"is not a known key.{hint}"
     missing = "is missing. It " if fault["type"] == "missing" else ""

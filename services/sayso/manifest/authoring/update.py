@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import get_args
 
 from sayso.contracts.base import SaysoError
-from sayso.contracts.manifest import Manifest, Risk, Tool
+from sayso.contracts.manifest import Http, Manifest, Risk, Tool
 from sayso.manifest.authoring.openapi.document import RISK_OF_METHOD, Api
 from sayso.manifest.authoring.openapi.names import unused
 from sayso.manifest.documents import is_yaml
@@ -20,18 +20,33 @@ from sayso.manifest.yaml_format import write_yaml
 from sayso.runtime.files import read_text
 
 _YAML_COMMENT = re.compile(r"(?:^|\s)#.*", re.MULTILINE)
+_MOST_TOOLS_WITHOUT_SEARCH = 40
+
+
+def new_manifest(tools: Sequence[Tool]) -> Manifest:
+    return _with_search(Manifest(tools=list(tools)))
+
+
+def _with_search(manifest: Manifest) -> Manifest:
+    """Turns search on for many tools, unless the manifest's author has decided about it."""
+    is_decided = "search" in manifest.model_fields_set
+    if is_decided or len(manifest.tools) <= _MOST_TOOLS_WITHOUT_SEARCH:
+        return manifest
+    return manifest.model_copy(update={"search": True})
 
 
 def update_file(path: Path, tools: Sequence[Tool], api: Api) -> tuple[Manifest, list[str]]:
     """The manifest as saved, and what its author should know. A faulty file is left as it is."""
     before = read_text(path) if path.is_file() else ""
     if not before.strip():
-        save(path, render(manifest := Manifest(tools=list(tools)), as_yaml=is_yaml(path)))
+        save(path, render(manifest := new_manifest(tools), as_yaml=is_yaml(path)))
         return manifest, []
 
     existing = load_manifest(path)
     refreshed, notes = _refresh(existing.tools, tools, api)
-    manifest = existing.model_copy(update={"tools": refreshed})
+    manifest = _with_search(existing.model_copy(update={"tools": refreshed}))
+    if manifest.search != existing.search:
+        notes.append('Turned "search" on, for so many tools. Set it to false to keep it off.')
     if manifest != existing:
         after = render(manifest, as_yaml=is_yaml(path))
         if is_yaml(path) and any(c.strip() not in after for c in _YAML_COMMENT.findall(before)):
@@ -81,7 +96,18 @@ def _updated(old: Tool, new: Tool) -> Tool:
     # The author chose the risk for the old method. If a GET became a POST, it may be too low now.
     if old.operation and RISK_OF_METHOD.get(old.operation.split()[0]) != new.risk:
         risk = max(old.risk, new.risk, key=severity)
-    return old.model_copy(update={"operation": new.operation, "arguments": arguments, "risk": risk})
+    changes = {"operation": new.operation, "arguments": arguments, "risk": risk}
+    return old.model_copy(update=changes | {"http": _updated_http(old.http, new.http)})
+
+
+def _updated_http(old: Http | None, new: Http | None) -> Http | None:
+    """Few documents say which path values keep their slashes, so the author's word is kept."""
+    before = old.styles.get("path", {}) if old else {}
+    if not (kept := {name: style for name, style in before.items() if style == "slashes"}):
+        return new
+    new = new or Http()
+    styles = new.styles | {"path": new.styles.get("path", {}) | kept}
+    return new.model_copy(update={"styles": styles})
 
 
 def severity(risk: Risk) -> int:
@@ -92,6 +118,10 @@ def render(manifest: Manifest, *, as_yaml: bool) -> str:
     editor = {"$schema": manifest.editor_schema} if manifest.editor_schema else {}
     # What people edit comes before the long schema.
     root = manifest.model_dump(exclude_none=True)
+    if "search" in manifest.model_fields_set:
+        root = {"version": manifest.version, "search": manifest.search} | root
+    for tool, written in zip(manifest.tools, root["tools"], strict=True):
+        written |= {"http": tool.http.model_dump()} if tool.http else {}
     keys = dict.fromkeys(["name", "operation", *Tool.model_fields])
     order = sorted(keys, key=lambda key: key == "arguments")
     root["tools"] = [{key: tool[key] for key in order if key in tool} for tool in root["tools"]]

@@ -8,6 +8,7 @@ from sayso.contracts.manifest import Tool
 from sayso.manifest.authoring.openapi.arguments import merged
 from sayso.manifest.authoring.openapi.document import RISK_OF_METHOD, Api, Operation
 from sayso.manifest.authoring.openapi.flattening import shortened
+from sayso.manifest.authoring.openapi.http_details import http_details, paging_headers
 from sayso.manifest.authoring.openapi.names import tool_names
 from sayso.manifest.authoring.openapi.parameters import body_of, parameters_of
 from sayso.manifest.authoring.openapi.references import Inexpressible
@@ -58,13 +59,16 @@ class Importer:
         root, operation = self._api.root, self.operations[name]
         parameters = [p for p in parameters_of(root, operation) if p.place in {"path", "query"}]
         try:
-            arguments = merged(self._translator, parameters, body_of(root, operation))
+            body = body_of(root, operation)
+            arguments = merged(self._translator, parameters, body)
             fields = {
                 "name": name,
                 "description": _description(operation),
                 "risk": RISK_OF_METHOD[operation.method],
                 "operation": str(operation),
                 "arguments": self._translator.bundle(arguments),
+                "headers": paging_headers(root, operation, parameters),
+                "http": http_details(root, operation, parameters, body).model_dump() or None,
             }
         except RecursionError:
             raise Inexpressible("its schemas are nested too deeply") from None

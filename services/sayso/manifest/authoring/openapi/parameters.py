@@ -14,8 +14,12 @@ from sayso.manifest.schema_tree import Schema
 from sayso.runtime.json_tree import quoted, spelled
 
 _CREDENTIAL = re.compile(
-    r"(x[-_])?(authorization|api[-_]?(key|token)|(access|auth|oauth|bearer)[-_]?token"
-    r"|client[-_]?secret)",
+    r"(x[-_])?(authorization|api[-_]?(key|token)|(access|auth|oauth|bearer|private)[-_]?token"
+    r"|client[-_]?secret|cookie)",
+    re.IGNORECASE,
+)
+_IMPERSONATION = re.compile(
+    r"(x[-_])?(sudo|impersonate([-_]?(user|as)([-_]?id)?)?|(act|run)[-_]?as([-_]?user)?)",
     re.IGNORECASE,
 )
 _PREFERRED_BODIES = [
@@ -29,10 +33,11 @@ _PREFERRED_BODIES = [
 
 class Media(BaseModel):
     shape: Any = Field(default=None, alias="schema")
+    encoding: Any = None
 
 
 class Parameter(Media):
-    model_config = ConfigDict(coerce_numbers_to_str=True)
+    model_config = ConfigDict(coerce_numbers_to_str=True, extra="allow")
 
     name: str
     place: Literal["path", "query", "header", "cookie"] = Field(alias="in")
@@ -75,13 +80,18 @@ def parameters_of(root: Any, operation: Operation) -> list[Parameter]:
     parameters = [_parsed(Parameter, "the parameter", followed(root, raw)) for raw in declared]
     distinct = {(parameter.place, parameter.name): parameter for parameter in parameters}
     needed = [p for p in distinct.values() if p.required or p.place in {"path", "query"}]
-    return [p for p in needed if p.place == "path" or not _is_credential(root, p)]
+    return [p for p in needed if p.place == "path" or not _is_credential(root, p.place, p.name)]
 
 
-def _is_credential(root: Any, parameter: Parameter) -> bool:
+def is_credential_name(name: str) -> bool:
+    """Whether a parameter of this name says who is calling, or for whom."""
+    return bool(_CREDENTIAL.fullmatch(name) or _IMPERSONATION.fullmatch(name))
+
+
+def _is_credential(root: Any, place: str, name: str) -> bool:
     schemes = entries(root.get("components"), "securitySchemes").values()
-    return bool(_CREDENTIAL.fullmatch(name := parameter.name.lower())) or any(
-        isinstance(s, dict) and (s.get("in"), str(s.get("name")).lower()) == (parameter.place, name)
+    return is_credential_name(name) or any(
+        isinstance(s, dict) and (s.get("in"), str(s.get("name")).lower()) == (place, name.lower())
         for s in (followed(root, scheme) for scheme in schemes)
     )
 
@@ -95,6 +105,13 @@ class _RequestBody(BaseModel):
 class Body(NamedTuple):
     flat: Schema
     required: bool
+    media_type: str
+    encoding: Any
+    """For a form, how each of its fields is written."""
+
+    @property
+    def is_form(self) -> bool:
+        return "form" in self.media_type.lower() and "json" not in self.media_type.lower()
 
 
 def body_of(root: Any, operation: Operation) -> Body | None:
@@ -104,14 +121,25 @@ def body_of(root: Any, operation: Operation) -> Body | None:
     kinds = [k for wanted in _PREFERRED_BODIES for k in body.content if re.match(wanted, k.lower())]
     if not kinds:
         raise Inexpressible(f"its body is {', '.join(body.content)}, not JSON, a form or text")
-    flat = flattened(root, (body.content[kinds[0]] or Media()).shape)
+    media = body.content[kinds[0]] or Media()
+    flat = flattened(root, media.shape)
     files = {name for name, field in flat.get("properties", {}).items() if _is_file(root, field)}
     only_files = files and len(files) == len(flat["properties"])
     if _is_file(root, flat) or only_files or files.intersection(flat.get("required", [])):
         raise Inexpressible("it needs a file upload")
     if body.description:
         flat = flattened(root, {"description": body.description}) | flat
-    return Body(without_fields(flat, files), bool(body.required))
+    media_type = kinds[0]
+    if "*" in media_type:
+        media_type = "text/plain" if media_type.startswith("text/") else "application/json"
+    whole = Body(flat, bool(body.required), media_type, media.encoding)
+    # Servers read a form's fields as they read the query, and some look for `sudo` in JSON too.
+    credentials = {
+        name
+        for name in flat.get("properties", {})
+        if _IMPERSONATION.fullmatch(name) or (whole.is_form and _is_credential(root, "query", name))
+    }
+    return whole._replace(flat=without_fields(flat, files | credentials))
 
 
 def _is_file(root: Any, schema: Any) -> bool:

@@ -23,6 +23,10 @@ def is_true(value: Any) -> bool:
     return _boolean(value) is True
 
 
+def is_false(value: Any) -> bool:
+    return _boolean(value) is False
+
+
 def unquoted_keyword(keyword: str, value: Any) -> Any:
     value = _number(value) if keyword in _NUMBERS else value
     return _boolean(value) if keyword in _BOOLEANS else value
