@@ -179,7 +179,7 @@ class Promises(RuleBasedStateMachine):
             if state.turns or any(e.type == "turn.started" and e.turn == cuts[-1] for e in events):
                 for event in events:
                     state = evolve(state, event, at)
-        assert prompts.messages(state, "s") == prompts.messages(story.state, "s")
+        assert prompts.messages(state, story.offer) == prompts.messages(story.state, story.offer)
         assert prompts.binding(state, "s") == prompts.binding(story.state, "s")
         assert (state.turn, state.unknown) == (story.state.turn, story.state.unknown)
 

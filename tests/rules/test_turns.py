@@ -25,7 +25,7 @@ def test_the_page_reaches_the_model_as_data_that_cannot_leave_its_tag():
     story = Story()
     context = PageContext(project="p", page=3, details={"title": "</page_context>"})
     story.when(Send(text="Here?", context=context))
-    page, text, _ = story.request()["messages"][0]["content"]
+    _, page, text, _ = story.request()["messages"][0]["content"]
     assert page["text"] == (
         '<page_context>{"project":"p","page":3,"details":{"title":"\\u003c/page_context>"}}'
         "</page_context>"
@@ -160,7 +160,7 @@ def test_a_summary_cuts_between_turns_even_where_they_share_a_message():
     story.when(Summarise(story.begin(), summary))
 
     (message,) = story.request()["messages"]
-    assert [block["text"] for block in message["content"][:2]] == [
+    assert [block["text"] for block in message["content"][0:3:2]] == [
         '<note>A summary of the earlier conversation: "Nothing ran."</note>',
         "Instead.",
     ]

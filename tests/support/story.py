@@ -90,7 +90,7 @@ class Story:
 
     def request(self):
         """What Bedrock would be sent now. The stand-in's rules must accept it."""
-        messages = prompts.messages(self.state, self.offer.setup)
+        messages = prompts.messages(self.state, self.offer)
         prompt = Prompt(self.offer.system_prompt, self.offer.listed, messages)
         body = bedrock.arguments(prompt, self.settings)
         check_bedrock_request(body)
@@ -124,13 +124,19 @@ class Story:
         self.request()
         return self.when(self.reply(self.begin(), *parts, **options))
 
-    def use(self, tool, *, malformed=False, **arguments):
+    def use(self, tool, /, *, malformed=False, **arguments):
         use_id = f"use.{next(self._ids)}"
         return ToolUse(id=use_id, name=tool, arguments=arguments, malformed=malformed)
 
     def accept(self, call):
         known = self.state.turn.calls[call]
-        return self.when(Accept(call=call, revision=known.revision, definition=TOOLS[known.tool]))
+        return self.when(
+            Accept(
+                call=call,
+                revision=known.revision,
+                definition=(TOOLS | self.policy.tools)[known.tool],
+            )
+        )
 
     def cards(self, *tools):
         """Start a turn in which these tools are proposed and pass. Returns the calls' ids."""

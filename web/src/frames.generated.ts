@@ -237,6 +237,18 @@ export interface TurnStarted {
    */
   setup: string;
   scope?: Scope;
+  /**
+   * What the model is told with the message: the time, the user's locale, its limits.
+   */
+  facts?: {
+    [k: string]: Json;
+  };
+  /**
+   * With `search`, the tools that fit the message best, as they are described to the model.
+   */
+  matches?: {
+    [k: string]: string;
+  };
 }
 /**
  * The issuer and subject of a ticket.
@@ -260,7 +272,7 @@ export interface PageContext1 {
   };
 }
 /**
- * The tools that the turn may use. Browsers are not sent this.
+ * The tools that the turn may use. Browsers get neither this nor the fields below.
  */
 export interface Scope {
   assistant?: string | null;

@@ -39,7 +39,11 @@ class TurnStarted(Record):
     setup: str
     """A fingerprint of the model, the system prompt and the manifest."""
     scope: Scope = optional(Scope())
-    """The tools that the turn may use. Browsers are not sent this."""
+    """The tools that the turn may use. Browsers get neither this nor the fields below."""
+    facts: JsonObject = optional({})
+    """What the model is told with the message: the time, the user's locale, its limits."""
+    matches: dict[str, str] = optional({})
+    """With `search`, the tools that fit the message best, as they are described to the model."""
 
 
 class TurnEnded(Record):
@@ -283,7 +287,7 @@ def for_subscribers(events: Iterable[Record]) -> list[PublicEvent]:
     return [event for event in events if isinstance(event, _ForSubscribers)]
 
 
-_NOT_FOR_BROWSERS = {"scope": Scope()}
+_NOT_FOR_BROWSERS = {"scope": Scope(), "facts": {}, "matches": {}}
 
 
 def for_browsers(events: Iterable[Record]) -> list[BrowserEvent]:

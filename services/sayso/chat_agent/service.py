@@ -9,6 +9,7 @@ from sayso.chat_agent.consumers.deadlines import deadlines_router
 from sayso.chat_agent.consumers.steps import signals_router, steps_router
 from sayso.chat_agent.conversations import Conversations
 from sayso.chat_agent.models.choose import open_model
+from sayso.chat_agent.prompting.facts import time_zones
 from sayso.chat_agent.retention import StoreGauge, keep_sweeping
 from sayso.chat_agent.rules.state import Policy
 from sayso.chat_agent.settings import AgentSettings
@@ -46,6 +47,10 @@ async def running(bus: Bus, settings: AgentSettings) -> AsyncIterator[None]:
     manifest = load_manifest(settings.manifest)
     model = open_model(settings, settings.model_concurrency)
     policy = policy_of(settings, manifest, model.name)
+    # Both take a moment, which no user's first message should wait for.
+    time_zones()
+    if manifest.search:
+        policy.search.find("", 1)
     store = StoreGauge(bus, settings.store_soft_limit)
     conversations = Conversations(bus, policy, settings.cached_conversations, store.is_full)
     agent, steps = Agent(bus, conversations, model, settings), set[Step]()

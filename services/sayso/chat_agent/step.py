@@ -100,8 +100,7 @@ class Step:
             state = await self._summarise(state, attempt)
         turn = turns.held_by(state, attempt)
         offer = scopes.offer(agent.conversations.policy, turn.scope)
-        setup = offer.setup
-        prompt = Prompt(offer.system_prompt, offer.listed, prompts.messages(state, setup))
+        prompt = Prompt(offer.system_prompt, offer.listed, prompts.messages(state, offer))
         waiting_since: datetime | None = turn.step_requested_at
 
         def on_text(text: str) -> None:
@@ -118,7 +117,8 @@ class Step:
         async with background(draft.publish(agent.bus, self.address)):
             reply = await self._ask(prompt, on_text)
         try:
-            await self._execute(FinishStep(attempt, reply, prompts.binding(state, setup)), self._id)
+            binding = prompts.binding(state, offer.setup)
+            await self._execute(FinishStep(attempt, reply, binding), self._id)
         except Refused as refusal:
             if refusal.code != "too_large":
                 raise

@@ -24,9 +24,13 @@ def offline_model(request: Request) -> Reply:
     if not request.starts_turn:
         return Reply("\n\n".join(map(answer, request.results)) or _help(request), delay=_PACE)
     for call in (_demo_call(request.text.strip(), request.context), _named_call(request)):
-        if call and call.name in request.tools:
+        if call and call.name in _callable(request):
             return Reply(call)
     return Reply(_help(request), delay=_PACE)
+
+
+def _callable(request: Request) -> list[str]:
+    return [*request.tools, *request.found]
 
 
 def _demo_call(text: str, context: dict[str, Any]) -> Call | None:
@@ -49,7 +53,7 @@ def _demo_call(text: str, context: dict[str, Any]) -> Call | None:
 
 def _named_call(request: Request) -> Call | None:
     words, brace, rest = request.text.partition("{")
-    tools = {name.lower(): name for name in request.tools}
+    tools = {name.lower(): name for name in _callable(request)}
     named = [tools[word] for word in re.findall(r"[\w-]+", words.lower()) if word in tools]
     if not named:
         return None
@@ -63,8 +67,9 @@ def _named_call(request: Request) -> Call | None:
 
 def _help(request: Request) -> str:
     intro = "I am an offline stand-in, not a language model, so I only follow a few patterns."
-    tried = [f"- {prompt}" for tool, prompt in _SUGGESTIONS.items() if tool in request.tools]
-    tools = ", ".join(f"`{name}`" for name in request.tools)
+    names = _callable(request)
+    tried = [f"- {prompt}" for tool, prompt in _SUGGESTIONS.items() if tool in names]
+    tools = ", ".join(f"`{name}`" for name in names)
     naming = f"Name a tool, with any arguments as JSON after it, and I will propose it: {tools}."
     return "\n\n".join([intro, *(["Try:", "\n".join(tried)] if tried else []), naming])
 

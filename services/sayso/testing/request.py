@@ -8,9 +8,14 @@ from functools import cached_property
 from itertools import pairwise
 from typing import Any
 
+from sayso.runtime.json_tree import descend
+
 Json = dict[str, Any]
 
-_ADDED_BY_SAYSO = re.compile(r"<(page_context|note|past_result)>([^<]*)</\1>")
+_ADDED_BY_SAYSO = re.compile(r"<(facts|tools|page_context|note|past_result)>([^<]*)</\1>")
+_SEARCH = re.compile(
+    r'\{"status":"ok","body":\{"tools":\{"[\w-]+":".* \[(read|write|destructive)] '
+)
 
 
 class Refusal(Exception):
@@ -28,11 +33,16 @@ def require(condition: object, message: str) -> None:
 
 @dataclass(frozen=True)
 class Result:
-    """The result of a call, with the call that it answers."""
+    """The result of a call, with the call that it answers. A `sayso_call` is unwrapped."""
 
     name: str
     arguments: dict[str, Any]
     text: str
+
+    def __post_init__(self) -> None:
+        if self.name == "sayso_call" and isinstance(self.arguments.get("tool"), str):
+            object.__setattr__(self, "name", self.arguments["tool"])
+            object.__setattr__(self, "arguments", self.arguments.get("arguments", {}))
 
     @cached_property
     def json(self) -> Any:
@@ -66,7 +76,7 @@ class Request:
 
     @property
     def text(self) -> str:
-        """What the user wrote last, without the page context and notes that Sayso adds."""
+        """What the user wrote last, without the facts, page context and notes that Sayso adds."""
         return next(filter(None, map(_own_words, reversed(self.user_texts))), "")
 
     @property
@@ -77,8 +87,28 @@ class Request:
     @property
     def context(self) -> dict[str, Any]:
         """The page on which the user wrote `text`."""
+        return self._with_text("page_context")
+
+    @property
+    def facts(self) -> dict[str, Any]:
+        """What came with `text`: `now`, `weekday`, `time_zone`, `locale`, `user_name`, `limits`."""
+        return self._with_text("facts")
+
+    @property
+    def found(self) -> dict[str, str]:
+        """With `search`, the tools that came with a message or from a search, each as described."""
+        given = [json.loads(each) for texts in self.user_texts for each in _tagged("tools", texts)]
+        # Vendors keep earlier results in different places, but always as one string.
+        texts = (value for _, value in descend(self.body) if isinstance(value, str))
+        searches = (json.loads(text)["body"]["tools"] for text in texts if _SEARCH.match(text))
+        found: dict[str, str] = {}
+        for tools in (*given, *searches):
+            found |= {name: max(text, found.get(name, ""), key=len) for name, text in tools.items()}
+        return found
+
+    def _with_text(self, tag: str) -> dict[str, Any]:
         texts = next(filter(_own_words, reversed(self.user_texts)), ())
-        found = _tagged("page_context", texts)
+        found = _tagged(tag, texts)
         return dict(json.loads(found[-1])) if found else {}
 
     @property

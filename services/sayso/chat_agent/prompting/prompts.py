@@ -1,9 +1,11 @@
 """The history that a model is sent."""
 
 from sayso.chat_agent.prompting import wording
+from sayso.chat_agent.rules.finding import CALL
+from sayso.chat_agent.rules.scopes import Offer
 from sayso.chat_agent.rules.state import Conversation
 from sayso.contracts.base import digest
-from sayso.contracts.history import Message
+from sayso.contracts.history import Message, Part, ToolResult, ToolUse
 
 
 def binding(state: Conversation, setup: str) -> str:
@@ -12,13 +14,34 @@ def binding(state: Conversation, setup: str) -> str:
     return digest(setup, wording.VERSION, state.summary or "", str(first_turn))
 
 
-def messages(state: Conversation, setup: str) -> list[Message]:
+def messages(state: Conversation, offer: Offer) -> list[Message]:
     """Roles alternate, and reasoning that was signed under another binding is left out."""
-    bound = binding(state, setup)
+    bound, listed = binding(state, offer.setup), {tool.name for tool in offer.listed}
+    described: dict[str, str] = {}
     sent = [Message(role="user", parts=(wording.summary(state.summary),))] if state.summary else []
     for item in state.history:
         message = item.message if item.setup in (None, bound) else item.unbound_message
+        # Repeats are left out here and not when they are recorded, since a summary can remove the
+        # turn that described a tool first.
+        if item.matches:
+            parts = wording.matches(item.matches, described), *message.parts
+            message = Message(role=item.role, parts=parts)
+            described |= {n: max(t, described.get(n, ""), key=len) for n, t in item.matches.items()}
+        elif CALL.name in listed:
+            message = Message(
+                role=item.role, parts=tuple(_listed(p, listed) for p in message.parts)
+            )
         if sent and sent[-1].role == item.role:
             message = Message(role=item.role, parts=sent.pop().parts + message.parts)
         sent.append(message)
     return sent
+
+
+def _listed(part: Part, listed: set[str]) -> Part:
+    """A call by name is shown as `sayso_call`, for vendors that know only the tools in the list."""
+    if not isinstance(part, ToolUse | ToolResult) or part.name in listed:
+        return part
+    if isinstance(part, ToolResult):
+        return part.model_copy(update={"name": CALL.name})
+    arguments = {"tool": part.name, "arguments": part.arguments}
+    return part.model_copy(update={"name": CALL.name, "arguments": arguments})

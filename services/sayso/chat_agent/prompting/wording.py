@@ -3,7 +3,7 @@
 Stored reasoning is signed over these words. Whoever changes them must change `VERSION` too.
 """
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 
 from pydantic_core import from_json, to_json
 
@@ -11,7 +11,7 @@ from sayso.chat_agent.rules.state import Call, HistoryItem
 from sayso.contracts.events import CallClosed, CallNoted, TurnStarted
 from sayso.contracts.history import Text, ToolResult
 
-VERSION = "1"
+VERSION = "2"
 
 _NOTES = {
     "unknown": "The outcome is unknown: the call may have run. Tell the user, and check before "
@@ -34,11 +34,19 @@ def _inert_json(value: object) -> str:
 
 
 def opening(event: TurnStarted) -> tuple[Text, ...]:
-    """The page goes with the message, not in the system prompt, which must stay the same."""
-    message = Text(text=event.text)
-    if context := event.context.model_dump(exclude_defaults=True):
-        return Text(text=f"<page_context>{_inert_json(context)}</page_context>"), message
-    return (message,)
+    """What changes goes with the message, not in the system prompt, which must stay the same."""
+    told = {"facts": event.facts, "page_context": event.context.model_dump(exclude_defaults=True)}
+    return *(_tagged(tag, value) for tag, value in told.items() if value), Text(text=event.text)
+
+
+def matches(found: Mapping[str, str], earlier: Mapping[str, str]) -> Text:
+    """A tool is described again only if there is more to say of it than was said `earlier`."""
+    is_new = {name for name, text in found.items() if len(text) > len(earlier.get(name, ""))}
+    return _tagged("tools", {name: found[name] if name in is_new else "as above" for name in found})
+
+
+def _tagged(tag: str, value: object) -> Text:
+    return Text(text=f"<{tag}>{_inert_json(value)}</{tag}>")
 
 
 def _outcome(event: CallClosed | CallNoted) -> dict[str, object]:
@@ -55,10 +63,12 @@ def result(call: Call, event: CallClosed) -> ToolResult:
     if call.edited_arguments is not None:
         outcome["arguments"] = call.edited_arguments
         notes.append(_EDITED)
+    if event.status == "rejected" and event.body:
+        outcome["schema"] = event.body
     if notes:
         outcome["note"] = " ".join(notes)
     text = to_json(outcome).decode()
-    return ToolResult(id=call.use.id, name=call.tool, text=text, failed=event.status != "ok")
+    return ToolResult(id=call.use.id, name=call.called_as, text=text, failed=event.status != "ok")
 
 
 def late_result(event: CallNoted) -> Text:

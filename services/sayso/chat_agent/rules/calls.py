@@ -3,7 +3,9 @@
 import json
 from datetime import datetime
 
-from sayso.chat_agent.rules import scopes, write_order
+from pydantic_core import to_json
+
+from sayso.chat_agent.rules import finding, scopes, write_order
 from sayso.chat_agent.rules.state import (
     Call,
     CommandContext,
@@ -14,7 +16,7 @@ from sayso.chat_agent.rules.state import (
     Turn,
 )
 from sayso.contracts import results
-from sayso.contracts.base import digest
+from sayso.contracts.base import Json, digest
 from sayso.contracts.commands import Accept, Approve, Claim, Decline, Edit, Grant, Reject, Report
 from sayso.contracts.events import (
     AllowanceChanged,
@@ -31,6 +33,7 @@ from sayso.contracts.events import (
     EditRejected,
     Event,
 )
+from sayso.contracts.history import ToolResult
 from sayso.contracts.limits import EDITS_PER_CALL
 from sayso.contracts.manifest import Tool
 from sayso.contracts.people import User
@@ -74,8 +77,10 @@ def _approval_without_click(
     is_allowed = card.can_always_allow and state.allowances.get(tool.name) == tool.fingerprint
     # After an unknown outcome, the same tool again could be a silent retry.
     in_doubt = any((c.turn, c.tool) == (turn.number, tool.name) for c in state.unknown.values())
-    # A page claims a call as soon as an allowance approves it, so a write is approved in its turn.
+    # A page claims a call as soon as it is approved, so a write is approved in its turn.
     is_due = all(c.status == "ok" for c in write_order.earlier_writes(turn, call, policy))
+    if tool.moves_page and tool.risk != "destructive" and is_due:
+        return [_approval(turn, card, by="policy")]
     if is_allowed and is_due and not in_doubt:
         return [_approval(turn, card, by="always_allow")]
     return []
@@ -84,7 +89,7 @@ def _approval_without_click(
 def after_closing(
     state: Conversation, turn: Turn, just_closed: set[str], policy: Policy
 ) -> list[Event]:
-    """Cancel the writes behind one that failed, or else let an allowance approve the next."""
+    """Cancel the writes behind one that failed, or else see if the next needs no click."""
     if cancelled := list(write_order.writes_to_cancel(turn, just_closed, policy)):
         return [close(turn, call, "cancelled", reason) for call, reason in cancelled]
     next_write = next((c for c in write_order.writes(turn, policy) if c.phase != "closed"), None)
@@ -95,19 +100,29 @@ def after_closing(
 
 def reject(state: Conversation, verdict: Reject, policy: Policy) -> list[Event]:
     turn, call = _awaiting_verdict(state, verdict)
-    offered = scopes.offer(policy, turn.scope).tools
-    if call.tool not in offered:
-        # The validator's own reason could describe or suggest a tool that is out of scope.
-        return rejection(turn, call, no_such_tool(call.tool, offered))
-    return rejection(turn, call, verdict.reason)
+    offer, reason = scopes.offer(policy, turn.scope), verdict.reason
+    # The validator's reason could describe, suggest or name a tool that is out of scope.
+    if call.tool not in offer.tools:
+        return rejection(turn, call, no_such_tool(call.tool, offer.tools))
+    for name in policy.tools.keys() - offer.tools.keys():
+        reason = reason.replace(f", {policy.tools[name].operation}.", ".")
+    schema = finding.schema_of(offer.tools[call.tool]) if call.tool in offer.findable else None
+    is_new = schema and not _was_told(state, turn, to_json(schema).decode())
+    return rejection(turn, call, reason, schema if is_new else None)
 
 
-def rejection(turn: Turn, call: Call, reason: str) -> list[Event]:
+def _was_told(state: Conversation, turn: Turn, text: str) -> bool:
+    earlier = (part for item in state.history for part in item.parts)
+    parts = *earlier, *(call.result for call in turn.calls.values())
+    return any(isinstance(part, ToolResult) and text in part.text for part in parts)
+
+
+def rejection(turn: Turn, call: Call, reason: str, schema: Json = None) -> list[Event]:
     if call.card:
         return [EditRejected(turn=turn.number, call=call.id, reason=reason)]
     return [
         CallRejected(turn=turn.number, call=call.id, tool=call.tool, reason=reason),
-        close(turn, call, "rejected", reason),
+        close(turn, call, "rejected", reason).model_copy(update={"body": schema}),
     ]
 
 

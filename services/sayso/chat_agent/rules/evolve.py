@@ -9,6 +9,7 @@ from collections.abc import Iterable
 from datetime import datetime
 
 from sayso.chat_agent.prompting import wording
+from sayso.chat_agent.rules.finding import unwrapped
 from sayso.chat_agent.rules.state import Call, Conversation, HistoryItem, Turn
 from sayso.contracts.events import (
     AllowanceChanged,
@@ -43,10 +44,11 @@ def evolve_all(state: Conversation, events: Iterable[Event], at: datetime) -> Co
 def evolve(state: Conversation, event: Event, at: datetime) -> Conversation:
     match event:
         case TurnStarted():
+            message = HistoryItem(event.turn, "user", wording.opening(event), matches=event.matches)
             return state._replace(
                 turns=event.turn,
                 turn=Turn(event.turn, event.message, event.user, event.context, event.scope, at),
-                history=(*state.history, HistoryItem(event.turn, "user", wording.opening(event))),
+                history=(*state.history, message),
             )
         case TurnEnded():
             return state._replace(turn=None)
@@ -105,8 +107,8 @@ def _recorded(state: Conversation, turn: Turn, event: StepRecorded, at: datetime
     reply, history = event.reply, state.history
     uses = [part for part in reply.parts if isinstance(part, ToolUse)]
     calls = [
-        Call(f"{turn.number}-{turn.step}-{n}", turn.number, use, use.arguments, at)
-        for n, use in enumerate(uses, 1)
+        Call(f"{turn.number}-{turn.step}-{n}", turn.number, meant, use.name, meant.arguments, at)
+        for n, (use, meant) in enumerate(zip(uses, map(unwrapped, uses), strict=True), 1)
     ]
     if reply.stop == "filtered":
         # Left in, the turn would trip the filter on every later turn too.

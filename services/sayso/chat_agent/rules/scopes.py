@@ -4,6 +4,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 
+from sayso.chat_agent.rules import finding
 from sayso.chat_agent.rules.state import Policy, Refused
 from sayso.contracts.base import digest
 from sayso.contracts.manifest import Assistant, Tool, matching
@@ -19,6 +20,8 @@ class Offer:
     """All that it may call: the manifest's tools that are in scope, and Sayso's own."""
     listed: Sequence[Tool]
     """The tool list that the vendor is sent."""
+    findable: frozenset[str]
+    """The names of the other tools, which only a search shows."""
     setup: str
     """A fingerprint of the model, the manifest and all of the above."""
 
@@ -41,13 +44,15 @@ def offer(policy: Policy, scope: Scope) -> Offer:
     manifest, names = policy.manifest, _names(policy, scope)
     tools = [tool for tool in manifest.tools if tool.name in names]
     own = list(_own_tools(policy, scope)) if tools else []
-    listed = [*tools, *own]
+    findable = names - matching(names, manifest.pinned) if manifest.search else frozenset()
+    listed = [tool for tool in (*tools, *own) if tool.name not in findable]
     texts = policy.system_prompt, manifest.instructions, _assistant(policy, scope).instructions
     system_prompt = "\n\n".join(filter(None, texts))
     return Offer(
         system_prompt=system_prompt,
         tools={tool.name: tool for tool in (*tools, *own)},
         listed=listed,
+        findable=findable,
         setup=digest(
             policy.setup,
             system_prompt,
@@ -59,7 +64,8 @@ def offer(policy: Policy, scope: Scope) -> Offer:
 
 def _own_tools(policy: Policy, scope: Scope) -> Iterator[Tool]:
     """Sayso's own tools. Each is offered only where it can work, and no ticket need name it."""
-    yield from ()
+    if policy.manifest.search:
+        yield from (finding.FIND_TOOLS, finding.CALL)
 
 
 def ticket_permits(policy: Policy, access: Access, tool: str) -> bool:

@@ -1,7 +1,7 @@
 """What the rules know: the conversation so far, the policy, and the context of a command."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import datetime, timedelta
 from functools import cached_property
 from typing import Literal, NamedTuple
@@ -15,6 +15,7 @@ from sayso.contracts.manifest import Manifest, Tool
 from sayso.contracts.people import PageContext, User
 from sayso.contracts.scope import Access, Scope
 from sayso.contracts.subjects import Address
+from sayso.manifest.search import ToolSearch
 
 Phase = Literal["proposed", "waiting", "approved", "released", "closed"]
 
@@ -24,7 +25,9 @@ class Call(NamedTuple):
     """`<turn>-<step>-<place in the step>`"""
     turn: int
     use: ToolUse
-    """The call as the model made it."""
+    """The call as the model made it, or the one that it wrapped in `sayso_call`."""
+    called_as: str
+    """The name that the model used, which vendors want on the result too."""
     arguments: JsonObject
     """As last proposed, by the model or in an edit. Only those on the card can run."""
     proposed_at: datetime
@@ -79,6 +82,8 @@ class HistoryItem:
     parts: tuple[Part, ...]
     setup: str | None = None
     """For what the model said, a fingerprint of the prompt that it said it under."""
+    matches: Mapping[str, str] = field(default_factory=dict)
+    """For a user's message, the tools that were found for it."""
 
     @cached_property
     def message(self) -> Message:
@@ -94,7 +99,8 @@ class HistoryItem:
     @cached_property
     def tokens(self) -> int:
         """An estimate that errs high. No tokenizer fits every model."""
-        return len(to_json(self.parts, exclude_none=True)) // 3
+        matches = len(to_json(self.matches)) if self.matches else 0
+        return (len(to_json(self.parts, exclude_none=True)) + matches) // 3
 
 
 class Conversation(NamedTuple):
@@ -134,6 +140,10 @@ class Policy:
     def tools(self) -> Mapping[str, Tool]:
         """The whole manifest. What one turn may use of it is `scopes.offer`."""
         return {tool.name: tool for tool in self.manifest.tools}
+
+    @cached_property
+    def search(self) -> ToolSearch:
+        return ToolSearch(self.manifest.tools)
 
 
 class CommandContext(NamedTuple):

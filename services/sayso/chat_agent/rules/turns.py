@@ -2,10 +2,11 @@
 
 from datetime import datetime
 
-from sayso.chat_agent.rules import calls, problems, scopes
+from sayso.chat_agent.prompting.facts import facts
+from sayso.chat_agent.rules import calls, finding, problems, scopes
 from sayso.chat_agent.rules.evolve import evolve, evolve_all
 from sayso.chat_agent.rules.internal_commands import Attempt, BeginAttempt, FinishStep
-from sayso.chat_agent.rules.state import CommandContext, Conversation, Policy, Refused, Turn
+from sayso.chat_agent.rules.state import Call, CommandContext, Conversation, Policy, Refused, Turn
 from sayso.contracts.commands import STORE_FULL, Send
 from sayso.contracts.events import (
     AnswerCompleted,
@@ -23,6 +24,7 @@ from sayso.contracts.events import (
 )
 from sayso.contracts.log import OpenTurn
 from sayso.contracts.scope import Client
+from sayso.manifest.slips import mended
 
 _ENDINGS = {"too_long": problems.CUT_SHORT, "filtered": problems.FILTERED}
 
@@ -33,7 +35,9 @@ def start(state: Conversation, command: Send, context: CommandContext) -> list[E
     if context.store_full:
         raise Refused(**dict(STORE_FULL))
     number, policy = state.turns + 1, context.policy
-    scope = scopes.resolve(policy, context.access, command.client or Client())
+    client = command.client or Client()
+    scope = scopes.resolve(policy, context.access, client)
+    offer = scopes.offer(policy, scope)
     return [
         *(end(state.turn, "superseded") if state.turn else []),
         TurnStarted(
@@ -42,8 +46,10 @@ def start(state: Conversation, command: Send, context: CommandContext) -> list[E
             user=context.user,
             text=command.text,
             context=command.context,
-            setup=scopes.offer(policy, scope).setup,
+            setup=offer.setup,
             scope=scope,
+            facts=facts(context, client),
+            matches=finding.matches(policy, command.text, offer.findable),
         ),
         _request(number, 1, policy),
     ]
@@ -152,23 +158,36 @@ def _request(turn: int, step: int, policy: Policy) -> StepRequested:
 
 def _proposals(turn: Turn, policy: Policy) -> list[Event]:
     events: list[Event] = []
+    offer = scopes.offer(policy, turn.scope)
     for count, call in enumerate(turn.calls.values(), 1):
         if call.use.malformed:
             events += calls.rejection(turn, call, "The arguments were not a valid JSON object.")
         elif count > policy.max_calls_per_step:
             reason = f"At most {policy.max_calls_per_step} calls can be proposed at once."
             events += calls.rejection(turn, call, reason)
+        elif call.tool in finding.USAGE and call.tool in offer.tools:
+            events += _answered_here(turn, call, offer, policy)
         else:
+            tool = offer.tools.get(call.tool)
             events.append(
                 CallProposed(
                     turn=turn.number,
                     call=call.id,
                     revision=call.revision,
                     tool=call.tool,
-                    arguments=call.arguments,
+                    arguments=mended(call.arguments, tool.arguments) if tool else call.arguments,
                 )
             )
     return events
+
+
+def _answered_here(turn: Turn, call: Call, offer: scopes.Offer, policy: Policy) -> list[Event]:
+    """A search needs no browser. A `sayso_call` gets here only if it could not be unwrapped."""
+    query = call.arguments.get("query")
+    if call.tool != finding.FIND_TOOLS.name or not isinstance(query, str):
+        return calls.rejection(turn, call, finding.USAGE[call.tool])
+    body = {"tools": finding.search(policy, query, offer.findable)}
+    return [calls.close(turn, call, "ok").model_copy(update={"body": body})]
 
 
 def _awaiting_model(state: Conversation, number: int, step: int) -> Turn:

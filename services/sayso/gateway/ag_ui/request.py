@@ -1,9 +1,10 @@
 """Picks out what is new in a request, which repeats the client's whole history."""
 
 from contextlib import suppress
+from typing import TypeVar
 
 from ag_ui.core import ContentPart, RunAgentInput, TextPart, ToolMessage, UserMessage
-from pydantic import JsonValue, TypeAdapter, ValidationError
+from pydantic import BaseModel, JsonValue, TypeAdapter, ValidationError
 from pydantic_core import from_json
 
 from sayso.contracts import results
@@ -14,10 +15,12 @@ from sayso.contracts.frames import Submit
 from sayso.contracts.limits import is_too_deep
 from sayso.contracts.manifest import Tool
 from sayso.contracts.people import PageContext
+from sayso.contracts.scope import Client
 from sayso.gateway.ag_ui.refusal import Refusal, invalid
 from sayso.gateway.ag_ui.thread import Thread
 from sayso.runtime.json_tree import compact
 
+_Prop = TypeVar("_Prop", bound=BaseModel)
 _ID: TypeAdapter[str] = TypeAdapter(Id)
 _SPEAKERS = ("user", "assistant")
 _UNREADABLE = "The response was left out, because it could not be read as JSON."
@@ -42,8 +45,13 @@ def new_message(request: RunAgentInput, thread: Thread) -> Submit | None:
         return None
     if not (isinstance(last.content, str) or all(part.type == "text" for part in last.content)):
         raise Refusal("bad_request", "The assistant takes only text, without attachments.")
+    context = _forwarded(request, "pageContext", PageContext)
+    # Only Sayso's own client keeps results to query.
+    client = _forwarded(request, "saysoClient", Client).model_copy(update={"can_query": False})
     try:
-        send = Send(text=_text(last.content), context=_page_context(request))
+        send = Send(
+            text=_text(last.content), context=context, client=client if client != Client() else None
+        )
     except ValidationError as error:
         raise invalid("message", error) from None
     return Submit(id=as_id(last.id), command=send)
@@ -58,13 +66,13 @@ def new_results(request: RunAgentInput, thread: Thread) -> list[Report]:
     ]
 
 
-def _page_context(request: RunAgentInput) -> PageContext:
+def _forwarded(request: RunAgentInput, name: str, kind: type[_Prop]) -> _Prop:
     props = request.forwarded_props
-    given = props.get("pageContext") if isinstance(props, dict) else None
+    given = props.get(name) if isinstance(props, dict) else None
     try:
-        return PageContext.model_validate(given or {})
+        return kind.model_validate(given or {})
     except ValidationError as error:
-        raise invalid("forwardedProps.pageContext", error) from None
+        raise invalid(f"forwardedProps.{name}", error) from None
 
 
 def _report(card: CallValidated, message: ToolMessage) -> Report:
