@@ -57,7 +57,8 @@ def build() -> None:
         return
     build_project(WEB)
     GATEWAY_STATIC.mkdir(exist_ok=True)
-    shutil.copy(WEB / "dist/sayso.js", GATEWAY_STATIC)
+    for name in ("sayso.js", "sayso-query.js"):
+        shutil.copy(WEB / "dist" / name, GATEWAY_STATIC)
     build_project(WEB / "demo")  # Vite writes straight into DEMO_STATIC.
     STAMP.write_text(current)
 

@@ -169,6 +169,15 @@ def test_a_result_is_cut_down_on_the_server(stack, thread, content, body):
     assert (result.status, result.body) == ("ok", body)
 
 
+def test_a_long_list_keeps_whole_records_and_its_count_and_no_query_is_offered(stack, thread):
+    granted = thread.run(approve(thread.card()))
+    thread.report(granted, json.dumps([FINDING] * 900)).run()
+    [result] = stack.model.heard[-1].results
+    assert result.body[-2:] == [FINDING, "…truncated: 900 items in all"]
+    assert result.json["shortened"]["fields"] == {"[]": list(FINDING)}
+    assert "sayso_query" not in json.dumps(stack.model.heard[-1].body)
+
+
 def test_a_failure_that_comes_with_the_next_message_is_still_recorded(stack, thread):
     """CopilotKit starts no run after a handler throws."""
     stack.model.play([ADD, "Sorry.", "Sorry."])

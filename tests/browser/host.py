@@ -22,6 +22,7 @@ FILES = {
     "/app.js": APP / "app.js",
     "/app.css": APP / "app.css",
     "/sayso.js": WEB / "dist" / "sayso.js",
+    "/sayso-query.js": WEB / "dist" / "sayso-query.js",
 }
 REPLIES = {
     "GET /api/me": (200, {"name": "Sample User", "email": "sample@app.test"}),

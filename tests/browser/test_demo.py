@@ -9,6 +9,7 @@ from urllib.parse import urlsplit
 import httpx2
 import pytest
 from playwright.sync_api import expect
+from pydantic_core import to_json
 
 from sayso.contracts.limits import RESULT_BYTES
 from sayso.testing import BedrockStandIn, Call, offline_model
@@ -168,14 +169,16 @@ def test_invalid_arguments_reach_no_frame_and_the_agent_reroutes(visitor, page, 
     assert re.search(r"rejected.*proposal-validator|proposal-validator.*rejected", dev.log)
 
 
-def test_a_long_response_reaches_the_model_truncated(visitor, script):
+def test_all_findings_covers_every_one_although_the_list_is_over_the_limit(visitor, script):
     visitor.say("List all findings")
-    visitor.click("Approve")
-    visitor.sees("The list was truncated")
-    body = script.results[-1].body
-    assert body.startswith('[{"id":1,"text":')
-    assert body.endswith("…truncated")
-    assert RESULT_BYTES - 4 < len(body.encode()) <= RESULT_BYTES
+    with visitor.page.expect_response(re.compile(r"/findings")) as response:
+        visitor.click("Approve")
+    ids = [finding["id"] for finding in response.value.json()]
+    visitor.sees(f"There are {len(ids)} findings.")
+    listed, queried = script.results[-2:]
+    assert listed.body[-1] == f"…truncated: {len(ids)} items in all"
+    assert len(to_json(listed.body)) <= RESULT_BYTES
+    assert [id for id, _ in queried.body["findings"]] == ids
 
 
 def test_the_access_token_goes_only_to_the_apps_own_api(bus_traffic, visitor, dev, model):

@@ -125,12 +125,13 @@ WRITES = {
     ),
 }
 
-HEAR_FROM_EACH_SDK = """async ([name, risk]) => {
+HEAR_FROM_EACH_SDK = """async ([name, risk, headers]) => {
   const { registries, outcomeOf } = await import("/sdks.js");
   const heard = {};
   for (const [sdk, registry] of Object.entries(registries)) {
     const run = () => registry[name]({ text: "Hello" });
-    heard[sdk] = await outcomeOf(run, { risk, projection: null }, new AbortController().signal);
+    const tool = { risk, projection: null, headers };
+    heard[sdk] = await outcomeOf(run, tool, new AbortController().signal);
   }
   return heard;
 }"""
@@ -159,6 +160,14 @@ def test_the_outcome_of_a_write(sdk_page, host_server, answer, usual, exceptions
     host_server.replies = ELSEWHERE | {"POST /api/notes": answer}
     heard = sdk_page.evaluate(HEAR_FROM_EACH_SDK, ["addNote", "write"])
     assert heard == dict.fromkeys(heard, usual) | exceptions
+
+
+def test_listed_headers_are_passed_on_from_every_sdk(sdk_page, host_server):
+    sent = JSON | {"x-total-count": "60", "X-Auth-Token": "secret", "X-Unlisted": "1"}
+    host_server.replies = {"GET /api/notes": Raw(200, sent, b"[]")}
+    listed = ["X-Total-Count", "X-Auth-Token", "Authorization", "Link"]
+    heard = sdk_page.evaluate(HEAR_FROM_EACH_SDK, ["listNotes", "read", listed])
+    assert heard == dict.fromkeys(heard, ok([]) | {"headers": {"X-Total-Count": "60"}})
 
 
 def test_a_read_that_gets_a_sign_in_page_has_failed(sdk_page, host_server):

@@ -215,7 +215,8 @@ def test_the_trial_nats_has_a_fixed_limit_within_its_volume(storage, size, tmp_p
 
 def test_the_ingress_does_not_publish_metrics(example):
     (rule,) = example.all("Ingress")["gateway"]["spec"]["rules"]
-    assert [each["path"] for each in rule["http"]["paths"]] == ["/ws", "/ag-ui", "/sayso.js"]
+    paths = [each["path"] for each in rule["http"]["paths"]]
+    assert paths == ["/ws", "/ag-ui", "/sayso.js", "/sayso-query.js"]
 
 
 def test_only_the_gateway_is_open_to_all(example, production):

@@ -82,7 +82,7 @@ def test_results_are_projected_and_truncated_whatever_the_browser_did():
 
     projected, truncated, error = story.results()
     assert projected["body"] == [{"name": "Ada"}]
-    assert truncated["body"] == '["' + "é" * 2041 + "…truncated"
+    assert truncated["body"] == ["é" * 2023 + "…truncated"]
     assert error == {"status": "error", "error": {"message": "x" * 4084 + "…truncated"}}
 
 

@@ -53,8 +53,8 @@ async def test_a_large_response_reaches_the_model_truncated(bus):
         await tab.run(await tab.card("Add it."), {"text": "é" * 9000})
         await tab.answer(1)
         body = sayso.model.heard[1].results[0].body
-        assert body.endswith("é…truncated")
-        assert 4090 < len(body.encode()) <= 4096
+        assert body["text"].endswith("é…truncated")
+        assert 4000 < len(body["text"].encode()) <= 4096
 
 
 async def test_parallel_calls_decided_out_of_order_get_one_follow_up(bus):

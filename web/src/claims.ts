@@ -8,12 +8,14 @@
 import { isTemporary, type Problem, RETRY_REFUSED_MS, sleep } from "./protocol.js";
 import { type Call, currentCall, identityOf, isOpen, type Turn } from "./state.js";
 
-/** How long a page that lacks a tool leaves its call to the tabs that may have it. */
+/** How long a page that lacks a tool or a result leaves its call to the tabs that may have it. */
 const OTHER_TABS_FIRST_MS = 1_000;
 
 interface ClaimsOptions {
   turns(): readonly Turn[];
   canRun(call: Call): boolean;
+  /** Whether it is a query of a result that this browser lacks, and another may have. */
+  lacksResult(call: Call): false | Promise<boolean>;
   /** Sends the claim, and resolves to its refusal. */
   claim(call: Call): Promise<Problem | null>;
 }
@@ -89,7 +91,8 @@ export class Claims {
     const identity = identityOf(call);
     const claimed = this.#claimed.add(identity);
     const wasReset = () => claimed !== this.#claimed;
-    if (!this.#options.canRun(call)) {
+    const lacksResult = this.#options.lacksResult(call);
+    if (!this.#options.canRun(call) || (lacksResult && (await lacksResult))) {
       // If no tab takes it, this page claims it only to report that it cannot be run.
       await sleep(OTHER_TABS_FIRST_MS);
       if (wasReset() || !this.#due().map(identityOf).includes(identity)) return;

@@ -9,7 +9,7 @@ import {
   wireContext,
 } from "./options.js";
 import { MESSAGE_CHARACTERS, newId, type Problem } from "./protocol.js";
-import { lookUp, registryOf, type UntypedTools } from "./registry.js";
+import { canRun, registryOf, type UntypedTools } from "./registry.js";
 import type { Runs } from "./runner.js";
 import { CLOSED, GONE, Session } from "./session.js";
 import { type Call, type ChatState, currentCall, findCall, INITIAL_STATE } from "./state.js";
@@ -66,8 +66,9 @@ export class Client {
     const context = wireContext(this.#options.context?.());
     const session = this.#current();
     const id = newId();
+    const client = { can_query: true };
     session.change({ sending: [...session.state.sending, { id, text }] });
-    const refusal = await session.submit({ type: "send", text, context }, id);
+    const refusal = await session.submit({ type: "send", text, context, client }, id);
     if (refusal) session.change({ sending: session.state.sending.filter((m) => m.id !== id) });
     return refusal;
   }
@@ -80,7 +81,7 @@ export class Client {
 
   /** Whether this page's registry has the call's tool. */
   canRun(call: Call): boolean {
-    return lookUp(registryOf(this.#options), call.tool.name) !== undefined;
+    return canRun(registryOf(this.#options), call.tool.name);
   }
 
   /** Pass the call as it was shown: if it was edited since, the approval is refused. */

@@ -159,6 +159,16 @@ export interface Report {
    * The grant's. If the call has another, the result is refused.
    */
   idempotency_key: string | null;
+  /**
+   * Set if `body` is only a part of the response.
+   */
+  shortened?: Shortened | null;
+  /**
+   * The response headers that the tool lists.
+   */
+  headers?: {
+    [k: string]: string;
+  };
 }
 /**
  * Only a status and a message, because an SDK's error often holds the request's headers.
@@ -166,6 +176,25 @@ export interface Report {
 export interface CallError {
   status: number | null;
   message: string;
+}
+/**
+ * What goes with a result that was over the limit.
+ */
+export interface Shortened {
+  /**
+   * The size of the whole.
+   */
+  bytes: number;
+  /**
+   * The names of the fields at each JMESPath, such as `{"items[]": ["id", "title"]}`.
+   */
+  fields: {
+    [k: string]: string[];
+  };
+  /**
+   * What a query calls the whole result, if the page has kept it.
+   */
+  name: string | null;
 }
 /**
  * Take back "always allow".
@@ -394,6 +423,10 @@ export interface CallValidated {
   };
   expires_at: string;
   can_always_allow: boolean;
+  /**
+   * A larger result will be shortened.
+   */
+  result_bytes?: number;
 }
 export interface Tool {
   name: string;
@@ -492,6 +525,16 @@ export interface CallClosed {
    * Whether the user ever had a card for it.
    */
   shown: boolean;
+  /**
+   * Set if `body` is only a part of the response.
+   */
+  shortened?: Shortened | null;
+  /**
+   * The response headers that the tool lists.
+   */
+  headers?: {
+    [k: string]: string;
+  };
 }
 /**
  * A tab reported on a call that had already closed as `unknown`.
@@ -504,6 +547,16 @@ export interface CallNoted {
   status: "ok" | "error";
   body: Json;
   error: CallError | null;
+  /**
+   * Set if `body` is only a part of the response.
+   */
+  shortened?: Shortened | null;
+  /**
+   * The response headers that the tool lists.
+   */
+  headers?: {
+    [k: string]: string;
+  };
 }
 /**
  * The user gave or revoked "always allow" for a tool in this conversation.
@@ -598,6 +651,10 @@ export interface Grant {
    * Until the deadline, when the grant was sent. It holds even if two clocks disagree.
    */
   seconds_left: number | null;
+  /**
+   * A larger result must be shortened.
+   */
+  result_bytes?: number;
 }
 /**
  * Whole earlier turns. Later events about them, such as links, were sent before.

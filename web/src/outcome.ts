@@ -6,21 +6,23 @@
  */
 
 import { asFile, Omitted, WEB_PAGE } from "./bodies.js";
-import { deeperThan, encode, isObject, type Json } from "./json.js";
-import { type CallError, JSON_DEPTH, type Tool } from "./protocol.js";
+import { listedHeaders } from "./headers.js";
+import { encode, isObject, type Json } from "./json.js";
+import type { CallError, Tool } from "./protocol.js";
 import { reasonIn, statusInWords } from "./reasons.js";
 import { fieldsOf, holdsResponse, type Reply, replyIn, replyWith, statusOf } from "./responses.js";
-import { project, truncate } from "./results.js";
+import { project } from "./results.js";
 
-export type Outcome =
-  { status: "ok"; body: Json } | { status: "error" | "unknown"; error: CallError };
+/** A body is projected, but not yet shortened. */
+export type Outcome = Listed &
+  ({ status: "ok"; body: Json } | { status: "error" | "unknown"; error: CallError });
+
+/** The response headers that the tool lists. */
+type Listed = { headers?: Record<string, string> };
 
 /** `refused` means that the request certainly changed nothing. */
 type Failure = { error: CallError; refused: boolean };
-type Answer = { data: unknown } | Failure;
-
-/** The frame and the command that carry a body are levels too. */
-const BODY_DEPTH = JSON_DEPTH - 4;
+type Answer = ({ data: unknown } | Failure) & { listed?: Listed };
 
 const SIGN_IN_URL = /^[^?#]*\/((log|sign)[-_]?(in|on)|sso|authorize)(\.\w+)?\/?($|[?#;])/i;
 /** What SDKs say when they have only the status, which is told better in words. */
@@ -33,14 +35,15 @@ export async function outcomeOf(
   tool: Tool,
   signal: AbortSignal,
 ): Promise<Outcome> {
-  const failed = ({ error, refused }: Failure): Outcome => {
-    const inDoubt = (tool.risk !== "read" || signal.aborted) && !refused;
-    return { status: inDoubt ? "unknown" : "error", error };
-  };
   const answer = await new Promise((resolve) => resolve(run())).then(
     (returned) => answerIn(returned, returned instanceof Error, tool),
     (thrown) => answerIn(thrown, true, tool),
   );
+  const ok = (body: Json): Outcome => ({ status: "ok", body, ...answer.listed });
+  const failed = ({ error, refused }: Failure): Outcome => {
+    const inDoubt = (tool.risk !== "read" || signal.aborted) && !refused;
+    return { status: inDoubt ? "unknown" : "error", error, ...answer.listed };
+  };
   if ("error" in answer) return failed(answer);
 
   try {
@@ -48,16 +51,11 @@ export async function outcomeOf(
     const failure = [...parts.values()].find((part) => "error" in part);
     // The function's other requests may have run.
     if (failure && tool.risk !== "read") return failed({ ...failure, refused: false });
-    const body = project(jsonOf(answer.data, parts, tool), tool.projection);
-    return ok(truncate(deeperThan(BODY_DEPTH, body) ? JSON.stringify(body) : body));
+    return ok(project(jsonOf(answer.data, parts, tool), tool.projection));
   } catch {
     // An error here would invite the model to repeat a call that worked.
     return ok("The call succeeded, but its result cannot be written as JSON.");
   }
-}
-
-function ok(body: Json): Outcome {
-  return { status: "ok", body };
 }
 
 async function answerIn(value: unknown, threw: boolean, tool: Tool): Promise<Answer> {
@@ -67,9 +65,10 @@ async function answerIn(value: unknown, threw: boolean, tool: Tool): Promise<Ans
     const reply = hasReply ? await replyIn(fields) : replyWith(value);
     const complaint = threw ? { thrown: value } : fields.error ? { thrown: fields.error } : null;
     const message = failureIn(reply, complaint, tool);
-    if (message === null) return { data: reply.body };
+    const listed = listedHeaders(reply.headers, tool.headers);
+    if (message === null) return { data: reply.body, listed };
     // After a redirect the status may be that of a second request, made once the write was done.
-    return failureOf(reply.status, message, reply.redirected);
+    return { ...failureOf(reply.status, message, reply.redirected), listed };
   } catch {
     // The connection broke, or the call was aborted, in the middle of the body.
     return failureOf(null, "The response could not be read to its end.", true);

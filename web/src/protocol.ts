@@ -11,6 +11,8 @@ export const JSON_DEPTH = 32;
 export const MESSAGE_CHARACTERS = 16_000;
 export const REASON_CHARACTERS = 1_000;
 export const RESULT_BYTES = 4096;
+export const MOST_RESULT_BYTES = FRAME_BYTES / 2;
+export const HEADER_CHARACTERS = 2_000;
 
 export const CLOSE_BAD_ORIGIN = 4403;
 export const ID = /^[A-Za-z0-9_-]{1,64}$/;

@@ -1,5 +1,6 @@
 import type { JsonObject } from "./json.js";
 import type { Tool } from "./protocol.js";
+import { QUERY_TOOL } from "./query.js";
 import { type ApiRequest, type Route, type Routes, requestFor, routeFault } from "./routes.js";
 
 /** What a tool gets beside its arguments. */
@@ -53,4 +54,9 @@ export function misfit(tool: Entry, args: JsonObject, definition: Tool): string 
 export function lookUp(registry: Registry, name: string): Registry[string] | undefined {
   const tool = Object.hasOwn(registry, name) ? registry[name] : undefined;
   return typeof tool === "function" ? tool : undefined;
+}
+
+/** Whether the tool is in the registry, or is the client's own. */
+export function canRun(registry: Registry, name: string): boolean {
+  return name === QUERY_TOOL || lookUp(registry, name) !== undefined;
 }

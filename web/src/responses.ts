@@ -17,6 +17,8 @@ export interface Reply {
   url: string;
   /** Data, text or an `Omitted`. Undefined if the SDK read it and did not hand it over. */
   body: unknown;
+  /** The response's, in the SDK's own form. Only those that a tool lists are ever read. */
+  headers?: unknown;
 }
 
 /** A Response, `{ data, error, response }` and its kin, or `{ data, status, headers }`. */
@@ -63,7 +65,7 @@ export async function replyIn(outer: Fields): Promise<Reply> {
     );
   } else if (unread) body = await readBody(unread, type);
   else if (type.includes("html")) body = WEB_PAGE;
-  return { status, redirected, url, body };
+  return { status, redirected, url, body, headers: headers ?? outer.headers };
 }
 
 export function statusOf({ status, statusCode, response, raw }: Fields): number | null {

@@ -5,6 +5,7 @@ import { execute, notRun, type Result } from "./executor.js";
 import { type Grant, newId } from "./protocol.js";
 import type { Registry } from "./registry.js";
 import { type Call, currentCall, isOpen, type Turn } from "./state.js";
+import type { WholeResults } from "./whole-results.js";
 
 /**
  * What this page was granted, by idempotency key. A store that is restored from a copy can grant
@@ -17,13 +18,15 @@ export class Runner {
   readonly nonce = newId();
   readonly #registry: () => Registry;
   readonly #runs: Runs;
+  readonly #wholeResults: WholeResults;
   readonly #running = new Map<AbortController, Call>();
   #turns: readonly Turn[] = [];
   #clockOffset = 0;
 
-  constructor(registry: () => Registry, runs: Runs) {
+  constructor(registry: () => Registry, runs: Runs, wholeResults: WholeResults) {
     this.#registry = registry;
     this.#runs = runs;
+    this.#wholeResults = wholeResults;
   }
 
   /** For a grant that has only a deadline. The user's clock may be hours off the server's. */
@@ -56,7 +59,7 @@ export class Runner {
     if (timeLeft <= 0 || this.#isClosed(card)) controller.abort();
     const deadline = setTimeout(() => controller.abort(), timeLeft);
     this.#running.set(controller, card);
-    const result = await execute(grant, this.#registry(), controller.signal);
+    const result = await execute(grant, this.#registry(), controller.signal, this.#wholeResults);
     this.#running.delete(controller);
     clearTimeout(deadline);
     return result;

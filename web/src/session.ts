@@ -20,11 +20,13 @@ import {
   type Submit,
   sleep,
 } from "./protocol.js";
-import { lookUp, type Registry } from "./registry.js";
+import { QUERY_TOOL } from "./query.js";
+import { canRun, type Registry } from "./registry.js";
 import { Runner, type Runs } from "./runner.js";
 import type { Call, ChatState } from "./state.js";
 import { forgetResult, keepResult, keptResults } from "./storage.js";
 import { emptyView, type View, withFrame, withState } from "./view.js";
+import { WholeResults } from "./whole-results.js";
 
 const LONGEST_FINISH_MS = 10 * 60_000;
 
@@ -47,6 +49,7 @@ export class Session {
   readonly #outbox: Outbox;
   readonly #runner: Runner;
   readonly #claims: Claims;
+  readonly #wholeResults: WholeResults;
   /** The ids of the reports that this session is still trying to deliver. */
   readonly #reporting = new Set<string>();
   #view: View;
@@ -58,10 +61,16 @@ export class Session {
   constructor(conversation: string, options: SessionOptions) {
     this.#options = options;
     this.#view = emptyView(conversation);
-    this.#runner = new Runner(options.registry, options.runs);
+    const user = () => this.#connection.user ?? "";
+    this.#wholeResults = new WholeResults(options.url, user, conversation);
+    this.#runner = new Runner(options.registry, options.runs, this.#wholeResults);
     this.#claims = new Claims({
       turns: () => this.state.turns,
-      canRun: (call) => lookUp(options.registry(), call.tool.name) !== undefined,
+      canRun: (call) => canRun(options.registry(), call.tool.name),
+      lacksResult: ({ tool, arguments: { result } }) =>
+        tool.name === QUERY_TOOL &&
+        typeof result === "string" &&
+        this.#wholeResults.has(result).then((has) => !has),
       claim: (call) =>
         this.#askToRun({ type: "claim", call: call.id, nonce: this.#runner.nonce }, call),
     });
@@ -134,6 +143,10 @@ export class Session {
 
   async #send(frame: Submit): Promise<Reply> {
     const reply = await this.#outbox.submit(frame);
+    const isErased = reply.refusal
+      ? reply.refusal.code === "erased"
+      : frame.command.type === "erase";
+    if (isErased) this.#wholeResults.delete(frame.conversation ?? this.state.conversation);
     if (reply.refusal?.code === "erased" && !frame.conversation) this.#end("erased");
     return reply;
   }
@@ -174,6 +187,7 @@ export class Session {
     if (frame.type === "conversations") this.#wantsList = false;
     if (frame.type === "ready") {
       this.#runner.setClock(frame.time);
+      this.#wholeResults.deleteOtherUsers();
       this.#resume(wantsOlder);
     }
     const hasNewEvents = frame.type === "ready" || (frame.type === "events" && !this.#view.replay);
@@ -228,6 +242,7 @@ export class Session {
 
   #end(cause: "erased" | "other user"): void {
     this.#close();
+    this.#wholeResults.delete(cause === "erased" ? this.state.conversation : undefined);
     if (cause === "erased") {
       this.#erased = true;
       for (const { id } of this.#keptResults()) forgetResult(id);

@@ -1,6 +1,7 @@
 import { describe, expect, test, vi } from "vitest";
 import { execute } from "../src/executor.js";
 import type { Grant } from "../src/protocol.js";
+import { WholeResults } from "../src/whole-results.js";
 import { grant, tool } from "./samples.js";
 
 const SECRET = "0123456789-secret-access-token";
@@ -15,7 +16,7 @@ const axiosError = () =>
   });
 
 function run(addNote: () => unknown, change: Partial<Grant> = {}, abort = new AbortController()) {
-  return execute(grant(change), { addNote }, abort.signal);
+  return execute(grant(change), { addNote }, abort.signal, new WholeResults("", () => "", "a"));
 }
 
 test("the tool gets the grant's arguments, its key and a signal", async () => {
@@ -83,7 +84,7 @@ describe("the body", () => {
     const result = await run(() => ({ id: 7, text: "x".repeat(9000) }), { definition });
     expect(result).toMatchObject({ body: { id: 7 } });
     const long = await run(() => ({ id: "x".repeat(9000) }), { definition });
-    expect(long).toMatchObject({ body: expect.stringMatching(/^\{"id":"x+…truncated$/) });
+    expect(long).toMatchObject({ body: { id: expect.stringMatching(/^x+…truncated$/) } });
   });
 });
 

@@ -1,8 +1,10 @@
 import { expect, test } from "vitest";
 // @ts-expect-error Vite gives the file's text, in which "__proto__" is a key like any other.
 import projections from "../../tests/rules/projections.json?raw";
+// @ts-expect-error Likewise.
+import shortenings from "../../tests/rules/shortenings.json?raw";
 import { type Json, utf8 } from "../src/json.js";
-import { project, truncate } from "../src/results.js";
+import { project, shorten } from "../src/results.js";
 
 // The server's rules are held to the same cases.
 const cases: [Json, string[] | null, Json][] = JSON.parse(projections);
@@ -11,10 +13,19 @@ test.each(cases)("%j projected on %j", (body, paths, expected) => {
   expect(JSON.stringify(project(body, paths))).toBe(JSON.stringify(expected));
 });
 
+type Shortening = { name: string; limit: number } & Record<"body" | "shortened" | "fields", Json>;
+
+test.each<Shortening>(JSON.parse(shortenings))("$name", ({ body, limit, shortened, fields }) => {
+  const result = shorten(body, limit);
+  expect([result.body, result.shortened?.fields ?? null]).toEqual([shortened, fields]);
+});
+
+const truncate = (body: Json) => shorten(body, 4096).body;
+
 test("a body of exactly 4,096 bytes is kept", () => {
   expect(truncate("x".repeat(4096))).toBe("x".repeat(4096));
   expect(truncate(["x".repeat(4092)])).toEqual(["x".repeat(4092)]);
-  expect(truncate(["x".repeat(4093)])).toBe(`["${"x".repeat(4082)}…truncated`);
+  expect(truncate(["x".repeat(4093)])).toEqual([expect.stringMatching(/^x{4000,}…truncated$/)]);
 });
 
 test.each([0, 1, 2, 3])("the cut falls between characters, after %i letters", (letters) => {

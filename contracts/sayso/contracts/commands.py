@@ -6,11 +6,11 @@ from pydantic import AwareDatetime, Field, StringConstraints
 
 from sayso.contracts.base import Id, Json, JsonObject, Record, digest, optional
 from sayso.contracts.events import Problem
-from sayso.contracts.limits import MESSAGE_CHARACTERS, REASON_CHARACTERS
+from sayso.contracts.limits import MESSAGE_CHARACTERS, REASON_CHARACTERS, RESULT_BYTES
 from sayso.contracts.links import Decoration
 from sayso.contracts.manifest import Tool
 from sayso.contracts.people import PageContext, User
-from sayso.contracts.results import CallError
+from sayso.contracts.results import CallError, Shortened
 from sayso.contracts.scope import Access, Client
 
 Nonce = Annotated[str, StringConstraints(min_length=16, max_length=128)]
@@ -91,6 +91,10 @@ class Report(Record):
     error: CallError | None = None
     idempotency_key: Id | None = None
     """The grant's. If the call has another, the result is refused."""
+    shortened: Shortened | None = optional()
+    """Set if `body` is only a part of the response."""
+    headers: dict[str, str] = optional({})
+    """The response headers that the tool lists."""
 
 
 class Revoke(Record):
@@ -194,6 +198,8 @@ class Grant(Record):
     deadline: AwareDatetime
     seconds_left: float | None = None
     """Until the deadline, when the grant was sent. It holds even if two clocks disagree."""
+    result_bytes: int = optional(RESULT_BYTES)
+    """A larger result must be shortened."""
 
 
 class Reply(Record):

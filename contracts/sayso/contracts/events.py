@@ -7,10 +7,11 @@ from pydantic import AwareDatetime, Field, SerializeAsAny, field_validator
 
 from sayso.contracts.base import Id, Json, JsonObject, Record, optional
 from sayso.contracts.history import ModelReply, Usage
+from sayso.contracts.limits import RESULT_BYTES
 from sayso.contracts.links import Decoration
 from sayso.contracts.manifest import Tool
 from sayso.contracts.people import PageContext, User
-from sayso.contracts.results import CallError
+from sayso.contracts.results import CallError, Shortened
 from sayso.contracts.scope import Scope
 
 CallStatus = Literal[
@@ -128,6 +129,8 @@ class CallValidated(Record):
     arguments: JsonObject
     expires_at: AwareDatetime
     can_always_allow: bool
+    result_bytes: int = optional(RESULT_BYTES)
+    """A larger result will be shortened."""
 
 
 class CallRejected(Record):
@@ -200,6 +203,10 @@ class CallClosed(Record):
     error: CallError | None = None
     shown: bool
     """Whether the user ever had a card for it."""
+    shortened: Shortened | None = optional()
+    """Set if `body` is only a part of the response."""
+    headers: dict[str, str] = optional({})
+    """The response headers that the tool lists."""
 
 
 class CallNoted(Record):
@@ -212,6 +219,10 @@ class CallNoted(Record):
     status: Literal["ok", "error"]
     body: Json = None
     error: CallError | None = None
+    shortened: Shortened | None = optional()
+    """Set if `body` is only a part of the response."""
+    headers: dict[str, str] = optional({})
+    """The response headers that the tool lists."""
 
 
 class AllowanceChanged(Record):

@@ -8,6 +8,10 @@ JSON_DEPTH = 32
 MESSAGE_CHARACTERS = 16_000
 REASON_CHARACTERS = 1_000
 RESULT_BYTES = 4096
+"""By default. A setting or a tool can choose any size up to `MOST_RESULT_BYTES`."""
+MOST_RESULT_BYTES = FRAME_BYTES // 2
+HEADERS_PER_TOOL = 12
+HEADER_CHARACTERS = 2_000
 
 
 def is_too_deep(value: JsonValue, levels: int = JSON_DEPTH) -> bool:

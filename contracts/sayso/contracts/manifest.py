@@ -8,7 +8,7 @@ from typing import Annotated, Literal
 from pydantic import ConfigDict, Field, StringConstraints
 
 from sayso.contracts.base import Id, JsonObject, Record, digest, optional
-from sayso.contracts.limits import FRAME_BYTES
+from sayso.contracts.limits import MOST_RESULT_BYTES
 
 Risk = Literal["read", "write", "destructive"]
 
@@ -46,7 +46,7 @@ class Tool(Record):
     """The response's fields to keep, as dotted paths that pass through lists. None keeps all."""
     operation: str | None = optional(pattern=r"^[A-Z]+ /")
     """The method and path, such as `GET /books/{id}`. It says which arguments fill the path."""
-    result_bytes: int | None = optional(ge=256, le=FRAME_BYTES // 2)
+    result_bytes: int | None = optional(ge=256, le=MOST_RESULT_BYTES)
     """How much of a result the model gets, in place of `SAYSO_RESULT_BYTES`."""
     headers: list[Annotated[str, StringConstraints(pattern=r"^[A-Za-z0-9_-]{1,64}$")]] = optional(
         []

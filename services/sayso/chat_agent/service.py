@@ -37,6 +37,7 @@ def policy_of(settings: AgentSettings, manifest: Manifest, model_name: str) -> P
         verdict_timeout=timedelta(seconds=settings.verdict_timeout),
         approval_timeout=timedelta(seconds=settings.approval_timeout),
         result_timeout=timedelta(seconds=settings.result_timeout),
+        result_bytes=settings.result_bytes,
         auto_approve_reads=settings.auto_approve_reads,
         always_allow=settings.always_allow,
     )

@@ -5,6 +5,7 @@ from pathlib import Path
 from pydantic import ByteSize, Field
 
 from sayso.chat_agent.models.settings import ModelSettings
+from sayso.contracts.limits import MOST_RESULT_BYTES, RESULT_BYTES
 from sayso.runtime.settings import Seconds
 
 SYSTEM_PROMPT = """\
@@ -35,6 +36,8 @@ class AgentSettings(ModelSettings):
     verdict_timeout: Seconds = 60
     approval_timeout: Seconds = 3600
     result_timeout: Seconds = 60
+    result_bytes: int = Field(default=RESULT_BYTES, ge=256, le=MOST_RESULT_BYTES)
+    """How much of a result the model gets, unless its tool has a `result_bytes`."""
     auto_approve_reads: bool = False
     always_allow: bool = False
     """Offer "always allow in this conversation"."""

@@ -19,15 +19,15 @@ from sayso.gateway.settings import GatewaySettings
 from sayso.messaging.app import run_app
 from sayso.messaging.bus import Bus
 
-_BUNDLE = Path(__file__).with_name("static") / "sayso.js"
+_STATIC = Path(__file__).with_name("static")
 
 
-async def _bundle(_: Request) -> Response:
-    if not _BUNDLE.exists():
+async def _bundle(name: str, _: Request) -> Response:
+    if not (_STATIC / name).exists():
         return PlainTextResponse("The browser bundle is not built. Run `make setup`.", 404)
     # It is public code, and a module script from another origin needs CORS.
     headers = {"Access-Control-Allow-Origin": "*", "Cache-Control": "public, max-age=300"}
-    return FileResponse(_BUNDLE, media_type="text/javascript", headers=headers)
+    return FileResponse(_STATIC / name, media_type="text/javascript", headers=headers)
 
 
 @asynccontextmanager
@@ -46,6 +46,7 @@ async def running(bus: Bus, settings: GatewaySettings) -> AsyncIterator[list[Bas
     async with run_app(bus, gateway.router):
         yield [
             WebSocketRoute("/ws", partial(serve_socket, gateway)),
-            Route("/sayso.js", _bundle),
+            Route("/sayso.js", partial(_bundle, "sayso.js")),
+            Route("/sayso-query.js", partial(_bundle, "sayso-query.js")),
             Route("/ag-ui", ag_ui),
         ]

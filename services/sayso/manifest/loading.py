@@ -8,8 +8,9 @@ from pydantic import BaseModel, ValidationError
 from pydantic_core import ErrorDetails
 
 from sayso.contracts.base import SaysoError
-from sayso.contracts.limits import FRAME_BYTES
+from sayso.contracts.limits import FRAME_BYTES, HEADERS_PER_TOOL, MOST_RESULT_BYTES
 from sayso.contracts.manifest import OWN_TOOL_NAMES, Assistant, Manifest, Tool, matching
+from sayso.contracts.results import is_credential
 from sayso.manifest.documents import Document, read_document
 from sayso.manifest.schema_faults import Faults, schema_faults, suggestion
 from sayso.runtime.json_tree import Place, compact, quoted, size_in_bytes, spelled
@@ -25,7 +26,7 @@ _EXPECTED = {
     "arguments": 'must be a JSON Schema with "type": "object", or be left out.',
     "projection": 'must be a list of dotted paths, such as ["id", "author.name"].',
     "operation": 'must be a method and a path, such as "GET /books/{id}".',
-    "result_bytes": f"must be a whole number from 256 to {FRAME_BYTES // 2}.",
+    "result_bytes": f"must be a whole number from 256 to {MOST_RESULT_BYTES}.",
     "headers": 'must be a list of header names, such as ["X-Total-Count"].',
     "moves_page": "must be true or false.",
     "http": 'must be an object with only "base_path", "body_type" and "styles".',
@@ -102,6 +103,8 @@ def tool_faults(tool: Any) -> Faults:
         yield ("description",), _EXPECTED["description"]
     if isinstance(tool.get("projection"), list):
         yield from _projection_faults(tool["projection"])
+    if isinstance(tool.get("headers"), list):
+        yield from _header_faults(tool["headers"])
     if (size := size_in_bytes(tool)) > TOOL_BYTES:
         yield (), f"takes {size:,} bytes, and the limit is {TOOL_BYTES:,}."
     elif isinstance(tool.get("arguments"), dict):
@@ -135,6 +138,15 @@ def _projection_faults(paths: list[Any]) -> Faults:
         if isinstance(path, str) and not all(map(_is_field_name, path.split("."))):
             cause = 'must be one dotted path, such as "items.name". Lists need no [] or *.'
             yield ("projection", index), cause
+
+
+def _header_faults(names: list[Any]) -> Faults:
+    if len(names) > HEADERS_PER_TOOL:
+        yield ("headers",), f"lists {len(names)} names, and the limit is {HEADERS_PER_TOOL}."
+    for index, name in enumerate(names):
+        if isinstance(name, str) and is_credential(name):
+            cause = f"is {quoted(name)}, which may hold a credential or a cookie. Remove it."
+            yield ("headers", index), cause
 
 
 def _is_field_name(step: str) -> bool:

@@ -11,6 +11,7 @@ from sayso.contracts.commands import Accept, Reject
 from sayso.contracts.events import CallProposed
 from sayso.contracts.limits import FRAME_BYTES, JSON_DEPTH, REASON_CHARACTERS
 from sayso.contracts.manifest import Manifest
+from sayso.contracts.query import QUERY
 from sayso.manifest.schema_faults import compile_schema, no_such_tool
 from sayso.proposal_validator.paths import path_faults, routes_of
 from sayso.proposal_validator.reasons import explain, subject
@@ -32,8 +33,8 @@ class Rejection(Reject):
 
 class Validator:
     def __init__(self, manifest: Manifest) -> None:
-        self._tools = {tool.name: tool for tool in manifest.tools}
-        self._schemas = {tool.name: compile_schema(tool.arguments) for tool in manifest.tools}
+        self._tools = {tool.name: tool for tool in (*manifest.tools, QUERY)}
+        self._schemas = {name: compile_schema(tool.arguments) for name, tool in self._tools.items()}
         self._routes = routes_of(manifest.tools)
 
     def judge(self, proposal: CallProposed) -> Accept | Rejection:

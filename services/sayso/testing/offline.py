@@ -4,7 +4,7 @@ import json
 import re
 from typing import Any
 
-from sayso.testing.offline_answers import answer
+from sayso.testing.offline_answers import answer, query_for_the_rest
 from sayso.testing.request import Request
 from sayso.testing.script import Call, Reply
 
@@ -22,6 +22,8 @@ def offline_model(request: Request) -> Reply:
     if not request.tools:
         return Reply(_without_tools(request))
     if not request.starts_turn:
+        if query := next(filter(None, map(query_for_the_rest, request.results)), None):
+            return Reply(query)
         return Reply("\n\n".join(map(answer, request.results)) or _help(request), delay=_PACE)
     for call in (_demo_call(request.text.strip(), request.context), _named_call(request)):
         if call and call.name in _callable(request):

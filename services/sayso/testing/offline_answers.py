@@ -7,10 +7,13 @@ from typing import Any
 
 from pydantic_core import from_json
 
+from sayso.contracts.query import QUERY
 from sayso.contracts.results import TRUNCATION_NOTE
 from sayso.testing.request import Result
+from sayso.testing.script import Call
 
 _MOST_LISTED = 8
+_ALL_FINDINGS = "{count: length(@), findings: [].[id, sheet]}"
 _NOT_RUN = {
     "declined": "You declined `{}`, so I did not run it.",
     "expired": "The request to run `{}` expired, so it was not run.",
@@ -27,30 +30,36 @@ def answer(result: Result) -> str:
         return f"My call to `{result.name}` was rejected and not run. {_reason(result)}".strip()
     if result.status != "ok":
         return f"`{result.name}` failed. {_reason(result)}".strip()
-    truncated = isinstance(result.body, str) and result.body.endswith(TRUNCATION_NOTE)
     # Another app's tool may have one of the demo's names and a different shape.
     with suppress(AttributeError, LookupError, TypeError, ValueError):
-        body = result.body
-        if truncated:
-            body = from_json(body.removesuffix(TRUNCATION_NOTE).rstrip(), allow_partial=True)
-        if text := _demo_answer(result, body, truncated):
+        if text := _demo_answer(result):
             return text
     if result.body is None:
         return f"`{result.name}` succeeded and returned nothing."
-    shown = result.body if truncated else json.dumps(result.body, indent=2, ensure_ascii=False)
+    shown = json.dumps(result.body, indent=2, ensure_ascii=False)
     fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", shown))])
     return f"`{result.name}` returned:\n\n{fence}json\n{shown}\n{fence}"
 
 
-def _demo_answer(result: Result, body: Any, truncated: bool) -> str | None:
+def query_for_the_rest(result: Result) -> Call | None:
+    """If the list of findings was shortened, the query that covers all of them."""
+    if (result.name, result.status) != ("listFindings", "ok"):
+        return None
+    name = result.json.get("shortened", {}).get("result")
+    return Call(QUERY.name, {"query": _ALL_FINDINGS, "result": name}) if name else None
+
+
+def _demo_answer(result: Result) -> str | None:
+    body = result.body
     arguments = result.json.get("arguments") or result.arguments
     match result.name:
         case "getCurrentUser":
             role = f" ({_plain(body['role'])})" if "role" in body else ""
             return f"You are {_plain(body['name'])}{role}."
-        case "listFindings" if isinstance(body, list):
-            place = "on this page" if "page" in arguments else "in this project"
-            return _findings(body, place, truncated)
+        case "listFindings":
+            return _findings(body, "on this page" if "page" in arguments else "in this project")
+        case QUERY.name if arguments.get("query") == _ALL_FINDINGS:
+            return _all_findings(body)
         case "createFinding" if isinstance(body, dict):
             sheet = f" to Sheet {_plain(body['sheet'])}" if body.get("sheet") else ""
             return f"I added finding {body['id']}{sheet}: {_plain(body['text'])}"
@@ -59,8 +68,14 @@ def _demo_answer(result: Result, body: Any, truncated: bool) -> str | None:
     return None
 
 
-def _findings(findings: list[Any], place: str, truncated: bool) -> str:
-    if truncated:
+def _findings(findings: Any, place: str) -> str | None:
+    # An older page sends the start of the JSON as text.
+    if isinstance(findings, str) and findings.endswith(TRUNCATION_NOTE):
+        start = from_json(findings.removesuffix(TRUNCATION_NOTE).rstrip(), allow_partial=True)
+        findings = [*start[:-1], TRUNCATION_NOTE]
+    if not isinstance(findings, list):
+        return None
+    if truncated := bool(findings) and str(findings[-1]).startswith(TRUNCATION_NOTE):
         findings = findings[:-1]
     elif not findings:
         return f"No, there are no violations {place}."
@@ -73,6 +88,15 @@ def _findings(findings: list[Any], place: str, truncated: bool) -> str:
     if truncated:
         paragraphs.append("The list was truncated, so there are others that I cannot see.")
     return "\n\n".join(filter(None, paragraphs))
+
+
+def _all_findings(found: dict[str, Any]) -> str:
+    ids: dict[str, list[str]] = {}
+    for id, sheet in found["findings"]:
+        place = f"Sheet {_plain(sheet)}" if sheet else "No sheet"
+        ids.setdefault(place, []).append(_plain(id))
+    lines = [f"- {place}: {', '.join(on_sheet)}" for place, on_sheet in ids.items()]
+    return f"There are {found['count']} findings. Their numbers, by sheet:\n\n" + "\n".join(lines)
 
 
 def _finding(finding: dict[str, Any]) -> str:

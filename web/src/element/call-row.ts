@@ -1,6 +1,7 @@
 /** A call that no longer waits: one line, which opens to show what ran and what came back. */
 
 import { html, nothing } from "lit";
+import { QUERY_TOOL } from "../query.js";
 import { type Call, isQueued } from "../state.js";
 import { type Folding, renderValue } from "./arguments.js";
 import { type IconName, icon } from "./icons.js";
@@ -17,7 +18,10 @@ const ICONS: Partial<Record<Call["status"], IconName>> = {
 export function renderCallRow(call: Call, args: unknown, canRun: boolean, folding: Folding) {
   const { strings } = folding;
   const body = call.lateResult?.body ?? call.body;
+  const isQuery = call.tool.name === QUERY_TOOL;
   const note = noteOn(call, canRun, strings);
+  // A query's error is advice to the model, so it shows only once the row is opened.
+  const noteLine = note ? html`<p class="note" dir="auto">${note}</p>` : nothing;
   const result = html`<dl class="arguments result" part="result">
     <dt>${strings.result}</dt>
     <dd>${renderValue(body, "result", folding)}</dd>
@@ -25,17 +29,22 @@ export function renderCallRow(call: Call, args: unknown, canRun: boolean, foldin
   return html`<details>
       <summary>
         ${icon(isQueued(call) ? "clock" : (ICONS[call.status] ?? "dash"))}
-        <code class="tool">${call.tool.name}</code>
+        ${
+          isQuery
+            ? html`<span class="tool">${strings.query}</span>`
+            : html`<code class="tool">${call.tool.name}</code>`
+        }
         <span class="status" part="card-status">${statusOf(call, strings)}</span>
         ${icon("chevron")}
       </summary>
       <div class="details">
-        ${call.approvedBy === "policy" ? html`<p class="quiet">${strings.byPolicy}</p>` : nothing}
+        ${call.approvedBy === "policy" ? html`<p class="quiet">${isQuery ? strings.queryDetail : strings.byPolicy}</p>` : nothing}
         ${call.approvedBy === "always_allow" ? html`<p class="quiet">${strings.byAllowance}</p>` : nothing}
         ${args} ${body === null ? nothing : result}
+        ${isQuery ? noteLine : nothing}
       </div>
     </details>
-    ${note ? html`<p class="note" dir="auto">${note}</p>` : nothing}`;
+    ${isQuery ? nothing : noteLine}`;
 }
 
 /** A later server may know more ways for a call to close. */

@@ -57,6 +57,8 @@ export const STRINGS = {
   byPolicy: "Approved automatically",
   byAllowance: "Approved by “always allow”",
   result: "Result",
+  query: "Look through a long result",
+  queryDetail: "This reads only what was already fetched. It makes no new request to the app.",
 
   queued: "Approved, not run yet",
   queuedDetail: "It waits for the changes above it, and runs only if they succeed.",

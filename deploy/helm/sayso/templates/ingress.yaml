@@ -25,7 +25,7 @@ spec:
       http:
         {{- /* Not /, because the same port serves /metrics. */}}
         paths:
-          {{- range list "/ws" "/ag-ui" "/sayso.js" }}
+          {{- range list "/ws" "/ag-ui" "/sayso.js" "/sayso-query.js" }}
           - path: {{ . }}
             {{- /* ingress-nginx refuses a dot in an Exact path. */}}
             pathType: {{ ternary "ImplementationSpecific" "Exact" (contains "." .) }}

@@ -10,6 +10,8 @@ from pydantic_core import from_json, to_json
 from sayso.chat_agent.rules.state import Call, HistoryItem
 from sayso.contracts.events import CallClosed, CallNoted, TurnStarted
 from sayso.contracts.history import Text, ToolResult
+from sayso.contracts.query import QUERY
+from sayso.contracts.results import Shortened
 
 VERSION = "2"
 
@@ -50,11 +52,27 @@ def _tagged(tag: str, value: object) -> Text:
 
 
 def _outcome(event: CallClosed | CallNoted) -> dict[str, object]:
+    outcome: dict[str, object] = {"status": event.status}
+    if event.headers:
+        outcome["headers"] = event.headers
     if event.status == "ok":
-        return {"status": "ok", "body": event.body}
-    if event.error:
-        return {"status": event.status, "error": event.error.model_dump(exclude_none=True)}
-    return {"status": event.status}
+        outcome["body"] = event.body
+    elif event.error:
+        outcome["error"] = event.error.model_dump(exclude_none=True)
+    if event.shortened:
+        outcome["shortened"] = _shortened(event.tool, event.shortened)
+    return outcome
+
+
+def _shortened(tool: str, shortened: Shortened) -> dict[str, object]:
+    said: dict[str, object] = {"whole_bytes": shortened.bytes}
+    if shortened.fields:
+        said["fields"] = shortened.fields
+    if shortened.name:
+        return said | {"result": shortened.name, "note": f"{QUERY.name} reads the whole body."}
+    if tool == QUERY.name:
+        return said | {"note": "Select fewer fields, or take a slice."}
+    return said | {"note": "The rest cannot be read. Ask for less, or say that you saw a part."}
 
 
 def result(call: Call, event: CallClosed) -> ToolResult:

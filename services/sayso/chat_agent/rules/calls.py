@@ -2,10 +2,11 @@
 
 import json
 from datetime import datetime
+from typing import Any
 
 from pydantic_core import to_json
 
-from sayso.chat_agent.rules import finding, scopes, write_order
+from sayso.chat_agent.rules import finding, queries, scopes, write_order
 from sayso.chat_agent.rules.state import (
     Call,
     CommandContext,
@@ -37,6 +38,7 @@ from sayso.contracts.history import ToolResult
 from sayso.contracts.limits import EDITS_PER_CALL
 from sayso.contracts.manifest import Tool
 from sayso.contracts.people import User
+from sayso.contracts.query import QUERY
 from sayso.contracts.results import CallError
 from sayso.manifest.schema_faults import no_such_tool
 
@@ -52,13 +54,16 @@ def accept(state: Conversation, verdict: Accept, context: CommandContext) -> lis
         return rejection(turn, call, no_such_tool(call.tool, offered))
     if not _is_current(tool, turn, call, policy):
         return [close(turn, call, "cancelled", _TOOL_CHANGED)]
+    if queries.is_too_early(turn, call):
+        return rejection(turn, call, queries.TOO_EARLY)
     card = CallValidated(
         turn=turn.number,
         step=turn.step,
         call=call.id,
         revision=call.revision,
         definition=tool,
-        arguments=call.arguments,
+        arguments=queries.with_default_result(state, call),
+        result_bytes=tool.result_bytes or policy.result_bytes,
         expires_at=call.card.expires_at if call.card else context.now + policy.approval_timeout,
         can_always_allow=policy.always_allow and tool.risk != "destructive",
     )
@@ -72,6 +77,9 @@ def _approval_without_click(
     if card is None or call.revision > 1:
         return []
     tool = card.definition
+    if tool.name == QUERY.name:
+        # It reads only what an approved call has fetched, and reaches no API.
+        return [_approval(turn, card, by="policy")]
     if policy.auto_approve_reads and tool.risk == "read":
         return [_approval(turn, card, by="policy")]
     is_allowed = card.can_always_allow and state.allowances.get(tool.name) == tool.fingerprint
@@ -211,6 +219,7 @@ def grant(
         idempotency_key=release.idempotency_key,
         deadline=release.deadline,
         seconds_left=(release.deadline - now).total_seconds(),
+        result_bytes=call.card.result_bytes,
     )
 
 
@@ -247,28 +256,34 @@ def report(state: Conversation, command: Report) -> list[Event]:
     # After a restore, a tab can hold the result of another call that had the same id.
     if not (card and release) or command.idempotency_key not in (None, release.idempotency_key):
         raise Refused("not_released", "This call is not waiting for a result.")
-    body, error = None, None
-    if command.status == "ok":
-        body = results.truncate(results.project(command.body, card.definition.projection))
-    else:
-        error = command.error or CallError(message="The call failed.")
-        error = CallError(status=error.status, message=results.truncate_text(error.message))
-    turn, tool, status = card.turn, card.definition.name, command.status
+    can_query = state.turn is not None and state.turn.scope.can_query
+    fields = _reported(card, command, can_query)
     if card.call not in state.unknown:
-        return [
-            CallClosed(
-                turn=turn,
-                call=card.call,
-                tool=tool,
-                status=status,
-                body=body,
-                error=error,
-                shown=True,
-            )
-        ]
-    if status == "unknown":
-        return []
-    return [CallNoted(turn=turn, call=card.call, tool=tool, status=status, body=body, error=error)]
+        return [CallClosed(**fields, shown=True)]
+    return [] if command.status == "unknown" else [CallNoted(**fields)]
+
+
+def _reported(card: CallValidated, report: Report, can_query: bool) -> dict[str, Any]:
+    """The result, within what the card allows, whatever the page sent."""
+    tool = card.definition
+    fields = {
+        "turn": card.turn,
+        "call": card.call,
+        "tool": tool.name,
+        "status": report.status,
+        "headers": results.listed_headers(report.headers, tool.headers),
+    }
+    if report.status != "ok":
+        error = report.error or CallError(message="The call failed.")
+        message = results.truncate_text(error.message)
+        return fields | {"error": CallError(status=error.status, message=message)}
+    body, shortened = results.enforce(
+        report.body, report.shortened, tool.projection, card.result_bytes
+    )
+    if shortened and not can_query:
+        # Another tab may have run the call, and the model of this turn has no `sayso_query`.
+        shortened = shortened.model_copy(update={"name": None})
+    return fields | {"body": body, "shortened": shortened}
 
 
 def close(turn: Turn, call: Call, status: CallStatus, reason: str | None = None) -> CallClosed:

@@ -10,7 +10,7 @@ from datetime import datetime
 
 from sayso.chat_agent.prompting import wording
 from sayso.chat_agent.rules.finding import unwrapped
-from sayso.chat_agent.rules.state import Call, Conversation, HistoryItem, Turn
+from sayso.chat_agent.rules.state import Call, Conversation, HistoryItem, ShortenedResult, Turn
 from sayso.contracts.events import (
     AllowanceChanged,
     CallApproved,
@@ -31,6 +31,7 @@ from sayso.contracts.events import (
     TurnStarted,
 )
 from sayso.contracts.history import ToolUse
+from sayso.contracts.query import QUERY
 
 _CallMove = CallProposed | CallValidated | EditRejected | CallApproved | CallReleased
 
@@ -65,10 +66,12 @@ def evolve(state: Conversation, event: Event, at: datetime) -> Conversation:
             given = {tool: event.fingerprint} if event.allowed else {}
             return state._replace(allowances=others | given)
         case HistorySummarised(first_kept_turn=first):
+            latest = state.shortened
             return state._replace(
                 summary=event.summary,
                 history=tuple(item for item in state.history if item.turn >= first),
                 unknown={id: call for id, call in state.unknown.items() if call.turn >= first},
+                shortened=latest if latest and latest.turn >= first else None,
             )
         case ConversationErased():
             return Conversation(erased=True)
@@ -145,6 +148,8 @@ def _closed(state: Conversation, turn: Turn, event: CallClosed) -> Conversation:
     call = turn.calls[event.call]
     result = wording.result(call, event)
     turn = _with(turn, call._replace(phase="closed", status=event.status, result=result))
+    if event.shortened and event.tool != QUERY.name:
+        state = state._replace(shortened=ShortenedResult(turn.number, event.shortened.name))
     unknown, history = state.unknown, state.history
     if event.status == "unknown":
         unknown = {**unknown, call.id: call}

@@ -8,6 +8,7 @@ from sayso.chat_agent.rules import finding
 from sayso.chat_agent.rules.state import Policy, Refused
 from sayso.contracts.base import digest
 from sayso.contracts.manifest import Assistant, Tool, matching
+from sayso.contracts.query import QUERY
 from sayso.contracts.scope import Access, Client, Scope
 
 
@@ -66,6 +67,8 @@ def _own_tools(policy: Policy, scope: Scope) -> Iterator[Tool]:
     """Sayso's own tools. Each is offered only where it can work, and no ticket need name it."""
     if policy.manifest.search:
         yield from (finding.FIND_TOOLS, finding.CALL)
+    if scope.can_query:
+        yield QUERY
 
 
 def ticket_permits(policy: Policy, access: Access, tool: str) -> bool:

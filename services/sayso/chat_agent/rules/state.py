@@ -103,6 +103,12 @@ class HistoryItem:
         return (len(to_json(self.parts, exclude_none=True)) + matches) // 3
 
 
+class ShortenedResult(NamedTuple):
+    turn: int
+    name: str | None
+    """None if no page has kept the whole."""
+
+
 class Conversation(NamedTuple):
     turns: int = 0
     turn: Turn | None = None
@@ -114,6 +120,8 @@ class Conversation(NamedTuple):
     """The calls that closed as `unknown`, which a tab may still report on."""
     allowances: Mapping[str, str] = {}
     """The fingerprint of each tool that has "always allow"."""
+    shortened: ShortenedResult | None = None
+    """The latest, which a query reads unless it names another."""
     erased: bool = False
 
 
@@ -133,6 +141,7 @@ class Policy:
     verdict_timeout: timedelta
     approval_timeout: timedelta
     result_timeout: timedelta
+    result_bytes: int
     auto_approve_reads: bool
     always_allow: bool
 

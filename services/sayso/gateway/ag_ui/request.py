@@ -80,18 +80,19 @@ def _report(card: CallValidated, message: ToolMessage) -> Report:
     if message.error:
         error = results.CallError(message=results.truncate_text(message.error))
         return Report(call=call, idempotency_key=key, status="error", error=error)
-    body = _body(_text(message.content), card.definition)
-    return Report(call=call, idempotency_key=key, status="ok", body=body)
+    body = _projected(_text(message.content), card.definition)
+    body, shortened = results.shorten(body, card.result_bytes)
+    return Report(call=call, idempotency_key=key, status="ok", body=body, shortened=shortened)
 
 
-def _body(text: str, tool: Tool) -> JsonValue:
-    """Cut down here, as Sayso's own client would, so that no other field reaches the bus."""
+def _projected(text: str, tool: Tool) -> JsonValue:
+    """Done here, as Sayso's own client would, so that no other field reaches the bus."""
     try:
         body = from_json(text or "null", allow_inf_nan=False)
     except ValueError:
         may_hold_fields = tool.projection is not None and text.lstrip().startswith(("{", "["))
         body = _UNREADABLE if may_hold_fields else text
-    body = results.truncate(results.project(body, tool.projection))
+    body = results.project(body, tool.projection)
     return compact(body) if is_too_deep(body) else body
 
 
