@@ -4,18 +4,20 @@ from collections.abc import AsyncIterator
 from contextlib import aclosing, asynccontextmanager
 from datetime import timedelta
 
+from sayso.chat_agent import metrics
 from sayso.chat_agent.consumers.commands import commands_router
 from sayso.chat_agent.consumers.deadlines import deadlines_router
 from sayso.chat_agent.consumers.steps import signals_router, steps_router
 from sayso.chat_agent.conversations import Conversations
 from sayso.chat_agent.models.choose import open_model
 from sayso.chat_agent.prompting.facts import time_zones
-from sayso.chat_agent.retention import StoreGauge, keep_sweeping
+from sayso.chat_agent.retention import keep_sweeping
 from sayso.chat_agent.rules.state import Policy
 from sayso.chat_agent.settings import AgentSettings
 from sayso.chat_agent.step import Agent, Step
 from sayso.contracts.base import digest
 from sayso.contracts.manifest import Manifest
+from sayso.event_store.capacity import Capacity
 from sayso.manifest.loading import load_manifest
 from sayso.messaging.app import run_app
 from sayso.messaging.bus import Bus
@@ -52,20 +54,24 @@ async def running(bus: Bus, settings: AgentSettings) -> AsyncIterator[None]:
     time_zones()
     if manifest.search:
         policy.search.find("", 1)
-    store = StoreGauge(bus, settings.store_soft_limit)
-    conversations = Conversations(bus, policy, settings.cached_conversations, store.is_full)
+    capacity = Capacity(bus, settings.store_soft_limit)
+    metrics.STORE_USED.set_function(capacity.used)
+    retention = timedelta(days=settings.retention_days)
+    conversations = Conversations(bus, policy, settings.cached_conversations, capacity.is_full)
     agent, steps = Agent(bus, conversations, model, settings), set[Step]()
     # They drain in this order, so commands are still served while the last steps finish.
     routers = (
         steps_router(agent, steps),
         deadlines_router(bus, conversations),
         commands_router(bus, conversations),
-        signals_router(steps),
+        signals_router(bus, steps),
     )
     async with (
         aclosing(model),
-        background(store.watch()),
+        background(capacity.watch()),
         run_app(bus, *routers),
-        background(keep_sweeping(bus, conversations, timedelta(days=settings.retention_days))),
+        background(keep_sweeping(bus, conversations, retention, capacity)),
     ):
+        # Only now, because the app waits for its checks to pass, and must start on a full store.
+        bus.checks.append(capacity.check)
         yield
