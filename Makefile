@@ -70,6 +70,10 @@ bench-decorator: setup-tests ## Time the resolver, and four decorator workers ag
 	$(BIN)/python -m tests.benchmarks.decorate
 	$(BIN)/python -m tests.benchmarks.decorator_scaling $(ARGS)
 
+bench-tokens: setup-tests $(GITHUB_MANIFEST) ## Compare what five jobs send to the model with Pydantic AI
+	@deploy/ensure-venv.sh .tools/token-peer -r tests/benchmarks/tokens/requirements.txt
+	$(BIN)/python -m tests.benchmarks.tokens.run .tools/github.openapi.json $(GITHUB_MANIFEST) $(ARGS)
+
 bench-search: $(GITHUB_MANIFEST) ## Time a search of GitHub's tools
 	$(BIN)/python -m tests.benchmarks.search $<
 

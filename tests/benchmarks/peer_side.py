@@ -26,7 +26,7 @@ from tests.support.stack import MANIFEST
 ROOT = Path(__file__).parents[2]
 PYTHON = ROOT / ".tools" / "peers" / "bin" / "python"
 
-_NO_TELEMETRY = {
+NO_TELEMETRY = {
     "LANGSMITH_TRACING": "false",
     "LANGCHAIN_TRACING_V2": "false",
     "PYDANTIC_AI_NO_BANNER": "1",
@@ -129,14 +129,14 @@ def _start(running, module, folder, model_url, stores):
         command += ["--app-dir", ROOT, "--port", str(port), "--loop", "uvloop"]
         command += ["--http", "httptools", "--ws", "none", "--no-access-log"]
         command += ["--no-proxy-headers", "--timeout-keep-alive", "3600"]
-        settings = json.dumps(_settings_of_sayso(model_url) | {"store": str(store)})
-        env = os.environ | _NO_TELEMETRY | {"PEER_SETTINGS": settings}
+        settings = json.dumps(settings_of_sayso(model_url) | {"store": str(store)})
+        env = os.environ | NO_TELEMETRY | {"PEER_SETTINGS": settings}
         workers.append(Process(command, port, folder / f"{module}-{port}.log", env).start())
         running.callback(workers[-1].kill)
     return [worker.ready() for worker in workers]
 
 
-def _settings_of_sayso(model_url):
+def settings_of_sayso(model_url):
     """Read from the chat-agent's own code, so that no side can be tuned without the others."""
     agent = AgentSettings(manifest=MANIFEST, model_endpoint=model_url)
     return {

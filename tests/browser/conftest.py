@@ -27,14 +27,18 @@ OFFLINE_FLAGS = [
 ]
 
 
+def launch_chromium(playwright):
+    path = next(filter(None, map(shutil.which, CHROMIUM_NAMES)), None)
+    assert path, "Chromium is not on PATH. `make test` installs it."
+    return playwright.chromium.launch(executable_path=path, args=OFFLINE_FLAGS)
+
+
 # Not for the whole session: while Playwright runs, its event loop keeps async tests from starting.
 @pytest.fixture(scope="module")
 def browser():
-    path = next(filter(None, map(shutil.which, CHROMIUM_NAMES)), None)
-    assert path, "Chromium is not on PATH. `make test` installs it."
     expect.set_options(timeout=PATIENCE_MS)
     with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=path, args=OFFLINE_FLAGS)
+        browser = launch_chromium(playwright)
         yield browser
         browser.close()
 
