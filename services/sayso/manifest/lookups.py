@@ -93,7 +93,8 @@ def _ids(tool: Tool) -> Iterator[_Id]:
     for at, segment in enumerate(path_segments(tool.operation or "")):
         for name in PLACEHOLDER.findall(segment):
             in_path.add(name)
-            if _is_id(name):
+            # `{server_name}` is as hard to guess as an id. A bare `{name}` is what users call it.
+            if _is_id(name) or len(terms(name)) > 1:
                 kinds = terms(name)[-2:-1] or terms(" ".join(path[:at]))[-1:]
                 yield _Id(kinds, collection=path[:at])
     if tool.risk == "destructive" and path and path[-1] != "{}":
