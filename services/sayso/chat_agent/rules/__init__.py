@@ -52,6 +52,9 @@ The result says truthfully whether the call can have run:
                           unknown      no report came. A late one becomes a note, never a result
     from any phase before rejected, declined, expired, superseded, cancelled
 
+A result that is over the limit is *shortened*, and the page keeps the whole. The model reads that
+with `sayso_query` (queries.py): a read like any other, which a policy approves and a page runs.
+
 The order of writes (write_order.py)
 ------------------------------------
 
