@@ -11,7 +11,7 @@
 import { compile, registerFunction, TreeInterpreter, TYPE_ANY } from "@jmespath-community/jmespath";
 import { encode, isObject, type Json } from "./json.js";
 
-const TIME_MS = 1_000;
+const TIME_MS = 2_000;
 /** In characters and values, counting one that is used twice as two. */
 const LARGEST_VALUE = 16 * 2 ** 20;
 const LARGEST_ANSWER = 2 ** 20;
@@ -28,6 +28,8 @@ type Node = { type: string; [part: string]: unknown };
 class TooCostly extends Error {}
 
 let deadline = 0;
+/** Characters and items so far. A loop holds all that it has made before its value is checked. */
+let made = 0;
 let sizes = new WeakMap<object, number>();
 
 /** Throws an error whose message tells the model what to do. */
@@ -37,6 +39,7 @@ export function search(data: Json, query: string): Json {
     const tree = rewrite(compile(query, { enable_legacy_literals: true }));
     hint = TYPE_HINT;
     deadline = performance.now() + TIME_MS;
+    made = 0;
     const found = TreeInterpreter.search(tree as never, data);
     check(sizeOf(found), LARGEST_ANSWER);
     // By way of JSON, since a field such as `constructor` finds what is not data.
@@ -95,13 +98,14 @@ function call(name: string, ...children: unknown[]): Node {
 function sizeOf(value: unknown): number {
   if (typeof value === "string") return value.length + 1;
   if (typeof value !== "object" || value === null) return 1;
-  let size = sizes.get(value);
-  if (size === undefined) {
-    const parts = Array.isArray(value) ? value : Object.entries(value).flat();
-    size = parts.reduce((sum: number, part) => sum + sizeOf(part), 1);
-    sizes.set(value, size as number);
-  }
-  return size as number;
+  const known = sizes.get(value);
+  if (known) return known;
+  let size = 1;
+  if (Array.isArray(value)) for (const item of value) size += sizeOf(item);
+  else for (const [key, item] of Object.entries(value)) size += key.length + sizeOf(item);
+  // Small values are many, and measuring one again costs less than remembering it.
+  if (size > 1_000) sizes.set(value, size);
+  return size;
 }
 
 function check(size: number, largest = LARGEST_VALUE): void {
@@ -119,6 +123,8 @@ function define(name: string, run: (...args: Json[]) => Json): void {
 }
 
 define("checked", (value) => {
+  if (typeof value === "string" || Array.isArray(value)) made += value.length;
+  check(made, 2 * LARGEST_VALUE);
   check(sizeOf(value));
   return value;
 });

@@ -46,6 +46,13 @@ test.each([
   expect(() => search(ISSUES, query)).toThrow(advice);
 });
 
+test("a loop is stopped before it has filled the memory with copies", () => {
+  const copied = vi.spyOn(JSON, "stringify");
+  const data = { text: "x".repeat(2 ** 20), rows: Array(500).fill(0) };
+  expect(() => search(data, "rows[].to_string($)")).toThrow("too large");
+  expect(copied.mock.calls.length).toBeLessThan(40);
+});
+
 test("nested loops stop at the deadline", () => {
   let now = 0;
   vi.spyOn(performance, "now").mockImplementation(() => now++);
