@@ -77,6 +77,9 @@ bench-tokens: setup-tests $(GITHUB_MANIFEST) ## Compare what five jobs send to t
 bench-search: $(GITHUB_MANIFEST) ## Time a search of GitHub's tools
 	$(BIN)/python -m tests.benchmarks.search $<
 
+bench-import: setup-tests ## Time the importer on more and more entities that refer to each other
+	$(BIN)/python -m tests.benchmarks.importing
+
 generate: setup-tests ## Write the schemas, gRPC code and TypeScript types from the contracts
 	$(BIN)/python contracts/generate.py
 	$(BIN)/python contracts/proto/generate.py

@@ -13,7 +13,9 @@ from sayso.contracts.manifest import Manifest
 from sayso.manifest.authoring.drift import find_drift
 from sayso.manifest.authoring.openapi.document import read_api
 from sayso.manifest.authoring.openapi.importer import Importer
+from sayso.manifest.authoring.routes import render_routes
 from sayso.manifest.authoring.typescript import typescript
+from sayso.manifest.documents import read_document
 from sayso.manifest.schema_faults import compile_schema
 from sayso.runtime.json_tree import descend
 
@@ -235,12 +237,26 @@ def test_what_cannot_be_expressed_is_skipped_with_the_reason(imported, item, rea
 
 
 JUNK = [None, True, 1, "a", [], {}, [None], [[]], {"a": None}, {"$ref": "#"}, {"$ref": []}]
+MAPPING = {"propertyName": "kind", "mapping": {"cat": "Cat"}}
+DOCUMENTS = [
+    read_document(LIBRARY.file).root,
+    read_document(LIBRARY.file.with_name("forge.swagger.yaml")).root,
+    {
+        "openapi": "3.1.0",
+        "servers": [{"url": "/{v}", "variables": {"v": {"default": "1"}}}],
+        "paths": {"/a": {"post": body(ref("Pet"))}},
+        "components": {
+            "schemas": SCHEMAS | {"Pet": record(kind=TEXT) | {"discriminator": MAPPING}}
+        },
+    },
+]
+PLACES = [place for place, _ in descend(DOCUMENTS) if len(place) > 1]
 
 
 @settings(max_examples=400)
-@given(st.sampled_from([place for place, _ in descend(LIBRARY.root)][1:]), st.sampled_from(JUNK))
-def test_no_damage_to_a_document_causes_a_crash(tmp_path_factory, place, junk):
-    document = deepcopy(LIBRARY.root)
+@given(st.sampled_from(PLACES), st.sampled_from(JUNK))
+def test_no_damage_to_a_document_causes_a_crash(tmp_path_factory, where, junk):
+    document, place = deepcopy(DOCUMENTS[where[0]]), where[1:]
     reduce(getitem, place[:-1], document)[place[-1]] = junk
     (file := tmp_path_factory.getbasetemp() / "damaged.json").write_text(json.dumps(document))
     try:
@@ -250,3 +266,4 @@ def test_no_damage_to_a_document_causes_a_crash(tmp_path_factory, place, junk):
     manifest = Manifest(tools=Importer(api).run().tools)
     assert list(find_drift(manifest, api)) == []
     assert "export interface Tools" in typescript(manifest)
+    assert "tools" in json.loads(render_routes(manifest, None, as_json=True)[0])

@@ -7,7 +7,7 @@ import jsonschema_rs
 from jsonschema_rs.canonical import CanonicalizationError, Containment
 
 from sayso.contracts.manifest import Manifest, Tool
-from sayso.manifest.authoring.openapi.document import Api, Operation
+from sayso.manifest.authoring.openapi.document import RISK_OF_METHOD, Api, Operation
 from sayso.manifest.authoring.openapi.flattening import flattened
 from sayso.manifest.authoring.openapi.importer import Importer
 from sayso.manifest.authoring.openapi.references import Inexpressible, entries, followed
@@ -48,9 +48,12 @@ def find_drift(manifest: Manifest, api: Api) -> Iterator[Drift]:
         except Inexpressible as reason:
             yield Drift(tool.name, f"its arguments were not compared: {reason}.", False)
             continue
-        if severity(tool.risk) < severity(current.risk):
+        if severity(tool.risk) < severity(RISK_OF_METHOD[operation.method]):
             yield Drift(tool.name, f'its risk is "{tool.risk}", but it is {operation}.', False)
-        yield from (Drift(tool.name, *found) for found in _argument_drift(tool, current))
+        differences = list(_argument_drift(tool, current))
+        released = importer.first_release_arguments(name) if differences else None
+        if _constraints(released) != _constraints(tool.arguments):
+            yield from (Drift(tool.name, *found) for found in differences)
 
 
 def _argument_drift(tool: Tool, current: Tool) -> Iterator[tuple[str, bool]]:

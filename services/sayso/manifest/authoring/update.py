@@ -11,11 +11,12 @@ from typing import get_args
 from sayso.contracts.base import SaysoError
 from sayso.contracts.manifest import Http, Manifest, Risk, Tool
 from sayso.manifest.authoring.openapi.document import RISK_OF_METHOD, Api
+from sayso.manifest.authoring.openapi.importer import Importer
 from sayso.manifest.authoring.openapi.names import unused
 from sayso.manifest.documents import is_yaml
 from sayso.manifest.loading import load_manifest
 from sayso.manifest.operations import route
-from sayso.manifest.schema_tree import subschemas
+from sayso.manifest.schema_tree import Schema, subschemas
 from sayso.manifest.yaml_format import write_yaml
 from sayso.runtime.files import read_text
 
@@ -64,7 +65,8 @@ def _refresh(
     by_name = {tool.name: tool for tool in imported}
     by_route = {route(tool.operation or ""): tool for tool in imported}
     by_operation = {tool.operation: tool for tool in imported}
-    tools, matched, added, changed, gone = {}, set(), [], [], []
+    importer = Importer(api)
+    tools, matched, added, changed, gone, older = {}, set(), [], [], [], []
     for old in existing:
         old_route = route(old.operation or "")
         candidate = by_route.get(old_route) if old_route in routes else by_name.get(old.name)
@@ -72,6 +74,9 @@ def _refresh(
         tools[old.name] = _updated(old, new) if new else old
         if new:
             matched.add(new.name)
+            if tools[old.name].arguments != old.arguments and _is_as_released(old, new, importer):
+                tools[old.name] = tools[old.name].model_copy(update={"arguments": old.arguments})
+                older.append(old.name)
         elif old_route and old_route not in routes:
             gone.append(old.name)
         if tools[old.name].fingerprint != old.fingerprint:
@@ -84,20 +89,36 @@ def _refresh(
         "Added": added,
         "Changed to match the API": changed,
         "Kept, but no longer in the API": gone,
+        'Kept as an earlier release imported them (delete their "arguments" to renew them)': older,
     }
     notes = [f"{heading}: {', '.join(names)}." for heading, names in lists.items() if names]
     return list(tools.values()), notes
 
 
-def _updated(old: Tool, new: Tool) -> Tool:
-    arguments, before, risk = deepcopy(new.arguments), dict(subschemas(old.arguments)), old.risk
+def _is_as_released(old: Tool, new: Tool, importer: Importer) -> bool:
+    arguments = importer.first_release_arguments(new.name)
+    return arguments is not None and _with_wording(arguments, old.arguments) == old.arguments
+
+
+def _with_wording(arguments: Schema, edited: Schema) -> Schema:
+    arguments, before = deepcopy(arguments), dict(subschemas(edited))
     for place, schema in list(subschemas(arguments)):
         schema |= {k: v for k, v in before.get(place, {}).items() if k in {"title", "description"}}
+    return arguments
+
+
+def _updated(old: Tool, new: Tool) -> Tool:
+    arguments, risk = _with_wording(new.arguments, old.arguments), old.risk
     # The author chose the risk for the old method. If a GET became a POST, it may be too low now.
-    if old.operation and RISK_OF_METHOD.get(old.operation.split()[0]) != new.risk:
+    if old.operation and _risk_of_method(old) != _risk_of_method(new):
         risk = max(old.risk, new.risk, key=severity)
+    # `headers` are part of the fingerprint, so a tool that exists is not given any.
     changes = {"operation": new.operation, "arguments": arguments, "risk": risk}
     return old.model_copy(update=changes | {"http": _updated_http(old.http, new.http)})
+
+
+def _risk_of_method(tool: Tool) -> Risk | None:
+    return RISK_OF_METHOD.get((tool.operation or "").partition(" ")[0])
 
 
 def _updated_http(old: Http | None, new: Http | None) -> Http | None:

@@ -13,6 +13,7 @@ from sayso.manifest.authoring.openapi.references import (
     followed,
     read_strictly,
 )
+from sayso.manifest.authoring.openapi.subtypes import spell_out_subtypes
 from sayso.manifest.authoring.openapi.swagger import upgrade_root, upgraded_operation
 from sayso.manifest.schema_faults import suggestion
 from sayso.runtime.json_tree import quoted
@@ -59,15 +60,18 @@ class Api:
     """The entries of `paths` that could not be read as operations, each with the reason."""
 
 
-def read_api(file: Path) -> Api:
+def read_api(file: Path, *, with_subtypes: bool = True) -> Api:
     if file.parts[:1] in (("http:",), ("https:",)):
         raise SaysoError("An OpenAPI document is never fetched. Download it, and name the file.")
     root = read_strictly(file)
     if fault := _document_fault(root):
         raise SaysoError(f"{file}: {fault}")
-    FileIncluder(file, root).run()
+    includer = FileIncluder(file, root)
+    includer.run()
     if "openapi" not in root:
         upgrade_root(root)
+    if with_subtypes and includer.discriminated:
+        spell_out_subtypes(root, includer.discriminated)
     api = Api(file, root)
     try:
         paths = followed(root, root["paths"])

@@ -26,6 +26,8 @@ DESCRIBING = frozenset({"title", "description", "default", "deprecated"})
 OPENAPI_ONLY = frozenset({"nullable", "readOnly", "discriminator"})
 LOWER_BOUNDS = frozenset({"minimum", "exclusiveMinimum", "minLength", "minItems", "minProperties"})
 UPPER_BOUNDS = frozenset({"maximum", "exclusiveMaximum", "maxLength", "maxItems", "maxProperties"})
+SUBTYPE = "x-sayso-subtype"
+"""In a branch made for a discriminator, the reference to the subtype that it stands for."""
 
 _HOLDING = (HOLDS_ONE | HOLDS_LIST | HOLDS_MAP) - {"$defs", "definitions"}
 _KEPT = _HOLDING | CONSTRAINTS | DESCRIBING | OPENAPI_ONLY
@@ -66,7 +68,8 @@ def _parts(root: Any, raw: Any, seen: list[str], heirs: tuple[str, ...]) -> Iter
         yield from _parts(root, member, seen, heirs)
     for keyword in ("oneOf", "anyOf"):
         # If Pet is one of Cat and Dog, and Cat extends Pet, Cat must not inherit that choice.
-        if any(isinstance(b, dict) and b.get("$ref") in heirs for b in schema.get(keyword, [])):
+        branches = (branch for branch in schema.get(keyword, []) if isinstance(branch, dict))
+        if any(branch.get(SUBTYPE, branch.get("$ref")) in heirs for branch in branches):
             del schema[keyword]
     yield schema
 

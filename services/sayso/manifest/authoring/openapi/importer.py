@@ -2,19 +2,22 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 
 from sayso.contracts.base import SaysoError
 from sayso.contracts.manifest import Tool
 from sayso.manifest.authoring.openapi.arguments import merged
-from sayso.manifest.authoring.openapi.document import RISK_OF_METHOD, Api, Operation
+from sayso.manifest.authoring.openapi.document import Api, Operation, read_api
 from sayso.manifest.authoring.openapi.flattening import shortened
 from sayso.manifest.authoring.openapi.http_details import http_details, paging_headers
 from sayso.manifest.authoring.openapi.names import tool_names
 from sayso.manifest.authoring.openapi.parameters import body_of, parameters_of
 from sayso.manifest.authoring.openapi.references import Inexpressible
+from sayso.manifest.authoring.openapi.risks import risk_of
 from sayso.manifest.authoring.openapi.translation import Translator
 from sayso.manifest.loading import tool_faults
 from sayso.manifest.schema_faults import suggestion
+from sayso.manifest.schema_tree import Schema
 from sayso.runtime.json_tree import quoted, spelled
 
 _DESCRIPTION_CHARACTERS = 500
@@ -29,9 +32,10 @@ class Imported:
 
 
 class Importer:
-    def __init__(self, api: Api) -> None:
+    def __init__(self, api: Api, *, as_first_release: bool = False) -> None:
         self._api = api
-        self._translator = Translator(api.root)
+        self._translator = Translator(api.root, as_first_release=as_first_release)
+        self._outlined: list[str] = []
         self.operations = dict(zip(tool_names(api.operations), api.operations, strict=True))
         """Keyed by tool name. All are named at once, so that a selection does not change names."""
 
@@ -52,7 +56,27 @@ class Importer:
                 imported.notes.append(f"{name}: your SDK must set {', '.join(headers)} itself.")
         for pattern, fault in self._translator.dropped_patterns.items():
             imported.notes.append(f"The pattern {quoted(pattern)} is left out: it {fault}.")
+        if self._outlined:
+            imported.notes.append(
+                f"In {len(self._outlined)} of the tools, such as {self._outlined[0]}, the schemas "
+                "lead on to so many others that only the nearest are described and checked."
+            )
         return imported
+
+    def first_release_arguments(self, name: str) -> Schema | None:
+        """As Sayso 0.1 wrote them: with every linked schema, quoted defaults, and no subtypes.
+
+        Arguments that are still just these show that the operation has not changed. They are not
+        replaced, because a new fingerprint would cancel waiting cards and "always allow".
+        """
+        try:
+            return self._first_release.tool(name).arguments
+        except Inexpressible:
+            return None
+
+    @cached_property
+    def _first_release(self) -> "Importer":
+        return Importer(read_api(self._api.file, with_subtypes=False), as_first_release=True)
 
     def tool(self, name: str) -> Tool:
         """Raises `Inexpressible`."""
@@ -61,12 +85,13 @@ class Importer:
         try:
             body = body_of(root, operation)
             arguments = merged(self._translator, parameters, body)
+            arguments, is_outlined = self._translator.bundle(arguments)
             fields = {
                 "name": name,
                 "description": _description(operation),
-                "risk": RISK_OF_METHOD[operation.method],
+                "risk": risk_of(operation),
                 "operation": str(operation),
-                "arguments": self._translator.bundle(arguments),
+                "arguments": arguments,
                 "headers": paging_headers(root, operation, parameters),
                 "http": http_details(root, operation, parameters, body).model_dump() or None,
             }
@@ -74,6 +99,7 @@ class Importer:
             raise Inexpressible("its schemas are nested too deeply") from None
         for place, cause in tool_faults(fields):
             raise Inexpressible(f"{spelled(place) or 'its tool'} {cause}")
+        self._outlined += [name] if is_outlined else []
         return Tool.model_validate(fields)
 
     def _select(self, only: Sequence[str], tags: Sequence[str]) -> list[str]:

@@ -51,6 +51,8 @@ class FileIncluder:
         self._pointers = {self._main: "#", self._main.resolve(): "#"}
         self._faults: dict[Path, str] = {}
         self._waiting: list[tuple[Path, Any]] = [(self._main, root)]
+        self.discriminated: list[dict[str, Any]] = []
+        """The schemas with a discriminator, noted here so that the document is walked only once."""
 
     def run(self) -> None:
         self._root[FILES] = []
@@ -68,7 +70,13 @@ class FileIncluder:
     def _rewrite_references(self, file: Path, holder: dict[str, Any]) -> None:
         if isinstance(holder.get("$ref"), str):
             holder["$ref"] = self._rewritten(file, holder["$ref"])
-        mapping = entries(holder.get("discriminator"), "mapping")
+        discriminator = holder.get("discriminator")
+        key = (
+            discriminator.get("propertyName") if isinstance(discriminator, dict) else discriminator
+        )
+        if isinstance(key, str):
+            self.discriminated.append(holder)
+        mapping = entries(discriminator, "mapping")
         for value, target in mapping.items():
             if isinstance(target, str) and not SCHEMA_NAME.fullmatch(target):
                 mapping[value] = self._rewritten(file, target)

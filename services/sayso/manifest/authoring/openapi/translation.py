@@ -2,7 +2,7 @@
 
 from collections import Counter
 from functools import partial
-from typing import Any, NamedTuple
+from typing import Any
 
 from sayso.manifest.authoring.openapi.flattening import (
     DESCRIBING,
@@ -11,27 +11,24 @@ from sayso.manifest.authoring.openapi.flattening import (
     for_unicode_mode,
     modernised,
 )
+from sayso.manifest.authoring.openapi.linked_schemas import (
+    Definition,
+    Definitions,
+    Named,
+    everything,
+    nearest,
+)
 from sayso.manifest.authoring.openapi.names import camel_case, unused
-from sayso.manifest.authoring.openapi.references import Inexpressible, look_up
-from sayso.manifest.loading import TOOL_BYTES
+from sayso.manifest.authoring.openapi.quoting import unquoted_default
+from sayso.manifest.authoring.openapi.references import look_up
 from sayso.manifest.schema_patterns import pattern_fault
-from sayso.manifest.schema_tree import Schema, map_children, subschemas, type_names
-from sayso.runtime.json_tree import size_in_bytes
+from sayso.manifest.schema_tree import Schema, map_children, type_names
 
 COMBINING = frozenset({"allOf", "anyOf", "oneOf", "if", "then", "else", "dependentSchemas"})
 
 _PARTIAL = COMBINING | {"not", "contains"}
 _OTHER_FIELDS = {"additionalProperties", "unevaluatedProperties", "patternProperties"}
 _NAMES_MORE_FIELDS = COMBINING | _OTHER_FIELDS | {"discriminator"}
-_SMALL_BYTES = 200
-
-
-class Named(NamedTuple):
-    """The value of a `$ref` until `bundle` inlines its target or moves it to `$defs`."""
-
-    references: tuple[str, ...]
-    """Usually one. Several are an `allOf` of them."""
-    complete: bool
 
 
 class Translator:
@@ -40,29 +37,25 @@ class Translator:
     One that is not complete, such as a `then`, only adds to another, and must allow its fields.
     """
 
-    def __init__(self, root: Any) -> None:
+    def __init__(self, root: Any, *, as_first_release: bool = False) -> None:
         self.root = root
         self.dropped_patterns: dict[str, str] = {}
+        self._as_first_release = as_first_release
+        self._definitions: Definitions = {}
 
-    def bundle(self, arguments: Schema) -> Schema:
-        """Makes a schema stand alone: what it refers to is inlined, or put in `$defs`."""
-        definitions: dict[Named, Schema] = {}
-        links, size = _links(arguments), 0
-        for named in links:
-            if named not in definitions:
-                whole = {"allOf": [{"$ref": reference} for reference in named.references]}
-                definitions[named] = self.translate_flat(
-                    flattened(self.root, whole), named.complete
-                )
-                links += _links(definitions[named])
-                size += size_in_bytes(definitions[named])
-            if size > 2 * TOOL_BYTES:
-                raise Inexpressible(f"its schemas take more than {TOOL_BYTES:,} bytes")
+    def bundle(self, arguments: Schema) -> tuple[Schema, bool]:
+        """Makes a schema stand alone: what it refers to is inlined, or put in `$defs`.
+
+        Also says whether distant schemas were left undescribed.
+        """
+        direct = Definition.of(arguments).links
+        whole = everything(direct, self._define, is_bounded=not self._as_first_release)
+        definitions = nearest(direct, self._define) if whole is None else whole
+        links = direct + [link for each in definitions.values() for link in each.links]
         # Some schema of every cycle is referred to twice, so it gets a name and `expand` ends.
         names: dict[Named, str] = {}
         for named, uses in Counter(links).items():
-            schema = definitions[named]
-            if uses > 1 and (_links(schema) or size_in_bytes(schema) > _SMALL_BYTES):
+            if uses > 1 and not definitions[named].is_small:
                 wanted = camel_case(named.references[-1].rsplit("/", 1)[-1]) or "Schema"
                 names[named] = unused(wanted, names.values())
 
@@ -74,10 +67,17 @@ class Translator:
                 return expanded
             if named in names:
                 return {"$ref": f"#/$defs/{names[named]}"} | expanded
-            return expand(definitions[named]) | expanded
+            return expand(definitions[named].schema) | expanded
 
-        shared = {name: expand(definitions[named]) for named, name in names.items()}
-        return dict(expand(arguments), **({"$defs": shared} if shared else {}))
+        shared = {name: expand(definitions[named].schema) for named, name in names.items()}
+        return dict(expand(arguments), **({"$defs": shared} if shared else {})), whole is None
+
+    def _define(self, named: Named) -> Definition:
+        if named not in self._definitions:
+            whole = {"allOf": [{"$ref": reference} for reference in named.references]}
+            schema = self.translate_flat(flattened(self.root, whole), named.complete)
+            self._definitions[named] = Definition.of(schema)
+        return self._definitions[named]
 
     def translate(self, raw: Any, complete: bool = True) -> Any:
         if isinstance(raw, bool):
@@ -106,6 +106,8 @@ class Translator:
             # A field that is required but not listed would else be refused, and no call could pass.
             listed = schema.setdefault("properties", {})
             listed |= {name: {} for name in flat.get("required", []) if name not in listed}
+        if "default" in schema and not self._as_first_release:
+            schema["default"] = unquoted_default(schema)
         _loosen_one_of(schema)
         self._mend_pattern(schema)
         return _or_null(schema) if flat.get("nullable") else schema
@@ -165,7 +167,3 @@ def _or_null(schema: Schema) -> Schema:
     if "enum" in schema and None not in schema["enum"]:
         schema = schema | {"enum": [*schema["enum"], None]}
     return schema
-
-
-def _links(schema: Schema) -> list[Named]:
-    return [inner["$ref"] for _, inner in subschemas(schema) if "$ref" in inner]
