@@ -55,6 +55,7 @@ responses:
     headers:
       X-HasMore: { type: boolean }
       X-RateLimit-Limit: { type: integer }
+      X-Session-Count: { type: integer }
       Set-Cookie: { type: string }
     schema:
       type: array

@@ -4,7 +4,9 @@ import re
 from collections.abc import Sequence
 from typing import Any
 
+from sayso.contracts.limits import HEADERS_PER_TOOL
 from sayso.contracts.manifest import Http
+from sayso.contracts.results import is_credential
 from sayso.manifest.authoring.openapi.document import Operation
 from sayso.manifest.authoring.openapi.flattening import flattened
 from sayso.manifest.authoring.openapi.parameters import Body, Parameter
@@ -99,11 +101,11 @@ def paging_headers(root: Any, operation: Operation, parameters: Sequence[Paramet
         for status, response in entries(operation.fields, "responses").items()
         if status.startswith("2")
         for name in _declared_headers(root, response)
-        if _PAGING_HEADER.fullmatch(name)
+        if _PAGING_HEADER.fullmatch(name) and not is_credential(name)
     ]
     if any(p.place == "query" and _PAGING_ARGUMENT.fullmatch(p.name) for p in parameters):
         names += _USUAL_PAGING_HEADERS
-    return list({name.lower(): name for name in names}.values())
+    return list({name.lower(): name for name in names}.values())[-HEADERS_PER_TOOL:]
 
 
 def _declared_headers(root: Any, response: Any) -> list[str]:
