@@ -41,7 +41,7 @@ def tool(name, **properties):
 
 def assert_compiles(folder, tools, source):
     (folder / "tools.ts").write_text(typescript(Manifest(tools=tools)), encoding="utf-8")
-    shutil.copytree(WEB / "src", folder, dirs_exist_ok=True)
+    shutil.copytree(WEB / "dist", folder, dirs_exist_ok=True)
     (folder / "app.ts").write_text(f'import type {{ Tools }} from "./tools";\n{source}')
     command = [WEB / "node_modules/.bin/tsc", "--strict", "--noEmit", "--noUnusedLocals", "app.ts"]
     result = subprocess.run(command, cwd=folder, capture_output=True, text=True)
