@@ -298,3 +298,14 @@ def test_each_run_brings_one_write_in_order_until_one_fails(stack, thread, error
     assert text_in(events) == "Over."
     statuses = [result.status for result in stack.model.heard[-1].results]
     assert statuses == (["error", "cancelled"] if error else ["ok", "ok"])
+
+
+def test_the_ticket_and_the_client_narrow_the_tools(stack, thread):
+    stack.model.play(["Hello."])
+    narrow = ticket(thread.user, tools=["*Finding"])
+    client = {"tools": [ADD.name, "getCurrentUser"], "locale": "de-CH", "can_query": True}
+    thread.say("Hi").run(
+        headers={"Authorization": f"Bearer {narrow}"}, forwardedProps={"saysoClient": client}
+    )
+    [request] = stack.model.heard
+    assert (request.tools, request.facts["locale"]) == ([ADD.name], "de-CH")

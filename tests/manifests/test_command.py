@@ -234,3 +234,22 @@ def test_a_large_manifest_is_warned_about():
     output = sayso("check tools.json").output
     assert "tokens to every model call" in output
     assert "The largest: booksAddToShelf (12," in output
+
+
+def test_running_again_keeps_assistants_and_what_goes_with_them():
+    sayso("from-openapi api.yaml --tag books -o tools.json")
+    edit(0, moves_page=True, result_bytes=8192)
+    written = {
+        "instructions": "Be brief.",
+        "search": True,
+        "pinned": ["list*"],
+        "assistants": {"none": {"tools": []}, "all": {}},
+    }
+    file = Path("tools.json")
+    file.write_text(json.dumps(json.loads(file.read_bytes()) | written))
+    change_api("minimum: 1450", "minimum: 1500")
+    sayso("from-openapi api.yaml -o tools.json")
+    after = json.loads(file.read_bytes())
+    assert "1500" in file.read_text()
+    assert {key: after[key] for key in written} == written
+    assert (after["tools"][0]["moves_page"], after["tools"][0]["result_bytes"]) == (True, 8192)

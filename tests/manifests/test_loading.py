@@ -235,3 +235,33 @@ def test_the_manifest_in_the_docs_loads(load):
     page = (REPOSITORY / "docs/manifest.md").read_text(encoding="utf-8")
     [tool] = load(page.split("```yaml")[1].split("```")[0], "tools.yaml").tools
     assert (tool.name, tool.projection) == ("lendBook", ["dueOn", "book.title"])
+
+
+@pytest.mark.parametrize(
+    ("fields", "fault"),
+    [
+        ({"search": "yes"}, "search must be true or false."),
+        ({"instructions": ["Be brief."]}, "instructions must be text."),
+        ({"pinned": "lend"}, "pinned must be a list of tool names or patterns"),
+        ({"pinned": ["lends"]}, 'pinned has "lends", which fits no tool. Did you mean "lend"?'),
+        ({"assistants": ["a"]}, "assistants must give each assistant's name"),
+        ({"assistants": {"a b": {}}}, "assistants must give each assistant's name"),
+        ({"assistants": {"a": None}}, "assistants must give each assistant's name"),
+        ({"assistants": {"a": {"tool": []}}}, "assistants.a.tool is not a known key. Did you"),
+        ({"assistants": {"a": {"tools": "*"}}}, "assistants.a.tools must be a list of tool names"),
+        ({"assistants": {"a": {"tools": ["x*"]}}}, 'assistants.a.tools has "x*", which fits no'),
+        ({"tools": [TOOL | {"name": "sayso_call"}]}, "name is that of one of Sayso's own tools."),
+        ({"tools": [TOOL | {"moves_page": True, "risk": "destructive"}]}, "without a card."),
+    ],
+)
+def test_a_fault_in_who_may_use_what_is_named(faults, fields, fault):
+    [found] = faults({"tools": [TOOL]} | fields)
+    assert fault in found
+
+
+def test_a_fingerprint_takes_in_a_later_field_only_if_it_is_set():
+    plain = Tool(**TOOL)
+    assert Tool(**TOOL, moves_page=False, headers=[]).fingerprint == plain.fingerprint
+    for field, value in {"moves_page": True, "headers": ["Link"], "result_bytes": 8192}.items():
+        assert Tool(**TOOL, **{field: value}).fingerprint != plain.fingerprint
+        assert field not in plain.model_dump()

@@ -16,8 +16,10 @@ from sayso.chat_agent.rules.state import Conversation, Refused
 from sayso.contracts import commands
 from sayso.contracts.events import HistorySummarised, for_browsers
 from sayso.contracts.history import Usage
+from sayso.contracts.scope import Access, Client
 from tests.support.story import NONCE, OTHER_NONCE, TOOLS, Story
 
+some_tools = st.lists(st.sampled_from(list(TOOLS)), min_size=1, unique=True)
 late = st.sampled_from([False, False, False, True])
 uses = st.lists(st.tuples(st.sampled_from([*TOOLS, "invented"]), late), max_size=4)
 
@@ -28,6 +30,7 @@ class Promises(RuleBasedStateMachine):
         self.options = {"always_allow": liberal, "auto_approve_reads": liberal, "max_steps": 4}
         self.story = Story(**self.options)
         self.sent, self.grants = [], defaultdict(set)
+        self.may_use = {}
         self.deliver(commands.Send(text="Go."))
 
     def deliver(self, command, held=False):
@@ -36,12 +39,35 @@ class Promises(RuleBasedStateMachine):
         if held:
             return
         with suppress(Refused):
-            self.story.when(command)
+            self.note_scope(command, self.story.when(command))
         is_claim = isinstance(command, commands.Approve | commands.Claim)
         story = self.story
         if is_claim and (grant := calls.grant(story.state, command, story.policy, story.now)):
             self.grants[grant.call].add(command.nonce)
             assert grant.arguments == self.of(grant.call, "call.approved")[0].arguments
+
+    def note_scope(self, command, events):
+        """Works out by itself what each turn may use, and holds each decision to its ticket."""
+        ticket = self.story.access.tools
+        permitted = set(TOOLS) if ticket is None else set(ticket)
+        for event in events:
+            if event.type == "turn.started":
+                registry = command.client.tools if command.client else TOOLS
+                self.may_use[event.turn] = permitted & set(registry)
+            elif event.type == "call.released" or getattr(event, "by", None) == "user":
+                assert self.of(event.call, "call.validated")[0].definition.name in permitted
+
+    @rule(ticket=st.none() | some_tools, registry=st.none() | some_tools)
+    def change_what_the_user_may_use(self, ticket, registry):
+        self.story.access = Access(tools=ticket)
+        if registry is not None:
+            self.deliver(commands.Send(text="From another page.", client=Client(tools=registry)))
+
+    @invariant()
+    def a_call_that_this_user_may_not_make_never_reaches_a_browser(self):
+        for event in for_browsers(self.story.events):
+            if event.type == "call.validated":
+                assert event.definition.name in self.may_use[event.turn]
 
     def of(self, call, type):
         return [e for e in self.story.events if e.type == type and e.call == call]

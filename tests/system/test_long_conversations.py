@@ -39,7 +39,7 @@ async def test_a_thousand_turns_stay_within_the_budget_and_load_only_what_is_sen
     cold = Conversations(bus, Story().policy, cache_size=1, store_is_full=lambda: False)
     state = await cold.load(address_of(tab))
     reads = bus.nats.stats["out_msgs"] - before
-    assert reads < 5 * len({line.turn for line in state.transcript}) < 300
+    assert reads < 5 * len({item.turn for item in state.history}) < 300
 
     async with embedded(bus, talkative, context_budget=BUDGET) as sayso:
         async with sayso.tab(tab.conversation) as tab:

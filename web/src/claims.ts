@@ -8,8 +8,10 @@
 import { isTemporary, type Problem, RETRY_REFUSED_MS, sleep } from "./protocol.js";
 import { type Call, currentCall, identityOf, isOpen, type Turn } from "./state.js";
 
-/** How long a page that lacks a tool or a result leaves its call to the tabs that may have it. */
+/** How long a page leaves a call to tabs that may have its tool or result, or may be in view. */
 const OTHER_TABS_FIRST_MS = 1_000;
+/** How long a page that has begun to unload is given to go. It stays if the load is cancelled. */
+const UNLOADING_MS = 10_000;
 
 interface ClaimsOptions {
   turns(): readonly Turn[];
@@ -29,6 +31,7 @@ export class Claims {
   #queuedHere: Call[] = [];
   #eventFrames = 0;
   #onlyQueuedHere = false;
+  #unloadingUntil = 0;
 
   constructor(options: ClaimsOptions) {
     this.#options = options;
@@ -87,16 +90,35 @@ export class Claims {
     );
   }
 
+  /** A page lives on while the next one loads. A call that it took then would end as unknown. */
+  #watchForUnload(): void {
+    const note = () => {
+      this.#unloadingUntil = Date.now() + UNLOADING_MS;
+    };
+    // The listener is not left in place, since it keeps some browsers from caching the page.
+    globalThis.addEventListener?.("beforeunload", note);
+    setTimeout(() => globalThis.removeEventListener?.("beforeunload", note), UNLOADING_MS);
+  }
+
   async #claim(call: Call): Promise<void> {
     const identity = identityOf(call);
     const claimed = this.#claimed.add(identity);
     const wasReset = () => claimed !== this.#claimed;
     const lacksResult = this.#options.lacksResult(call);
-    if (!this.#options.canRun(call) || (lacksResult && (await lacksResult))) {
-      // If no tab takes it, this page claims it only to report that it cannot be run.
-      await sleep(OTHER_TABS_FIRST_MS);
+    // If no other tab takes it, this page claims it, if only to report that it cannot run it.
+    const suitsOtherTabs =
+      !this.#options.canRun(call) ||
+      (call.tool.moves_page && globalThis.document?.hidden) ||
+      (lacksResult && (await lacksResult));
+    const delay = Math.max(
+      suitsOtherTabs ? OTHER_TABS_FIRST_MS : 0,
+      this.#unloadingUntil - Date.now(),
+    );
+    if (delay > 0) {
+      await sleep(delay);
       if (wasReset() || !this.#due().map(identityOf).includes(identity)) return;
     }
+    if (call.tool.moves_page) this.#watchForUnload();
 
     const eventFrames = this.#eventFrames;
     const refusal = await this.#options.claim(call);

@@ -2,6 +2,7 @@
 
 import type { JsonObject } from "./json.js";
 import {
+  aboutPage,
   checkConversation,
   checkOptions,
   type Options,
@@ -66,7 +67,7 @@ export class Client {
     const context = wireContext(this.#options.context?.());
     const session = this.#current();
     const id = newId();
-    const client = { can_query: true };
+    const client = { ...aboutPage(registryOf(this.#options)), can_query: true };
     session.change({ sending: [...session.state.sending, { id, text }] });
     const refusal = await session.submit({ type: "send", text, context, client }, id);
     if (refusal) session.change({ sending: session.state.sending.filter((m) => m.id !== id) });

@@ -1,6 +1,6 @@
 import { isObject } from "./json.js";
-import { ID, type PageContext as WireContext } from "./protocol.js";
-import type { Registry, RequestFunction, UntypedTools } from "./registry.js";
+import { type Client, FRAME_BYTES, ID, type PageContext as WireContext } from "./protocol.js";
+import { lookUp, type Registry, type RequestFunction, type UntypedTools } from "./registry.js";
 import type { Routes } from "./routes.js";
 
 /** What the user is looking at. */
@@ -61,6 +61,19 @@ export function checkConversation(id: string): void {
 
 export function socketUrl(url: string): string {
   return new URL(url, globalThis.location?.href).href.replace(/^http/, "ws");
+}
+
+/** Goes with each message, so that the model knows the user's time and what this page can run. */
+export function aboutPage(registry: Registry): Client {
+  const tools = Object.getOwnPropertyNames(registry).filter(
+    (name) => ID.test(name) && lookUp(registry, name),
+  );
+  return {
+    // Thousands of names would leave the message no room in its frame. Then none is ruled out.
+    tools: JSON.stringify(tools).length <= FRAME_BYTES / 2 ? tools : null,
+    time_zone: Intl.DateTimeFormat().resolvedOptions().timeZone,
+    locale: globalThis.navigator?.language,
+  };
 }
 
 export function wireContext({ project, file, page, details }: PageContext = {}): WireContext {

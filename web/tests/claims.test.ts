@@ -85,3 +85,26 @@ test("a page without the tool leaves a call that another tab took, or that the u
   await pass(2000);
   expect([...taken.socket.commands, ...queued.socket.commands]).toEqual([]);
 });
+
+const move = a.validated({ definition: a.tool({ moves_page: true }) });
+
+test("a hidden tab leaves a move of the page to a visible one at first", async () => {
+  vi.spyOn(document, "hidden", "get").mockReturnValue(true);
+  const { socket } = await online({ tools }, a.started(), move, a.approved("policy"));
+  expect(socket.commands).toEqual([]);
+  await pass(1_000);
+  expect(socket.commands).toMatchObject([{ command: { type: "claim" } }]);
+});
+
+test("a page that a move is unloading claims nothing, unless it turns out to stay", async () => {
+  const addNote = () => dispatchEvent(new Event("beforeunload"));
+  const { socket } = await online({ tools: { addNote } }, a.started(), move, a.approved("policy"));
+  await socket.reply({ grant: a.grant() });
+  await socket.reply();
+  const approved = { ...a.approved("policy"), ...second };
+  await socket.receive(a.events(11, a.closed("ok"), a.validated(second), approved));
+  await pass(9_000);
+  expect(last(socket.commands).command.type).toBe("report");
+  await pass(1_000);
+  expect(last(socket.commands).command).toMatchObject({ type: "claim", call: "c2" });
+});

@@ -107,3 +107,14 @@ test("a conversation that was left does not try for ever to reach the gateway", 
   expect(await unsent).toMatchObject({ code: "closed" });
   expect(sockets.every(({ closed }) => closed)).toBe(true);
 });
+
+test.each([
+  [2, ["aToolWithALongName0", "aToolWithALongName1"]],
+  [9_000, null],
+])("a message names a registry of %i tools only if there is room", async (count, sent) => {
+  const entries = Array.from({ length: count }, (_, n) => [`aToolWithALongName${n}`, () => 1]);
+  const { client, socket } = await online({ tools: { ...Object.fromEntries(entries), no: null } });
+  client.send("Hi");
+  await pass(0);
+  expect(last(socket.commands).command).toMatchObject({ client: { tools: sent } });
+});

@@ -16,7 +16,7 @@ class Access(Record):
     tools: tuple[ToolPattern, ...] | None = optional()
     """None permits every tool."""
     assistant: Id | None = optional()
-    name: _Label | None = optional()
+    name: str | None = optional()
     """What the model may call the user."""
 
 

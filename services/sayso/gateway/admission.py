@@ -21,7 +21,7 @@ _CLOCK_SKEW = 5
 _EXPECTED = {
     "tools": 'a list of tool names or patterns, such as ["listBooks", "issue*"]',
     "assistant": "the name of one of the manifest's assistants",
-    "name": "a string of at most 200 characters",
+    "name": "a string",
 }
 
 

@@ -19,5 +19,10 @@ chat.client = createClient({
     listNotes: (_, call) => sdk("GET", "/notes", null, call),
     addNote: (note, call) => sdk("POST", "/notes", note, call),
     deleteNote: ({ id }, call) => sdk("DELETE", `/notes/${id}`, null, call),
+    openNote: ({ id }) => {
+      location.assign(`/notes/${id}`);
+      return { opened: id };
+    },
+    printNotes: config.canPrint && (() => "Printed."),
   },
 });

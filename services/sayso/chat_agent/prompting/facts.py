@@ -21,10 +21,11 @@ def facts(context: CommandContext, client: Client) -> JsonObject:
         "weekday": f"{now:%A}",
         "time_zone": zone.key if zone else None,
         "locale": client.locale,
-        "user_name": context.access.name,
+        "user_name": (context.access.name or "")[:200],
         "limits": {
             "calls_per_reply": policy.max_calls_per_step,
             "replies_with_calls": policy.max_steps - 1,
+            "result_bytes": policy.result_bytes,
         },
     }
     return {name: value for name, value in told.items() if value}
