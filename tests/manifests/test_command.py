@@ -253,3 +253,12 @@ def test_running_again_keeps_assistants_and_what_goes_with_them():
     assert "1500" in file.read_text()
     assert {key: after[key] for key in written} == written
     assert (after["tools"][0]["moves_page"], after["tools"][0]["result_bytes"]) == (True, 8192)
+
+
+@pytest.mark.parametrize(("pinned", "warns"), [([], False), (["t*"], True)])
+def test_with_search_only_pinned_tools_count_as_cost(pinned, warns):
+    many = [{"name": f"t{n}", "description": "Does.", "risk": "read"} for n in range(60)]
+    Path("tools.json").write_text(json.dumps({"search": True, "pinned": pinned, "tools": many}))
+    output = sayso("check tools.json").output
+    assert "60 tools, found by search" in output
+    assert ("Pin fewer" in output) == warns

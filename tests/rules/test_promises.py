@@ -53,7 +53,9 @@ class Promises(RuleBasedStateMachine):
         for event in events:
             if event.type == "turn.started":
                 registry = command.client.tools if command.client else TOOLS
-                self.may_use[event.turn] = permitted & set(registry)
+                # A registry rules out only tools that the manifest had when the turn began.
+                lacking = self.story.policy.tools.keys() - set(registry)
+                self.may_use[event.turn] = permitted - lacking
             elif event.type == "call.released" or getattr(event, "by", None) == "user":
                 assert self.of(event.call, "call.validated")[0].definition.name in permitted
 

@@ -10,7 +10,7 @@ import typer
 from sayso.cli.json_lines import texts_of
 from sayso.contracts.base import SaysoError
 from sayso.contracts.manifest import Manifest
-from sayso.manifest.authoring.cost import cost_warning, estimated_tokens
+from sayso.manifest.authoring.cost import cost_warning, estimated_tokens, listed_tools
 from sayso.manifest.authoring.drift import find_drift
 from sayso.manifest.authoring.openapi.document import read_api
 from sayso.manifest.authoring.openapi.importer import Importer
@@ -144,8 +144,11 @@ def search(
 
 
 def _summary(file: Path, manifest: Manifest) -> str:
-    tokens = estimated_tokens(*manifest.tools)
-    summary = f"{file}: {count(len(manifest.tools), 'tool')}, about {tokens:,} tokens."
+    tokens = estimated_tokens(*listed_tools(manifest))
+    cost = f"about {tokens:,} tokens"
+    if manifest.search:
+        cost = f"found by search. Pinned tools take {cost}" if tokens else "found by search"
+    summary = f"{file}: {count(len(manifest.tools), 'tool')}, {cost}."
     warning = cost_warning(manifest)
     return f"{summary}\n{file}: warning: {warning}" if warning else summary
 

@@ -1,6 +1,6 @@
-"""What a manifest costs: the model is sent every tool's definition at every step."""
+"""What a manifest costs: the model is sent the definition of each listed tool at every step."""
 
-from sayso.contracts.manifest import Manifest, Tool
+from sayso.contracts.manifest import Manifest, Tool, matching
 from sayso.runtime.json_tree import size_in_bytes
 
 _BYTES_PER_TOKEN = 4
@@ -13,13 +13,20 @@ def estimated_tokens(*tools: Tool) -> int:
     return sum(sizes) // _BYTES_PER_TOKEN
 
 
+def listed_tools(manifest: Manifest) -> list[Tool]:
+    pinned = matching(frozenset(tool.name for tool in manifest.tools), manifest.pinned)
+    return [tool for tool in manifest.tools if tool.name in pinned or not manifest.search]
+
+
 def cost_warning(manifest: Manifest) -> str | None:
-    tokens = estimated_tokens(*manifest.tools)
-    if tokens <= _MANY_TOKENS and len(manifest.tools) <= _MANY_TOOLS:
+    tools = listed_tools(manifest)
+    tokens = estimated_tokens(*tools)
+    if tokens <= _MANY_TOKENS and len(tools) <= _MANY_TOOLS:
         return None
-    largest = sorted(manifest.tools, key=estimated_tokens, reverse=True)[:3]
+    largest = sorted(tools, key=estimated_tokens, reverse=True)[:3]
     listed = ", ".join(f"{tool.name} ({estimated_tokens(tool):,})" for tool in largest)
+    advice = "Pin fewer" if manifest.search else 'Set "search": true, or keep fewer'
     return (
-        f"these tools add about {tokens:,} tokens to every model call. Keep only those that users "
-        f"need (from-openapi has --only and --tag). The largest: {listed}."
+        f"these tools add about {tokens:,} tokens to every model call. {advice}. "
+        f"The largest: {listed}."
     )
