@@ -34,7 +34,7 @@ export interface Renew {
 export interface Submit {
   type: "command";
   id: string;
-  command: Send | Stop | Approve | Claim | Decline | Edit | Report | Revoke | Erase;
+  command: Send | Propose | Stop | Approve | Claim | Decline | Decide | Edit | Report | Revoke | Erase;
   /**
    * Only for `erase`: another of the user's conversations.
    */
@@ -85,6 +85,29 @@ export interface Client {
   can_query?: boolean;
 }
 /**
+ * Start a turn whose calls are the user's own. Each gets a card, and no model is asked.
+ */
+export interface Propose {
+  type: "propose";
+  action: "undo" | "retry";
+  /**
+   * In the order in which they are to run.
+   *
+   * @minItems 1
+   */
+  calls: OwnCall[];
+  client?: Client | null;
+}
+/**
+ * A closed write, and the arguments of the call that undoes it or tries it again.
+ */
+export interface OwnCall {
+  call: string;
+  arguments: {
+    [k: string]: Json;
+  };
+}
+/**
  * End the turn if it is still open.
  */
 export interface Stop {
@@ -95,15 +118,15 @@ export interface Stop {
  * Approve the revision that the card showed, and claim the call.
  */
 export interface Approve {
-  type: "approve";
   call: string;
   revision: number;
-  nonce: string;
-  always: boolean;
   /**
    * If the call is not this, the approval is refused. After a restore, ids are used again.
    */
   shown: Shown | null;
+  type: "approve";
+  nonce: string;
+  always: boolean;
   /**
    * A write cannot run while an earlier write of its step is open. With `queue` it is approved
    * all the same, gets no grant yet, and must be claimed later. Without it, it is refused.
@@ -131,6 +154,25 @@ export interface Decline {
   type: "decline";
   call: string;
   reason: string | null;
+}
+/**
+ * Decide several calls at once, or none if one is refused. Each must then be claimed.
+ */
+export interface Decide {
+  type: "decide";
+  approve: Approval[];
+  decline: string[];
+}
+/**
+ * The revision of a call that its card showed.
+ */
+export interface Approval {
+  call: string;
+  revision: number;
+  /**
+   * If the call is not this, the approval is refused. After a restore, ids are used again.
+   */
+  shown: Shown | null;
 }
 /**
  * Replace the arguments. They are validated again, and then need approval.
@@ -249,7 +291,7 @@ export interface Events {
   )[];
 }
 /**
- * The user sent a message.
+ * The user sent a message, or proposed calls of their own.
  */
 export interface TurnStarted {
   type: "turn.started";
@@ -265,6 +307,10 @@ export interface TurnStarted {
    * A fingerprint of the model, the system prompt and the manifest.
    */
   setup: string;
+  /**
+   * Set if the calls are the user's own. `text` then only names the action.
+   */
+  action?: ("undo" | "retry") | null;
   scope?: Scope;
   /**
    * What the model is told with the message: the time, the user's locale, its limits.
@@ -427,6 +473,20 @@ export interface CallValidated {
    * A larger result will be shortened.
    */
   result_bytes?: number;
+  /**
+   * The tools that the preview, the lookups and the undo name, if this user may call them.
+   */
+  related?: {
+    [k: string]: Tool;
+  };
+  /**
+   * The earlier call that the user wants to take back with this one.
+   */
+  undoes?: string | null;
+  /**
+   * The earlier call that did not succeed, and that the user tries again with this one.
+   */
+  retries?: string | null;
 }
 export interface Tool {
   name: string;
@@ -458,6 +518,80 @@ export interface Tool {
    * It only changes what the page shows, so it runs without a card.
    */
   moves_page?: boolean;
+  /**
+   * What the card says, such as `Delete finding {id}`. Braces name arguments.
+   */
+  title?: string | null;
+  preview?: Preview | null;
+  /**
+   * For each argument that holds another object's id, how to find that object's name.
+   */
+  lookups?: {
+    [k: string]: Lookup;
+  };
+  /**
+   * `restore` calls this tool again, with the values that its preview found.
+   */
+  undo?: "restore" | Removal | null;
+}
+/**
+ * The read that fetches the object which a write changes. Its response stays in the page.
+ */
+export interface Preview {
+  tool: string;
+  /**
+   * For each argument of that tool, the argument of this one whose value it takes.
+   */
+  arguments?: {
+    [k: string]: string;
+  };
+  /**
+   * What people call the object.
+   */
+  name?: string | null;
+  /**
+   * For each argument, where its present value is, in the form that the argument takes.
+   */
+  fields?: {
+    [k: string]: string;
+  };
+  /**
+   * What else the card shows of the object, such as the things that a delete takes with it.
+   *
+   * @maxItems 8
+   */
+  details?: string[];
+}
+/**
+ * The read that turns an id into a name. For a list of ids it runs once for each.
+ */
+export interface Lookup {
+  tool: string;
+  /**
+   * For each argument of that tool, the argument of this one whose value it takes.
+   */
+  arguments?: {
+    [k: string]: string;
+  };
+  name: string;
+}
+/**
+ * The call that deletes what a create has made.
+ */
+export interface Removal {
+  tool: string;
+  /**
+   * For each argument of that tool, the argument of this one whose value it takes.
+   */
+  arguments?: {
+    [k: string]: string;
+  };
+  /**
+   * The arguments that come from the create's response, such as the new object's id.
+   */
+  from_result?: {
+    [k: string]: string;
+  };
 }
 /**
  * The user's edit does not fit the manifest. The call waits again, as it was before.

@@ -3,4 +3,4 @@ export type { ClientOptions, PageContext, RoutedClientOptions } from "./options.
 export type { Problem } from "./protocol.js";
 export type { Registry, RequestFunction, ToolContext } from "./registry.js";
 export type { ApiRequest, Routes } from "./routes.js";
-export type { Answer, Call, ChatState, Turn } from "./state.js";
+export type { Answer, Call, ChatState, Preview, Turn } from "./state.js";

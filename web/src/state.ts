@@ -36,6 +36,8 @@ export interface Turn {
   readonly id: string;
   /** The user's message. */
   readonly text: string;
+  /** Set if the calls are the user's own, and no model takes part. `text` is then no message. */
+  readonly action: "undo" | "retry" | null;
   /** At most one for each step. A step's answer comes before its calls. */
   readonly answers: readonly Answer[];
   /** In the order proposed, which is the order in which a step's writes run. */
@@ -71,6 +73,36 @@ export interface Call {
   readonly editProblem: Problem | null;
   /** A result that came after the call had closed as `unknown`. */
   readonly lateResult: { status: "ok" | "error"; body: Json; error: CallError | null } | null;
+  /** The tools that the preview, the lookups and the undo name, if this user may call them. */
+  readonly related: Readonly<Record<string, Tool>>;
+  /** The id of the call that this one takes back. */
+  readonly undoes: string | null;
+  /** The id of the call that this one tries again. */
+  readonly retries: string | null;
+  /** Null if there is nothing to read for this call. A closed call keeps what was last read. */
+  readonly preview: Preview | null;
+  /** Null where an undo could not be true, and while one is under way. */
+  readonly undo: "available" | "done" | null;
+  /** Whether it is a write that did not happen, and that the user may propose again. */
+  readonly canRetry: boolean;
+}
+
+/** What the page read for a card. It is never sent anywhere. */
+export interface Preview {
+  /** `missing` means that the API has no such object. */
+  readonly status: "loading" | "ready" | "missing" | "failed";
+  /** What people call the object. */
+  readonly name: string | null;
+  /** The present value of each argument that the preview knows. */
+  readonly before: JsonObject;
+  /** Other fields of the object, by their dotted path. */
+  readonly details: JsonObject;
+  /** By argument and then by id, the names of the objects that the old and new values refer to. */
+  readonly names: Readonly<Record<string, Readonly<Record<string, string>>>>;
+  /** Set if the object changed after this card showed it, or after the call that this undoes. */
+  readonly changedSince: "card" | "call" | null;
+  /** Why it failed. */
+  readonly error: CallError | null;
 }
 
 export const INITIAL_STATE: ChatState = {

@@ -3,8 +3,9 @@
 import type { BrowserEvent, CallValidated, TurnStarted } from "./protocol.js";
 import type { Answer, Call, Turn } from "./state.js";
 
-export function startTurn({ turn, message, text }: TurnStarted): Turn {
-  return { number: turn, id: message, text, answers: [], calls: [], outcome: null, problem: null };
+export function startTurn({ turn, message, text, action = null }: TurnStarted): Turn {
+  const empty = { answers: [], calls: [], outcome: null, problem: null };
+  return { number: turn, id: message, text, action, ...empty };
 }
 
 export function evolveTurn(turn: Turn, event: BrowserEvent): Turn {
@@ -92,5 +93,11 @@ function cardOf(event: CallValidated): Call {
     declineReason: null,
     editProblem: null,
     lateResult: null,
+    related: event.related ?? {},
+    undoes: event.undoes ?? null,
+    retries: event.retries ?? null,
+    preview: null,
+    undo: null,
+    canRetry: false,
   };
 }

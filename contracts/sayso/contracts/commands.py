@@ -5,7 +5,7 @@ from typing import Annotated, Literal
 from pydantic import AwareDatetime, Field, StringConstraints
 
 from sayso.contracts.base import Id, Json, JsonObject, Record, digest, optional
-from sayso.contracts.events import Problem
+from sayso.contracts.events import Action, Problem
 from sayso.contracts.limits import MESSAGE_CHARACTERS, REASON_CHARACTERS, RESULT_BYTES
 from sayso.contracts.links import Decoration
 from sayso.contracts.manifest import Tool
@@ -42,16 +42,21 @@ class Shown(Record):
     arguments: JsonObject
 
 
-class Approve(Record):
+class Approval(Record):
+    """The revision of a call that its card showed."""
+
+    call: Id
+    revision: int
+    shown: Shown | None = None
+    """If the call is not this, the approval is refused. After a restore, ids are used again."""
+
+
+class Approve(Approval):
     """Approve the revision that the card showed, and claim the call."""
 
     type: Literal["approve"] = "approve"
-    call: Id
-    revision: int
     nonce: Nonce
     always: bool = False
-    shown: Shown | None = None
-    """If the call is not this, the approval is refused. After a restore, ids are used again."""
     queue: bool = False
     """A write cannot run while an earlier write of its step is open. With `queue` it is approved
     all the same, gets no grant yet, and must be claimed later. Without it, it is refused."""
@@ -69,6 +74,31 @@ class Decline(Record):
     type: Literal["decline"] = "decline"
     call: Id
     reason: Annotated[str, StringConstraints(max_length=REASON_CHARACTERS)] | None = None
+
+
+class Decide(Record):
+    """Decide several calls at once, or none if one is refused. Each must then be claimed."""
+
+    type: Literal["decide"] = "decide"
+    approve: tuple[Approval, ...] = ()
+    decline: tuple[Id, ...] = ()
+
+
+class OwnCall(Record):
+    """A closed write, and the arguments of the call that undoes it or tries it again."""
+
+    call: Id
+    arguments: JsonObject
+
+
+class Propose(Record):
+    """Start a turn whose calls are the user's own. Each gets a card, and no model is asked."""
+
+    type: Literal["propose"] = "propose"
+    action: Action
+    calls: Annotated[list[OwnCall], Field(min_length=1)]
+    """In the order in which they are to run."""
+    client: Client | None = optional()
 
 
 class Edit(Record):
@@ -146,7 +176,9 @@ class Expire(Record):
     type: Literal["expire"] = "expire"
 
 
-_FromUser = Send | Stop | Approve | Claim | Decline | Edit | Report | Revoke | Erase
+_FromUser = (
+    Send | Propose | Stop | Approve | Claim | Decline | Decide | Edit | Report | Revoke | Erase
+)
 
 UserCommand = Annotated[_FromUser, Field(discriminator="type")]
 Command = Annotated[

@@ -18,6 +18,7 @@ CallStatus = Literal[
     "ok", "error", "unknown", "declined", "rejected", "expired", "superseded", "cancelled"
 ]
 TurnOutcome = Literal["completed", "failed", "stopped", "superseded"]
+Action = Literal["undo", "retry"]
 
 
 class Problem(Record):
@@ -28,7 +29,7 @@ class Problem(Record):
 
 
 class TurnStarted(Record):
-    """The user sent a message."""
+    """The user sent a message, or proposed calls of their own."""
 
     type: Literal["turn.started"] = "turn.started"
     turn: int
@@ -39,6 +40,8 @@ class TurnStarted(Record):
     context: PageContext
     setup: str
     """A fingerprint of the model, the system prompt and the manifest."""
+    action: Action | None = optional()
+    """Set if the calls are the user's own. `text` then only names the action."""
     scope: Scope = optional(Scope())
     """The tools that the turn may use. Browsers get neither this nor the fields below."""
     facts: JsonObject = optional({})
@@ -106,15 +109,19 @@ class AnswerDecorated(Decoration):
 
 
 class CallProposed(Record):
-    """The model proposed a call, or the user edited one. It is not checked yet."""
+    """The model or the user proposed a call, or the user edited one. It is not checked yet."""
 
     type: Literal["call.proposed"] = "call.proposed"
     turn: int
     call: Id
     revision: int
-    """1 is the model's. Each edit adds one."""
+    """1 at first. Each edit adds one."""
     tool: str
     arguments: JsonObject
+    undoes: Id | None = optional()
+    """The earlier call that the user wants to take back with this one."""
+    retries: Id | None = optional()
+    """The earlier call that did not succeed, and that the user tries again with this one."""
 
 
 class CallValidated(Record):
@@ -131,6 +138,12 @@ class CallValidated(Record):
     can_always_allow: bool
     result_bytes: int = optional(RESULT_BYTES)
     """A larger result will be shortened."""
+    related: dict[str, Tool] = optional({})
+    """The tools that the preview, the lookups and the undo name, if this user may call them."""
+    undoes: Id | None = optional()
+    """The earlier call that the user wants to take back with this one."""
+    retries: Id | None = optional()
+    """The earlier call that did not succeed, and that the user tries again with this one."""
 
 
 class CallRejected(Record):

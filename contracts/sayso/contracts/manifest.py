@@ -17,6 +17,8 @@ ToolPattern = Annotated[str, StringConstraints(pattern=r"^[a-zA-Z0-9_*?-]{1,64}$
 
 OWN_TOOL_NAMES = ("sayso_query", "sayso_find_tools", "sayso_call")
 
+_LATER_FIELDS = {"result_bytes", "headers", "moves_page", "title", "preview", "lookups", "undo"}
+
 
 def matching(names: frozenset[str], patterns: Collection[str]) -> frozenset[str]:
     wild = (pattern for pattern in patterns if "*" in pattern or "?" in pattern)
@@ -34,6 +36,44 @@ class Http(Record):
     """The body's media type. JSON by default."""
     styles: dict[Literal["path", "query", "body"], dict[str, str]] = optional({})
     """By the API's name for a parameter, how its list or object is written, such as `comma`."""
+
+
+DottedPath = Annotated[str, StringConstraints(min_length=1, max_length=200)]
+"""A field of a response, such as `milestone.id`. It passes through lists, as a projection does."""
+
+
+class RelatedCall(Record):
+    """A call to another tool, about the same object or about one that it refers to."""
+
+    model_config = ConfigDict(extra="forbid")
+
+    tool: Id
+    arguments: dict[str, str] = optional({})
+    """For each argument of that tool, the argument of this one whose value it takes."""
+
+
+class Preview(RelatedCall):
+    """The read that fetches the object which a write changes. Its response stays in the page."""
+
+    name: DottedPath | None = optional()
+    """What people call the object."""
+    fields: dict[str, DottedPath] = optional({})
+    """For each argument, where its present value is, in the form that the argument takes."""
+    details: list[DottedPath] = optional([], max_length=8)
+    """What else the card shows of the object, such as the things that a delete takes with it."""
+
+
+class Lookup(RelatedCall):
+    """The read that turns an id into a name. For a list of ids it runs once for each."""
+
+    name: DottedPath
+
+
+class Removal(RelatedCall):
+    """The call that deletes what a create has made."""
+
+    from_result: dict[str, DottedPath] = optional({})
+    """The arguments that come from the create's response, such as the new object's id."""
 
 
 class Tool(Record):
@@ -54,15 +94,35 @@ class Tool(Record):
     """The response headers to pass on, such as `X-Total-Count`."""
     moves_page: bool = optional(False)
     """It only changes what the page shows, so it runs without a card."""
+    title: str | None = optional(min_length=1, max_length=200)
+    """What the card says, such as `Delete finding {id}`. Braces name arguments."""
+    preview: Preview | None = optional()
+    lookups: dict[str, Lookup] = optional({})
+    """For each argument that holds another object's id, how to find that object's name."""
+    undo: Literal["restore"] | Removal | None = optional()
+    """`restore` calls this tool again, with the values that its preview found."""
     http: Http | None = Field(default=None, exclude=True)
     """Never sent with a card, because a page takes its routes only from the app's own bundle."""
+
+    @property
+    def undone_by(self) -> str | None:
+        """The name of the tool that an undo calls."""
+        if isinstance(self.undo, Removal):
+            return self.undo.tool
+        return self.name if self.undo else None
+
+    @property
+    def related_tools(self) -> list[str]:
+        """The names of the other tools that a page needs for this one's card and its undo."""
+        calls = self.preview, *self.lookups.values(), self.undo
+        return sorted({call.tool for call in calls if isinstance(call, RelatedCall)})
 
     @property
     def fingerprint(self) -> str:
         """Differs whenever a card for this tool would show or allow something else."""
         shown = [self.name, self.description, self.risk, self.arguments, self.projection]
         # These count only when they are set, so that stored allowances outlive an upgrade.
-        added = self.model_dump(include={"result_bytes", "headers", "moves_page"})
+        added = self.model_dump(include=_LATER_FIELDS)
         return digest(json.dumps([*shown, added] if added else shown, sort_keys=True))
 
 

@@ -63,6 +63,7 @@ def accept(state: Conversation, verdict: Accept, context: CommandContext) -> lis
         revision=call.revision,
         definition=tool,
         arguments=queries.with_default_result(state, call),
+        related={name: offered[name] for name in tool.related_tools if name in offered},
         result_bytes=tool.result_bytes or policy.result_bytes,
         expires_at=call.card.expires_at if call.card else context.now + policy.approval_timeout,
         can_always_allow=policy.always_allow and tool.risk != "destructive",

@@ -18,11 +18,13 @@ from sayso.contracts.commands import (
     Approve,
     Claim,
     Command,
+    Decide,
     Decline,
     Decorate,
     Edit,
     Erase,
     Expire,
+    Propose,
     Reject,
     Report,
     Revoke,
@@ -60,6 +62,8 @@ def _direct_effects(
             return calls.approve(state, command, context)
         case Decline():
             return calls.decline(state, command, context)
+        case Decide() | Propose():
+            raise Refused("not_allowed", "This is not supported.")
         case Edit():
             return calls.edit(state, command, context)
         case Report():
