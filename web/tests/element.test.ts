@@ -1,7 +1,7 @@
 /** The element's pure parts. How it looks and behaves is tested in Chromium, in tests/browser. */
 
 import { expect, test } from "vitest";
-import { readInputs } from "../src/element/editor.js";
+import { readInputs } from "../src/element/editor/inputs.js";
 import { fieldsOf } from "../src/element/fields.js";
 import { revealed } from "../src/element/invisible.js";
 import { STRINGS } from "../src/element/strings.js";

@@ -7,7 +7,6 @@ import { type Folding, renderArguments } from "./arguments.js";
 import { renderCallRow } from "./call-row.js";
 import { ChildElement } from "./child-element.js";
 import { CustomView } from "./custom-cards.js";
-import { readInputs, renderInputs, type Typed } from "./editor.js";
 import { fieldsOf } from "./fields.js";
 import { icon } from "./icons.js";
 
@@ -22,15 +21,16 @@ export class SaysoCard extends ChildElement {
   #mode: Mode = "deciding";
   #busy = false;
   #always = false;
-  #typed: Typed = new Map();
   readonly #unfolded = new Set<string>();
   readonly #customView = new CustomView(this);
 
   protected override willUpdate(changed: PropertyValues<this>): void {
     const previous = changed.get("call");
     if (!previous) return;
-    // An edit from another tab replaces the arguments that this form was opened on.
-    if (previous.revision !== this.call.revision) this.#mode = "deciding";
+    // A reason was meant for the arguments that another tab has now replaced.
+    if (previous.revision !== this.call.revision && this.#mode === "declining") {
+      this.#mode = "deciding";
+    }
     if (previous.status !== this.call.status && this.querySelector(".actions :focus")) {
       this.#focusCard();
     }
@@ -116,13 +116,8 @@ export class SaysoCard extends ChildElement {
   }
 
   #renderEditor() {
-    const inputs = renderInputs(this.call, this.#typed, this.strings);
-    return this.#renderForm(inputs, this.strings.save, () => {
-      const edited = readInputs(this.call, this.#typed, this.strings);
-      if (typeof edited === "string") this.problem = { message: edited };
-      else if (this.#typed.size === 0) this.#enter("deciding");
-      else this.#act(this.client.edit(this.call, edited));
-    });
+    return html`<sayso-chat-editor .call=${this.call} .client=${this.client} .strings=${this.strings}
+      @done=${() => this.#enter("deciding")}></sayso-chat-editor>`;
   }
 
   #renderReason() {
@@ -158,10 +153,9 @@ export class SaysoCard extends ChildElement {
 
   #enter(mode: Mode): void {
     this.#mode = mode;
-    this.#typed = new Map();
     this.problem = null;
     this.requestUpdate();
-    this.focusOn(mode === "deciding" ? ".card" : "form :is(input, select, textarea)");
+    if (mode !== "editing") this.focusOn(mode === "deciding" ? ".card" : "form input");
   }
 
   #toggleAlways({ target }: Event): void {

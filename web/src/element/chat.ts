@@ -6,6 +6,7 @@ import type { ChatState } from "../state.js";
 import { ClickGuard } from "./click-guard.js";
 import type { SaysoComposer } from "./composer.js";
 import { type Cards, renderCustomCards } from "./custom-cards.js";
+import { editorStyles } from "./editor/styles.js";
 import { icon } from "./icons.js";
 import { renderActivity, renderAllowances, renderConnection, renderWelcome } from "./notices.js";
 import { Scroll } from "./scroll.js";
@@ -17,7 +18,7 @@ import { layoutStyles } from "./styles/layout.js";
 import { type RenderContext, renderTurns } from "./turns.js";
 
 export class SaysoChat extends LitElement {
-  static override styles = [baseStyles, layoutStyles, answerStyles, cardStyles];
+  static override styles = [baseStyles, layoutStyles, answerStyles, cardStyles, editorStyles];
   static override properties = {
     client: { attribute: false },
     suggestions: { type: Array },

@@ -4,6 +4,7 @@ import { SaysoCard } from "./card.js";
 import { SaysoChat } from "./chat.js";
 import { SaysoComposer } from "./composer.js";
 import { SaysoConversations } from "./conversations.js";
+import { SaysoEditor } from "./editor/editor.js";
 
 export type { Strings } from "./strings.js";
 export { SaysoChat };
@@ -12,6 +13,7 @@ if (!customElements.get("sayso-chat")) {
   customElements.define("sayso-chat-card", SaysoCard);
   customElements.define("sayso-chat-composer", SaysoComposer);
   customElements.define("sayso-chat-conversations", SaysoConversations);
+  customElements.define("sayso-chat-editor", SaysoEditor);
   customElements.define("sayso-chat", SaysoChat);
 }
 

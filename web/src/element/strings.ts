@@ -1,6 +1,9 @@
 /** Every word that the element shows, but for the server's own messages. */
 
+import { EDITOR_STRINGS } from "./editor/strings.js";
+
 export const STRINGS = {
+  ...EDITOR_STRINGS,
   title: "Assistant",
   log: "Conversation",
   welcome: "How can I help?",
@@ -45,11 +48,7 @@ export const STRINGS = {
   revoke: (tool: string) => `Stop allowing ${tool}`,
   edit: "Edit",
   edited: "Edited",
-  save: "Save",
   cancel: "Cancel",
-  optional: "optional",
-  notJson: (label: string) => `${label} is not valid JSON.`,
-  notNumber: (label: string) => `${label} must be a number.`,
   addReason: "Say why not",
   reason: "Reason",
   noEnter: "Enter does not approve a destructive call. Click, or press Space.",

@@ -1,11 +1,11 @@
 /** The form in which a user changes a call's arguments. */
 
 import { html, nothing } from "lit";
-import type { Json, JsonObject } from "../json.js";
-import type { Call } from "../state.js";
-import { type Field, fieldsOf, fromText, inputFor, toText } from "./fields.js";
-import { revealed } from "./invisible.js";
-import type { Strings } from "./strings.js";
+import type { Json, JsonObject } from "../../json.js";
+import type { Call } from "../../state.js";
+import { type Field, fieldsOf, fromText, inputFor, toText } from "../fields.js";
+import { revealed } from "../invisible.js";
+import type { Strings } from "../strings.js";
 
 /**
  * What the user typed, by field. A field that was not touched is never read back from its input,
