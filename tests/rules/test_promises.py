@@ -87,6 +87,17 @@ class Promises(RuleBasedStateMachine):
     def ask(self):
         self.deliver(commands.Send(text="More."))
 
+    @precondition(lambda self: self.story.state.closed_writes)
+    @rule(data=st.data(), action=st.sampled_from(["undo", "retry"]), bad=late, seed=st.integers())
+    def propose_calls_of_the_user_s_own(self, data, action, bad, seed):
+        closed = [event.call for event in self.story.events if event.type == "call.closed"]
+        ids = data.draw(st.lists(st.sampled_from(closed[-6:]), min_size=1, max_size=2))
+        arguments = {"bad": True} if bad else {"name": "previewed" if action == "undo" else "new"}
+        own = [commands.OwnCall(call=id, arguments=arguments) for id in ids]
+        self.deliver(commands.Stop(turn=self.story.state.turns))
+        self.deliver(commands.Propose(action=action, calls=own))
+        self.play_out(random.Random(seed))
+
     @rule(what=st.sampled_from(["send", "stop", "abandon", "revoke", "deploy", 59, 61, 3600]))
     def disturb(self, what):
         number = self.story.state.turns
@@ -132,8 +143,11 @@ class Promises(RuleBasedStateMachine):
     )
     def play_out_a_step_of_several_calls(self, tools, seed):
         """Hypothesis prefers simple choices, so by itself it seldom gets to a second release."""
-        story, chance = self.story, random.Random(seed)
+        story = self.story
         self.deliver(story.reply(story.begin(), *map(story.use, tools)))
+        self.play_out(random.Random(seed))
+
+    def play_out(self, chance):
         for _ in range(30):
             if self.turn and self.turn.open_calls:
                 self.deliver(chance.choice(self.moves(chance.choice(self.turn.open_calls))))
@@ -145,6 +159,8 @@ class Promises(RuleBasedStateMachine):
             if call.tool not in TOOLS or "bad" in call.arguments:
                 return [reject]
             return [commands.Accept(call=id, revision=call.revision, definition=TOOLS[call.tool])]
+        others = [c for c in self.turn.open_calls if c.card and c is not call]
+        the_rest = [commands.Approval(call=c.id, revision=c.card.revision) for c in others]
         return [
             commands.Approve(call=id, revision=revision, nonce=NONCE),
             commands.Report(call=id, status="ok", body=[]),
@@ -154,6 +170,8 @@ class Promises(RuleBasedStateMachine):
             commands.Report(call=id, status="error"),
             commands.Claim(call=id, nonce=OTHER_NONCE),
             commands.Decline(call=id),
+            commands.Decide(approve=the_rest, decline=[id]),
+            commands.Decide(approve=[commands.Approval(call=id, revision=revision), *the_rest]),
             commands.Edit(call=id, revision=revision, arguments={"n": len(self.sent)}),
             commands.Edit(call=id, revision=revision, arguments={"bad": True}),
         ]
@@ -178,6 +196,7 @@ class Promises(RuleBasedStateMachine):
                 card = cards[event.call]
                 assert event.arguments == card.arguments
                 assert event.by == "user" or card.definition.risk != "destructive"
+                assert event.by == "user" or not (card.undoes or card.retries)
                 approved.add(event.call)
             elif event.type == "call.released":
                 assert event.call in approved
@@ -195,6 +214,8 @@ class Promises(RuleBasedStateMachine):
             if event.type == "step.recorded":
                 uses = enumerate((p for p in event.reply.parts if p.type == "tool_use"), 1)
                 writes = [f"{event.turn}-{event.step}-{n}" for n, use in uses if use.name != "read"]
+            elif event.type == "call.proposed" and (event.undoes or event.retries):
+                writes = [*(id for id in writes if id.startswith(f"{event.turn}-")), event.call]
             elif event.type == "call.approved":
                 approved_at[event.call] = now if event.by == "user" else -1
             elif event.type == "call.closed":
@@ -216,9 +237,28 @@ class Promises(RuleBasedStateMachine):
             if event.type == "step.recorded"
             for part in event.reply.parts
         )
+        made += sum(bool(e.undoes or e.retries) for e in events if e.type == "call.proposed")
         closed = [event.call for event in events if event.type == "call.closed"]
         assert len(closed) == len(set(closed))
         assert len(closed) + len(self.turn.open_calls if self.turn else []) == made
+
+    @invariant()
+    def only_a_success_is_undone_and_nothing_succeeds_twice(self):
+        undoes, retries, succeeded, settled = {}, {}, set(), Counter()
+        for event in self.story.events:
+            if event.type == "call.proposed" and event.revision == 1:
+                assert event.undoes in {None, *succeeded}
+                undoes[event.call] = event.undoes
+                retries[event.call] = retries.get(event.retries, event.call)
+            elif event.type == "call.closed" and event.status == "ok":
+                succeeded.add(event.call)
+                undone = undoes[event.call]
+                settled[f"undo of {undone}" if undone else retries[event.call]] += 1
+        assert set(settled.values()) <= {1}
+
+    @invariant()
+    def the_model_never_reads_what_an_undo_put_back(self):
+        assert "previewed" not in str(self.story.state.history)
 
     @invariant()
     def an_open_turn_waits_for_something_that_has_a_deadline(self):

@@ -19,7 +19,7 @@ from sayso.chat_agent.service import policy_of
 from sayso.chat_agent.settings import AgentSettings
 from sayso.contracts.commands import Accept, Approve, Report, Send
 from sayso.contracts.history import ModelReply, Reasoning, Text, ToolUse
-from sayso.contracts.manifest import Manifest, Tool
+from sayso.contracts.manifest import Manifest, Preview, Tool
 from sayso.contracts.people import User
 from sayso.contracts.scope import Access
 from sayso.contracts.subjects import Address
@@ -33,7 +33,14 @@ TOOLS = {
     tool.name: tool
     for tool in (
         Tool(name="read", description="Reads.", risk="read", projection=["name"]),
-        Tool(name="write", description="Writes.", risk="write", arguments=ANY_OBJECT),
+        Tool(
+            name="write",
+            description="Writes.",
+            risk="write",
+            arguments=ANY_OBJECT,
+            preview=Preview(tool="read", fields={"name": "name"}),
+            undo="restore",
+        ),
         Tool(name="delete", description="Deletes.", risk="destructive", arguments=ANY_OBJECT),
     )
 }

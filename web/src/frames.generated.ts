@@ -157,6 +157,8 @@ export interface Decline {
 }
 /**
  * Decide several calls at once, or none if one is refused. Each must then be claimed.
+ *
+ * A call to decline that has started or closed meanwhile is passed over.
  */
 export interface Decide {
   type: "decide";

@@ -77,7 +77,10 @@ class Decline(Record):
 
 
 class Decide(Record):
-    """Decide several calls at once, or none if one is refused. Each must then be claimed."""
+    """Decide several calls at once, or none if one is refused. Each must then be claimed.
+
+    A call to decline that has started or closed meanwhile is passed over.
+    """
 
     type: Literal["decide"] = "decide"
     approve: tuple[Approval, ...] = ()

@@ -23,7 +23,7 @@ class AgentSettings(ModelSettings):
     system_prompt: str = Field(default=SYSTEM_PROMPT, pattern=r"\S")
     max_steps: int = Field(default=10, ge=1)
     """Model calls in one turn."""
-    max_calls_per_step: int = Field(default=16, ge=1)
+    max_calls_per_step: int = Field(default=50, ge=1)
     max_rejected_steps: int = Field(default=3, ge=1)
     """Steps with a rejected call, after which the turn ends."""
     model_attempts: int = Field(default=4, ge=1)

@@ -14,6 +14,7 @@ from sayso.contracts.commands import (
     Edit,
     Erase,
     Order,
+    Propose,
     Reply,
     Report,
     Send,
@@ -30,6 +31,7 @@ from sayso.messaging.bus import Bus, Outage, StoreFull
 
 _CROSSING_SECONDS = 1
 """A copy that comes this soon after a refusal was sent before the client had heard it."""
+_TOO_DEEP = Problem(code="too_deep", message=f"JSON may nest {JSON_DEPTH} levels at most.")
 
 
 def _screen(frame: Submit, ticket: Ticket) -> Problem | None:
@@ -41,7 +43,9 @@ def _screen(frame: Submit, ticket: Ticket) -> Problem | None:
         case Send(context=context) if context.project and context.project not in ticket.projects:
             return Problem(code="forbidden", message="Your ticket does not name this project.")
         case Edit(arguments=value) | Report(body=value) if is_too_deep(value):
-            return Problem(code="too_deep", message=f"JSON may nest {JSON_DEPTH} levels at most.")
+            return _TOO_DEEP
+        case Propose(calls=calls) if any(is_too_deep(call.arguments) for call in calls):
+            return _TOO_DEEP
     return None
 
 
@@ -69,7 +73,7 @@ class Submitter:
             return refusal
         if problem := _screen(frame, ticket):
             return problem
-        is_limited = isinstance(frame.command, Send | Erase)
+        is_limited = isinstance(frame.command, Send | Propose | Erase)
         is_counted = is_limited and quota.turns.take()
         order = Order(
             id=frame.id,

@@ -45,6 +45,8 @@ def _json(value: JsonValue) -> str:
 
 def _describe(event: events.PublicEvent) -> _Text:
     match event:
+        case events.TurnStarted(action=str(action)):
+            return _Text(f"{event.user.subject} chose {action}")
         case events.TurnStarted():
             page = event.context.model_dump(exclude_defaults=True)
             return _Text(
@@ -62,8 +64,7 @@ def _describe(event: events.PublicEvent) -> _Text:
             links = "\n".join(f"{link.span.text} -> {link.target}" for link in event.links)
             return _Text(f"turn {event.turn}, step {event.step}: {event.skipped or found}", links)
         case events.CallProposed():
-            author = "the model proposed" if event.revision == 1 else "the user edited it to"
-            return _Text(f"[{event.call}] {author} {event.tool} {_json(event.arguments)}")
+            return _Text(f"[{event.call}] {_proposer(event)} {event.tool} {_json(event.arguments)}")
         case events.CallValidated(definition=tool):
             return _Text(f"[{event.call}] {tool.name} ({tool.risk}) fits the manifest")
         case events.CallRejected() | events.EditRejected():
@@ -90,6 +91,14 @@ def _describe(event: events.PublicEvent) -> _Text:
             return _Text("the conversation was erased")
         case _:
             assert_never(event)
+
+
+def _proposer(event: events.CallProposed) -> str:
+    if event.undoes:
+        return f"to undo {event.undoes}, the user proposed"
+    if event.retries:
+        return f"to retry {event.retries}, the user proposed"
+    return "the model proposed" if event.revision == 1 else "the user edited it to"
 
 
 def _describe_result(event: events.CallClosed | events.CallNoted) -> _Text:

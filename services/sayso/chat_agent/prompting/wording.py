@@ -7,7 +7,7 @@ from collections.abc import Iterable, Mapping
 
 from pydantic_core import from_json, to_json
 
-from sayso.chat_agent.rules.state import Call, HistoryItem
+from sayso.chat_agent.rules.state import Call, HistoryItem, Turn
 from sayso.contracts.events import CallClosed, CallNoted, TurnStarted
 from sayso.contracts.history import Text, ToolResult
 from sayso.contracts.query import QUERY
@@ -26,6 +26,10 @@ _NOTES = {
     "cancelled": "It was cancelled, and not run.",
 }
 _EDITED = "The user edited the call: `arguments` replace yours, and are what the user wants."
+_OWN_CALLS = (
+    "For your information: with a button, the user asked the app to undo or to retry these "
+    "earlier calls. It is no request to you."
+)
 
 LAST_STEP = Text(text="<note>No more calls can be made in this turn. Answer in words.</note>")
 
@@ -37,6 +41,8 @@ def _inert_json(value: object) -> str:
 
 def opening(event: TurnStarted) -> tuple[Text, ...]:
     """What changes goes with the message, not in the system prompt, which must stay the same."""
+    if event.action:
+        return (Text(text=f"<note>{_OWN_CALLS} {_inert_json(event.facts)}</note>"),)
     told = {"facts": event.facts, "page_context": event.context.model_dump(exclude_defaults=True)}
     return *(_tagged(tag, value) for tag, value in told.items() if value), Text(text=event.text)
 
@@ -76,6 +82,10 @@ def _shortened(tool: str, shortened: Shortened) -> dict[str, object]:
 
 
 def result(call: Call, event: CallClosed) -> ToolResult:
+    if call.undoes:
+        # An undo holds values from a preview, which no projection has filtered.
+        text = to_json({"status": event.status}).decode()
+        return ToolResult(id=call.use.id, name=call.tool, text=text, failed=event.status != "ok")
     outcome = _outcome(event)
     notes = [_NOTES[event.status]] if event.status in _NOTES else []
     if call.edited_arguments is not None:
@@ -87,6 +97,15 @@ def result(call: Call, event: CallClosed) -> ToolResult:
         outcome["note"] = " ".join(notes)
     text = to_json(outcome).decode()
     return ToolResult(id=call.use.id, name=call.called_as, text=text, failed=event.status != "ok")
+
+
+def results(turn: Turn) -> tuple[Text | ToolResult, ...]:
+    """Vendors take a tool's result only for a call that the model made, so others go as a note."""
+    closed = [call.result for call in turn.calls.values() if call.result]
+    if not turn.action:
+        return tuple(closed)
+    outcomes = _inert_json([from_json(each.text) for each in closed])
+    return (Text(text=f"<note>In the same order, those ended so: {outcomes}</note>"),)
 
 
 def late_result(event: CallNoted) -> Text:

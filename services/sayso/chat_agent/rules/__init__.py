@@ -31,6 +31,13 @@ open calls. Whatever a turn waits for has a deadline, so no turn stays open for 
 A worker can die while the model replies, so a step can take several *attempts*. Each has a number,
 and only the latest may finish the step. That keeps out a worker that was merely slow.
 
+Each turn records its *scope* (scopes.py): the tools that this user may use on this page. A call to
+any other tool is rejected. With a large manifest the model searches for tools (finding.py), and a
+search is answered here, without a card or a browser.
+
+The user can also start a turn with calls of their own, to undo a write or to try one again
+(own_calls.py). It has one step and no model, and ends when those calls have closed.
+
 A call (calls.py)
 -----------------
 
@@ -41,10 +48,10 @@ A call (calls.py)
 - `proposed`: the validator has yet to give its *verdict*. No browser knows of the call.
 - `waiting`: it fits the manifest, and the user sees it as a *card*. An edit makes a new revision,
   which needs a verdict of its own. Only the revision on the card can be approved.
-- `approved`: the user's *decision* is recorded, or a policy's. `Approve` also claims the call, so
-  after a click the call usually goes straight on.
+- `approved`: the user's *decision* is recorded, or a policy's (approvals.py). `Approve` also
+  claims the call, so after a click it usually goes straight on. `Decide` is for many cards.
 - `released`: one tab has the *grant* to run it. A tab proves that it is that one by a nonce.
-- `closed`: it has its one *result*.
+- `closed`: it has its one *result* (reports.py).
 
 The result says truthfully whether the call can have run:
 

@@ -1,12 +1,12 @@
-"""Every legal move of a call. `__init__.py` has the picture."""
+"""Every legal move of a call, up to its release. `__init__.py` has the picture."""
 
 import json
+from collections.abc import Collection, Iterable
 from datetime import datetime
-from typing import Any
 
 from pydantic_core import to_json
 
-from sayso.chat_agent.rules import finding, queries, scopes, write_order
+from sayso.chat_agent.rules import approvals, finding, queries, scopes, write_order
 from sayso.chat_agent.rules.state import (
     Call,
     CommandContext,
@@ -16,16 +16,12 @@ from sayso.chat_agent.rules.state import (
     Refused,
     Turn,
 )
-from sayso.contracts import results
 from sayso.contracts.base import Json, digest
-from sayso.contracts.commands import Accept, Approve, Claim, Decline, Edit, Grant, Reject, Report
+from sayso.contracts.commands import Accept, Approval, Approve, Claim, Decline, Edit, Grant, Reject
 from sayso.contracts.events import (
     AllowanceChanged,
-    Approver,
-    CallApproved,
     CallClosed,
     CallDeclined,
-    CallNoted,
     CallProposed,
     CallRejected,
     CallReleased,
@@ -35,10 +31,9 @@ from sayso.contracts.events import (
     Event,
 )
 from sayso.contracts.history import ToolResult
-from sayso.contracts.limits import EDITS_PER_CALL
+from sayso.contracts.limits import EDITS_PER_CALL, REFUSED_EDITS_PER_CALL
 from sayso.contracts.manifest import Tool
 from sayso.contracts.people import User
-from sayso.contracts.query import QUERY
 from sayso.contracts.results import CallError
 from sayso.manifest.schema_faults import no_such_tool
 
@@ -66,45 +61,20 @@ def accept(state: Conversation, verdict: Accept, context: CommandContext) -> lis
         related={name: offered[name] for name in tool.related_tools if name in offered},
         result_bytes=tool.result_bytes or policy.result_bytes,
         expires_at=call.card.expires_at if call.card else context.now + policy.approval_timeout,
-        can_always_allow=policy.always_allow and tool.risk != "destructive",
+        can_always_allow=policy.always_allow and tool.risk != "destructive" and not turn.action,
+        undoes=call.undoes,
+        retries=call.retries,
     )
-    return [card, *_approval_without_click(state, turn, call._replace(card=card), policy)]
+    return [card, *approvals.without_click(state, turn, call._replace(card=card), policy)]
 
 
-def _approval_without_click(
-    state: Conversation, turn: Turn, call: Call, policy: Policy
-) -> list[Event]:
-    card = call.card
-    if card is None or call.revision > 1:
-        return []
-    tool = card.definition
-    if tool.name == QUERY.name:
-        # It reads only what an approved call has fetched, and reaches no API.
-        return [_approval(turn, card, by="policy")]
-    if policy.auto_approve_reads and tool.risk == "read":
-        return [_approval(turn, card, by="policy")]
-    is_allowed = card.can_always_allow and state.allowances.get(tool.name) == tool.fingerprint
-    # After an unknown outcome, the same tool again could be a silent retry.
-    in_doubt = any((c.turn, c.tool) == (turn.number, tool.name) for c in state.unknown.values())
-    # A page claims a call as soon as it is approved, so a write is approved in its turn.
-    is_due = all(c.status == "ok" for c in write_order.earlier_writes(turn, call, policy))
-    if tool.moves_page and tool.risk != "destructive" and is_due:
-        return [_approval(turn, card, by="policy")]
-    if is_allowed and is_due and not in_doubt:
-        return [_approval(turn, card, by="always_allow")]
-    return []
-
-
-def after_closing(
+def consequences(
     state: Conversation, turn: Turn, just_closed: set[str], policy: Policy
 ) -> list[Event]:
-    """Cancel the writes behind one that failed, or else see if the next needs no click."""
+    """Cancel the writes behind one that failed, or else see which cards need no click now."""
     if cancelled := list(write_order.writes_to_cancel(turn, just_closed, policy)):
         return [close(turn, call, "cancelled", reason) for call, reason in cancelled]
-    next_write = next((c for c in write_order.writes(turn, policy) if c.phase != "closed"), None)
-    if next_write and next_write.phase == "waiting":
-        return _approval_without_click(state, turn, next_write, policy)
-    return []
+    return approvals.of_waiting_cards(state, turn, policy)
 
 
 def reject(state: Conversation, verdict: Reject, policy: Policy) -> list[Event]:
@@ -139,8 +109,10 @@ def edit(state: Conversation, command: Edit, context: CommandContext) -> list[Ev
     turn, call, card = _decidable(state, command.call, context, "waiting")
     _check_ticket(call, context)
     _check_revision(card, command.revision)
-    if call.revision > EDITS_PER_CALL:
+    if call.accepted_edits >= EDITS_PER_CALL:
         raise Refused("not_allowed", f"A request can be edited {EDITS_PER_CALL} times at most.")
+    if call.revision - call.accepted_edits > REFUSED_EDITS_PER_CALL:
+        raise Refused("not_allowed", "Too many edits of this request were refused.")
     return [
         CallProposed(
             turn=turn.number,
@@ -178,15 +150,27 @@ def approve(state: Conversation, command: Approve | Claim, context: CommandConte
     return [*events, release]
 
 
+def approve_all(
+    state: Conversation, clicks: Iterable[Approval], context: CommandContext
+) -> list[Event]:
+    """Record each approval. None is released here, because one reply carries only one grant."""
+    events: list[Event] = []
+    for click in {click.call: click for click in clicks}.values():
+        turn, call, card = _decidable(state, click.call, context, "approved", "waiting")
+        _check_ticket(call, context)
+        events += _click(turn, call, card, click, context.policy)
+    return events
+
+
 def _click(
-    turn: Turn, call: Call, card: CallValidated, click: Approve, policy: Policy
+    turn: Turn, call: Call, card: CallValidated, click: Approval, policy: Policy
 ) -> list[Event]:
     tool, shown = card.definition, click.shown
     _check_revision(card, click.revision)
     if shown and (shown.tool, shown.arguments) != (tool.name, card.arguments):
         raise Refused("changed", "This is no longer the request that you saw. Look at it again.")
-    events: list[Event] = [_approval(turn, card, by="user")] if call.phase == "waiting" else []
-    if click.always:
+    events = [approvals.approval(turn, card, by="user")] if call.phase == "waiting" else []
+    if isinstance(click, Approve) and click.always:
         if not (card.can_always_allow and policy.always_allow):
             raise Refused("not_allowed", "This tool needs approval every time.")
         events.append(
@@ -233,6 +217,13 @@ def decline(state: Conversation, command: Decline, context: CommandContext) -> l
     ]
 
 
+def decline_all(state: Conversation, ids: Collection[str], context: CommandContext) -> list[Event]:
+    """A call that has started or closed meanwhile is passed over, so that the rest still stop."""
+    open_calls = state.turn.open_calls if state.turn else []
+    in_time = (call for call in open_calls if call.id in ids and call.phase != "released")
+    return [event for call in in_time for event in decline(state, Decline(call=call.id), context)]
+
+
 def revoke(state: Conversation, tool: str, user: User | None) -> list[Event]:
     """Calls that the allowance approved, and that no tab has claimed yet, are cancelled."""
     if not (user and (fingerprint := state.allowances.get(tool))):
@@ -247,44 +238,6 @@ def revoke(state: Conversation, tool: str, user: User | None) -> list[Event]:
             if (call.tool, call.phase, call.approved_by) == (tool, "approved", "always_allow")
         ]
     return events
-
-
-def report(state: Conversation, command: Report) -> list[Event]:
-    call = state.turn.calls.get(command.call) if state.turn else None
-    if not (call and call.phase == "released"):
-        call = state.unknown.get(command.call)
-    card, release = (call.card, call.release) if call else (None, None)
-    # After a restore, a tab can hold the result of another call that had the same id.
-    if not (card and release) or command.idempotency_key not in (None, release.idempotency_key):
-        raise Refused("not_released", "This call is not waiting for a result.")
-    can_query = state.turn is not None and state.turn.scope.can_query
-    fields = _reported(card, command, can_query)
-    if card.call not in state.unknown:
-        return [CallClosed(**fields, shown=True)]
-    return [] if command.status == "unknown" else [CallNoted(**fields)]
-
-
-def _reported(card: CallValidated, report: Report, can_query: bool) -> dict[str, Any]:
-    """The result, within what the card allows, whatever the page sent."""
-    tool = card.definition
-    fields = {
-        "turn": card.turn,
-        "call": card.call,
-        "tool": tool.name,
-        "status": report.status,
-        "headers": results.listed_headers(report.headers, tool.headers),
-    }
-    if report.status != "ok":
-        error = report.error or CallError(message="The call failed.")
-        message = results.truncate_text(error.message)
-        return fields | {"error": CallError(status=error.status, message=message)}
-    body, shortened = results.enforce(
-        report.body, report.shortened, tool.projection, card.result_bytes
-    )
-    if shortened and not can_query:
-        # Another tab may have run the call, and the model of this turn has no `sayso_query`.
-        shortened = shortened.model_copy(update={"name": None})
-    return fields | {"body": body, "shortened": shortened}
 
 
 def close(turn: Turn, call: Call, status: CallStatus, reason: str | None = None) -> CallClosed:
@@ -341,17 +294,6 @@ def _check_ticket(call: Call, context: CommandContext) -> None:
 def _is_current(tool: Tool, turn: Turn, call: Call, policy: Policy) -> bool:
     current = scopes.offer(policy, turn.scope).tools.get(call.tool)
     return current is not None and current.fingerprint == tool.fingerprint
-
-
-def _approval(turn: Turn, card: CallValidated, by: Approver) -> CallApproved:
-    return CallApproved(
-        turn=turn.number,
-        call=card.call,
-        tool=card.definition.name,
-        arguments=card.arguments,
-        user=turn.user,
-        by=by,
-    )
 
 
 def _idempotency_key(turn: Turn, call: Call, context: CommandContext) -> str:

@@ -2,7 +2,8 @@
 
 from typing import assert_never
 
-from sayso.chat_agent.rules import calls, problems, turns
+from sayso.chat_agent.rules import calls, problems, reports, turns
+from sayso.chat_agent.rules.evolve import evolve_all
 from sayso.chat_agent.rules.internal_commands import (
     BeginAttempt,
     FailStep,
@@ -40,7 +41,13 @@ def decide(
     if state.erased and not isinstance(command, Erase | Retire):
         raise Refused("erased", "This conversation was deleted.")
     events = _direct_effects(state, command, context)
-    return events + turns.follow_up(state, events, context)
+    events += turns.follow_up(state, events, context)
+    if isinstance(command, Decide):
+        # The approvals come last, because a decline takes back those that later writes had before.
+        events += calls.approve_all(
+            evolve_all(state, events, context.now), command.approve, context
+        )
+    return events
 
 
 def _direct_effects(
@@ -50,6 +57,8 @@ def _direct_effects(
     match command:
         case Send():
             return turns.start(state, command, context)
+        case Propose():
+            return turns.start_own(state, command, context)
         case BeginAttempt():
             return turns.begin_attempt(state, command)
         case FinishStep():
@@ -62,12 +71,12 @@ def _direct_effects(
             return calls.approve(state, command, context)
         case Decline():
             return calls.decline(state, command, context)
-        case Decide() | Propose():
-            raise Refused("not_allowed", "This is not supported.")
+        case Decide():
+            return calls.decline_all(state, command.decline, context)
         case Edit():
             return calls.edit(state, command, context)
         case Report():
-            return calls.report(state, command)
+            return reports.report(state, command)
         case Decorate(turn=number, step=step, decoration=decoration):
             if number > state.turns:
                 raise Refused("stale", "There is no such answer.")

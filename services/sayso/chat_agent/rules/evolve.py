@@ -10,7 +10,14 @@ from datetime import datetime
 
 from sayso.chat_agent.prompting import wording
 from sayso.chat_agent.rules.finding import unwrapped
-from sayso.chat_agent.rules.state import Call, Conversation, HistoryItem, ShortenedResult, Turn
+from sayso.chat_agent.rules.state import (
+    Call,
+    ClosedWrite,
+    Conversation,
+    HistoryItem,
+    ShortenedResult,
+    Turn,
+)
 from sayso.contracts.events import (
     AllowanceChanged,
     CallApproved,
@@ -19,6 +26,7 @@ from sayso.contracts.events import (
     CallProposed,
     CallRejected,
     CallReleased,
+    CallStatus,
     CallValidated,
     ConversationErased,
     EditRejected,
@@ -46,14 +54,15 @@ def evolve(state: Conversation, event: Event, at: datetime) -> Conversation:
     match event:
         case TurnStarted():
             message = HistoryItem(event.turn, "user", wording.opening(event), matches=event.matches)
-            return state._replace(
-                turns=event.turn,
-                turn=Turn(event.turn, event.message, event.user, event.context, event.scope, at),
-                history=(*state.history, message),
+            turn = Turn(
+                event.turn, event.message, event.user, event.context, event.scope, at, event.action
             )
+            return state._replace(turns=event.turn, turn=turn, history=(*state.history, message))
         case TurnEnded():
             return state._replace(turn=None)
         case CallNoted():
+            if call := state.unknown.get(event.call):
+                state = _remembering(state, call, event.status)
             return state._replace(
                 notes=(
                     *state.notes,
@@ -71,6 +80,7 @@ def evolve(state: Conversation, event: Event, at: datetime) -> Conversation:
                 summary=event.summary,
                 history=tuple(item for item in state.history if item.turn >= first),
                 unknown={id: call for id, call in state.unknown.items() if call.turn >= first},
+                closed_writes={id: w for id, w in state.closed_writes.items() if w.turn >= first},
                 shortened=latest if latest and latest.turn >= first else None,
             )
         case ConversationErased():
@@ -96,6 +106,8 @@ def _within_turn(state: Conversation, turn: Turn, event: Event, at: datetime) ->
             return state._replace(turn=turn._replace(attempt=event.attempt))
         case StepRecorded():
             return _recorded(state, turn, event, at)
+        case CallProposed(revision=1) if turn.action:
+            return state._replace(turn=_with(turn, _own_call(event, at)))
         case CallRejected():
             turn = turn._replace(rejected_steps=turn.rejected_steps | {turn.step})
             return state._replace(turn=turn)
@@ -128,6 +140,12 @@ def _recorded(state: Conversation, turn: Turn, event: StepRecorded, at: datetime
     return state._replace(turn=turn, history=history)
 
 
+def _own_call(event: CallProposed, at: datetime) -> Call:
+    use = ToolUse(id=event.call, name=event.tool, arguments=event.arguments)
+    call = Call(event.call, event.turn, use, use.name, use.arguments, at)
+    return call._replace(undoes=event.undoes, retries=event.retries)
+
+
 def _moved(call: Call, event: _CallMove, at: datetime) -> Call:
     match event:
         case CallProposed(revision=revision, arguments=arguments):
@@ -135,7 +153,8 @@ def _moved(call: Call, event: _CallMove, at: datetime) -> Call:
                 phase="proposed", revision=revision, arguments=arguments, proposed_at=at
             )
         case CallValidated():
-            return call._replace(phase="waiting", card=event)
+            edits = call.accepted_edits + (call.card is not None)
+            return call._replace(phase="waiting", card=event, accepted_edits=edits)
         case EditRejected():
             return call._replace(phase="waiting")
         case CallApproved():
@@ -147,16 +166,35 @@ def _moved(call: Call, event: _CallMove, at: datetime) -> Call:
 def _closed(state: Conversation, turn: Turn, event: CallClosed) -> Conversation:
     call = turn.calls[event.call]
     result = wording.result(call, event)
-    turn = _with(turn, call._replace(phase="closed", status=event.status, result=result))
-    if event.shortened and event.tool != QUERY.name:
+    closed = call._replace(phase="closed", status=event.status, error=event.error, result=result)
+    turn = _with(turn, closed)
+    if event.shortened and event.tool != QUERY.name and not call.undoes:
         state = state._replace(shortened=ShortenedResult(turn.number, event.shortened.name))
     unknown, history = state.unknown, state.history
     if event.status == "unknown":
         unknown = {**unknown, call.id: call}
     if not turn.open_calls:
-        results = tuple(call.result for call in turn.calls.values() if call.result)
-        history = (*history, HistoryItem(turn.number, "user", results))
+        history = (*history, HistoryItem(turn.number, "user", wording.results(turn)))
+    state = _remembering(state, call, event.status)
     return state._replace(turn=turn, history=history, unknown=unknown)
+
+
+def _remembering(state: Conversation, call: Call, status: CallStatus) -> Conversation:
+    """Note how a write closed, and forget the earlier ones that it has dealt with."""
+    if call.card is None or call.card.definition.risk == "read":
+        return state
+    writes = dict(state.closed_writes)
+    earlier = writes.get(call.retries or call.id)
+    first_try = earlier.first_try if earlier else call.id
+    if status in ("ok", "unknown"):
+        writes = {id: write for id, write in writes.items() if write.first_try != first_try}
+    if status == "ok" and call.undoes:
+        writes.pop(call.undoes, None)
+    undone_by = None if call.undoes else call.card.definition.undone_by
+    writes[call.id] = ClosedWrite(
+        call.turn, call.tool, call.card.arguments, status, undone_by, call.undoes, first_try
+    )
+    return state._replace(closed_writes=writes)
 
 
 def _with(turn: Turn, call: Call) -> Turn:

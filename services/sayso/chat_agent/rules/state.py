@@ -9,10 +9,18 @@ from typing import Literal, NamedTuple
 from pydantic_core import to_json
 
 from sayso.contracts.base import JsonObject
-from sayso.contracts.events import Approver, CallReleased, CallStatus, CallValidated, Problem
+from sayso.contracts.events import (
+    Action,
+    Approver,
+    CallReleased,
+    CallStatus,
+    CallValidated,
+    Problem,
+)
 from sayso.contracts.history import Message, Part, Text, ToolResult, ToolUse, Usage
 from sayso.contracts.manifest import Manifest, Tool
 from sayso.contracts.people import PageContext, User
+from sayso.contracts.results import CallError
 from sayso.contracts.scope import Access, Scope
 from sayso.contracts.subjects import Address
 from sayso.manifest.search import ToolSearch
@@ -25,7 +33,7 @@ class Call(NamedTuple):
     """`<turn>-<step>-<place in the step>`"""
     turn: int
     use: ToolUse
-    """The call as the model made it, or the one that it wrapped in `sayso_call`."""
+    """The call as it was first proposed. A `sayso_call` is already unwrapped."""
     called_as: str
     """The name that the model used, which vendors want on the result too."""
     arguments: JsonObject
@@ -33,13 +41,17 @@ class Call(NamedTuple):
     proposed_at: datetime
     phase: Phase = "proposed"
     revision: int = 1
+    accepted_edits: int = 0
     card: CallValidated | None = None
     """The latest revision that passed the validator."""
     approved_by: Approver | None = None
     release: CallReleased | None = None
     status: CallStatus | None = None
+    error: CallError | None = None
     result: ToolResult | None = None
     """How it closed, in the words that the model gets."""
+    undoes: str | None = None
+    retries: str | None = None
 
     @property
     def tool(self) -> str:
@@ -60,7 +72,9 @@ class Turn(NamedTuple):
     context: PageContext
     scope: Scope
     step_requested_at: datetime
-    step: int = 0
+    action: Action | None = None
+    """Set if the calls are the user's own. Such a turn has one step, and asks no model."""
+    step: int = 1
     attempt: int = 0
     last_step: bool = False
     awaits_model: bool = False
@@ -109,6 +123,20 @@ class ShortenedResult(NamedTuple):
     """None if no page has kept the whole."""
 
 
+class ClosedWrite(NamedTuple):
+    """A write that had a card, and that the user may still undo or try again."""
+
+    turn: int
+    tool: str
+    arguments: JsonObject
+    status: CallStatus
+    undone_by: str | None
+    """The tool that an undo calls."""
+    undoes: str | None
+    first_try: str
+    """The id of the call that this one repeats, or else its own."""
+
+
 class Conversation(NamedTuple):
     turns: int = 0
     turn: Turn | None = None
@@ -118,6 +146,7 @@ class Conversation(NamedTuple):
     """Held for the next step, because a running step's reply is signed over the history."""
     unknown: Mapping[str, Call] = {}
     """The calls that closed as `unknown`, which a tab may still report on."""
+    closed_writes: Mapping[str, ClosedWrite] = {}
     allowances: Mapping[str, str] = {}
     """The fingerprint of each tool that has "always allow"."""
     shortened: ShortenedResult | None = None

@@ -3,12 +3,13 @@
 from datetime import datetime
 
 from sayso.chat_agent.prompting.facts import facts
-from sayso.chat_agent.rules import calls, finding, problems, scopes
+from sayso.chat_agent.rules import calls, finding, own_calls, problems, scopes
 from sayso.chat_agent.rules.evolve import evolve, evolve_all
 from sayso.chat_agent.rules.internal_commands import Attempt, BeginAttempt, FinishStep
 from sayso.chat_agent.rules.state import Call, CommandContext, Conversation, Policy, Refused, Turn
-from sayso.contracts.commands import STORE_FULL, Send
+from sayso.contracts.commands import STORE_FULL, Propose, Send
 from sayso.contracts.events import (
+    AllowanceChanged,
     AnswerCompleted,
     CallClosed,
     CallProposed,
@@ -23,6 +24,7 @@ from sayso.contracts.events import (
     TurnStarted,
 )
 from sayso.contracts.log import OpenTurn
+from sayso.contracts.people import PageContext
 from sayso.contracts.scope import Client
 from sayso.manifest.slips import mended
 
@@ -30,29 +32,53 @@ _ENDINGS = {"too_long": problems.CUT_SHORT, "filtered": problems.FILTERED}
 
 
 def start(state: Conversation, command: Send, context: CommandContext) -> list[Event]:
+    policy, client = context.policy, command.client or Client()
+    started = _started(state, command.text, client, context)
+    findable = scopes.offer(policy, started.scope).findable
+    told = {
+        "context": command.context,
+        "facts": facts(context, client),
+        "matches": finding.matches(policy, command.text, findable),
+    }
+    return [
+        *(end(state.turn, "superseded") if state.turn else []),
+        started.model_copy(update=told),
+        _request(started.turn, 1, policy),
+    ]
+
+
+def start_own(state: Conversation, command: Propose, context: CommandContext) -> list[Event]:
+    """A turn that begins with the user's own calls, and ends when they have closed."""
+    policy, limit = context.policy, context.policy.max_calls_per_step
+    if state.turn:
+        raise Refused("not_ready", "Finish or stop what is under way first.")
+    if len(command.calls) > limit:
+        raise Refused("too_large", f"At most {limit} calls can be proposed at once.")
+    started = _started(state, own_calls.TEXTS[command.action], command.client or Client(), context)
+    proposed = own_calls.proposals(state, command)
+    if any(call.tool not in scopes.offer(policy, started.scope).tools for call in proposed):
+        raise Refused("forbidden", "You do not have permission for this request.")
+    told = {"action": command.action, "facts": own_calls.facts(state, proposed)}
+    return [started.model_copy(update=told), *proposed]
+
+
+def _started(
+    state: Conversation, text: str, client: Client, context: CommandContext
+) -> TurnStarted:
     if context.user is None:
         raise Refused("no_user", "A message needs a user.")
     if context.store_full:
         raise Refused(**dict(STORE_FULL))
-    number, policy = state.turns + 1, context.policy
-    client = command.client or Client()
-    scope = scopes.resolve(policy, context.access, client)
-    offer = scopes.offer(policy, scope)
-    return [
-        *(end(state.turn, "superseded") if state.turn else []),
-        TurnStarted(
-            turn=number,
-            message=context.command_id,
-            user=context.user,
-            text=command.text,
-            context=command.context,
-            setup=offer.setup,
-            scope=scope,
-            facts=facts(context, client),
-            matches=finding.matches(policy, command.text, offer.findable),
-        ),
-        _request(number, 1, policy),
-    ]
+    scope = scopes.resolve(context.policy, context.access, client)
+    return TurnStarted(
+        turn=state.turns + 1,
+        message=context.command_id,
+        user=context.user,
+        text=text,
+        context=PageContext(),
+        setup=scopes.offer(context.policy, scope).setup,
+        scope=scope,
+    )
 
 
 def end(turn: Turn, outcome: TurnOutcome, problem: Problem | None = None) -> list[Event]:
@@ -115,19 +141,22 @@ def expire(turn: Turn, context: CommandContext) -> list[Event]:
 
 
 def follow_up(state: Conversation, events: list[Event], context: CommandContext) -> list[Event]:
-    """If `events` close calls: what that means for later writes, and then for the step."""
+    """If `events` close calls or allow a tool: what that means for other calls and the step."""
     just_closed = {event.call for event in events if isinstance(event, CallClosed)}
-    if not just_closed:
+    if not (just_closed or any(isinstance(event, AllowanceChanged) for event in events)):
         return []
     state = evolve_all(state, events, context.now)
     if (turn := state.turn) is None or turn.awaits_model:
         return []
-    consequences = calls.after_closing(state, turn, just_closed, context.policy)
+    consequences = calls.consequences(state, turn, just_closed, context.policy)
     turn = evolve_all(state, consequences, context.now).turn or turn
     return consequences if turn.open_calls else consequences + _after_step(turn, context)
 
 
 def _after_step(turn: Turn, context: CommandContext) -> list[Event]:
+    if turn.action:
+        problem = own_calls.problem(turn)
+        return end(turn, "failed" if problem else "completed", problem)
     if len(turn.rejected_steps) >= context.policy.max_rejected_steps:
         return end(turn, "failed", problems.INVALID_CALLS)
     return [_request(turn.number, turn.step + 1, context.policy)]
