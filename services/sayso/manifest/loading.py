@@ -9,8 +9,18 @@ from pydantic_core import ErrorDetails
 
 from sayso.contracts.base import SaysoError
 from sayso.contracts.limits import FRAME_BYTES, HEADERS_PER_TOOL, MOST_RESULT_BYTES
-from sayso.contracts.manifest import OWN_TOOL_NAMES, Assistant, Manifest, Tool, matching
+from sayso.contracts.manifest import (
+    OWN_TOOL_NAMES,
+    Assistant,
+    Lookup,
+    Manifest,
+    Preview,
+    Removal,
+    Tool,
+    matching,
+)
 from sayso.contracts.results import is_credential
+from sayso.manifest.card_faults import card_faults, path_faults
 from sayso.manifest.documents import Document, read_document
 from sayso.manifest.schema_faults import Faults, schema_faults, suggestion
 from sayso.runtime.json_tree import Place, compact, quoted, size_in_bytes, spelled
@@ -29,6 +39,11 @@ _EXPECTED = {
     "result_bytes": f"must be a whole number from 256 to {MOST_RESULT_BYTES}.",
     "headers": 'must be a list of header names, such as ["X-Total-Count"].',
     "moves_page": "must be true or false.",
+    "title": 'must be 1 to 200 characters of text, such as "Delete book {id}".',
+    "preview": 'must be an object with a "tool", and may have "arguments", "name", "fields" and '
+    'up to 8 "details".',
+    "lookups": 'must give each argument an object with "tool", "arguments" and "name".',
+    "undo": 'must be "restore", or an object with "tool", "arguments" and "from_result".',
     "http": 'must be an object with only "base_path", "body_type" and "styles".',
     "search": "must be true or false.",
     "instructions": "must be text.",
@@ -38,6 +53,20 @@ _EXPECTED = {
     "version": "must be the number 1. A higher one needs a newer Sayso.",
     "tools": "must be a list. For no tools, write [].",
     "$schema": "must be text.",
+}
+_RELATED_CALLS: dict[str | int, tuple[type[BaseModel], int]] = {
+    "preview": (Preview, 1),
+    "lookups": (Lookup, 2),
+    "undo": (Removal, 1),
+}
+"""For each key of a tool that holds calls to others: their model, and how deep they lie."""
+_EXPECTED_IN_CALL = {
+    "tool": "must be the name of a tool.",
+    "arguments": 'must give each argument of that tool one of this tool, such as {"id": "bookId"}.',
+    "name": 'must be a dotted path, such as "author.name".',
+    "fields": 'must give each argument a dotted path, such as {"shelf": "shelf.id"}.',
+    "details": 'must be a list of up to 8 dotted paths, such as ["state", "author.name"].',
+    "from_result": 'must give each argument a dotted path, such as {"bookId": "id"}.',
 }
 
 
@@ -63,11 +92,19 @@ def _manifest_faults(document: Document) -> list[str]:
     names = Counter(name for tool in tools if (name := _name(tool)))
     if not faults:
         faults += _unmatched_patterns(root, frozenset(names))
+        faults += _faults_between_tools([Tool.model_validate(tool) for tool in tools])
     return [f"{_label(place, tools)} {cause}" for place, cause in faults] + [
         f"tool {quoted(name)}: {count} tools have this name."
         for name, count in names.items()
         if count > 1
     ]
+
+
+def _faults_between_tools(tools: list[Tool]) -> Faults:
+    by_name = {tool.name: tool for tool in tools}
+    for index, tool in enumerate(tools):
+        for place, cause in card_faults(tool, by_name):
+            yield ("tools", index, *place), cause
 
 
 def _unmatched_patterns(root: dict[str, Any], names: frozenset[str]) -> Faults:
@@ -117,27 +154,42 @@ def _field_faults(model: type[BaseModel], fields: dict[str, Any]) -> Faults:
         model.model_validate(fields, strict=True, extra="forbid")
     except ValidationError as error:
         known = [field.alias or name for name, field in model.model_fields.items()]
-        yield from dict.fromkeys(_field_fault(fault, known) for fault in error.errors())
+        # Pydantic faults both forms of `undo`. Only the one that was meant is of interest.
+        meant = Removal.__name__ if isinstance(fields.get("undo"), dict) else "literal['restore']"
+        faults = [
+            fault
+            for fault in error.errors()
+            if fault["loc"][0] != "undo" or fault["loc"][1:2] in ((), (meant,))
+        ]
+        yield from dict.fromkeys(_field_fault(fault, known) for fault in faults)
 
 
 def _field_fault(fault: ErrorDetails, known: list[str]) -> tuple[Place, str]:
-    place = fault["loc"][:1]
-    if place == ("assistants",) and fault["loc"][2:3] not in ((), ("[key]",)):
-        place, known = fault["loc"][:3], list(Assistant.model_fields)
+    location = fault["loc"]
+    if location[0] == "undo":
+        location = location[:1] + location[2:]  # The second step names a form of `undo`.
+    place = location[:1]
+    if place == ("assistants",) and location[2:3] not in ((), ("[key]",)):
+        place, known = location[:3], list(Assistant.model_fields)
     key = str(place[-1])
-    if fault["type"] == "extra_forbidden" and place == fault["loc"]:
+    expected = _PATTERNS if place[2:] == ("tools",) else _EXPECTED.get(key, "")
+    if place[0] in _RELATED_CALLS:
+        model, depth = _RELATED_CALLS[place[0]]
+        if len(location) > depth:
+            place, known = location[: depth + 1], list(model.model_fields)
+            key = str(place[-1])
+            expected = _EXPECTED_IN_CALL.get(key, expected)
+    if fault["type"] == "extra_forbidden" and place == location:
         hint = suggestion(key, known) or f" The keys are {', '.join(known)}."
         return place, f"is not a known key.{hint}"
     missing = "is missing. It " if fault["type"] == "missing" else ""
-    return place, missing + (_PATTERNS if place[2:] == ("tools",) else _EXPECTED[key])
+    return place, missing + expected
 
 
 def _projection_faults(paths: list[Any]) -> Faults:
-    """A path such as `items[].id` would match nothing, and the model would get an empty result."""
     for index, path in enumerate(paths):
-        if isinstance(path, str) and not all(map(_is_field_name, path.split("."))):
-            cause = 'must be one dotted path, such as "items.name". Lists need no [] or *.'
-            yield ("projection", index), cause
+        if isinstance(path, str):
+            yield from path_faults(("projection", index), path)
 
 
 def _header_faults(names: list[Any]) -> Faults:
@@ -147,10 +199,6 @@ def _header_faults(names: list[Any]) -> Faults:
         if isinstance(name, str) and is_credential(name):
             cause = f"is {quoted(name)}, which may hold a credential or a cookie. Remove it."
             yield ("headers", index), cause
-
-
-def _is_field_name(step: str) -> bool:
-    return step == step.strip() and step not in {"", "$"} and not set(step) & set("[]*,")
 
 
 def _name(tool: Any) -> str | None:

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 import jsonschema_rs
 from jsonschema_rs.canonical import CanonicalizationError, Containment
 
-from sayso.contracts.manifest import Manifest, Tool
+from sayso.contracts.manifest import Manifest, Removal, Tool
 from sayso.manifest.authoring.openapi.document import RISK_OF_METHOD, Api, Operation
 from sayso.manifest.authoring.openapi.flattening import flattened
 from sayso.manifest.authoring.openapi.importer import Importer
@@ -30,9 +30,19 @@ def find_drift(manifest: Manifest, api: Api) -> Iterator[Drift]:
     importer = Importer(api)
     exact = {str(operation): name for name, operation in importer.operations.items()}
     by_route = {route(operation): name for operation, name in exact.items()}
+    names = {
+        tool.name: exact.get(tool.operation or "")
+        or by_route.get(route(tool.operation or ""))
+        or tool.name
+        for tool in manifest.tools
+    }
     for tool in manifest.tools:
-        wanted = tool.operation or ""
-        name = exact.get(wanted) or by_route.get(route(wanted)) or tool.name
+        for key, responder, path in _card_paths(tool):
+            source = importer.operations.get(names.get(responder, ""))
+            if source and not _may_return(api.root, source, path):
+                cause = f"the response of {quoted(responder)} has no {quoted(path)} for {key}."
+                yield Drift(tool.name, cause, True)
+        name = names[tool.name]
         if name not in importer.operations:
             missing = tool.operation or "operation of this name"
             yield Drift(tool.name, f"the API has no {missing}.", tool.operation is not None)
@@ -54,6 +64,19 @@ def find_drift(manifest: Manifest, api: Api) -> Iterator[Drift]:
         released = importer.first_release_arguments(name) if differences else None
         if _constraints(released) != _constraints(tool.arguments):
             yield from (Drift(tool.name, *found) for found in differences)
+
+
+def _card_paths(tool: Tool) -> Iterator[tuple[str, str, str]]:
+    """Each path that the card or the undo reads, after its key and the tool that responds."""
+    if preview := tool.preview:
+        for path in dict.fromkeys([preview.name, *preview.fields.values(), *preview.details]):
+            if path:
+                yield "the preview", preview.tool, path
+    for key, lookup in tool.lookups.items():
+        yield f"the lookup of {quoted(key)}", lookup.tool, lookup.name
+    if isinstance(tool.undo, Removal):
+        for path in tool.undo.from_result.values():
+            yield "the undo", tool.name, path
 
 
 def _argument_drift(tool: Tool, current: Tool) -> Iterator[tuple[str, bool]]:
