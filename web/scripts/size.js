@@ -3,16 +3,21 @@ import { gzipSync } from "node:zlib";
 import { build } from "esbuild";
 
 const BUDGET = 25_000;
-const ON_DEMAND = ["./sayso-query.js"];
+const QUERIES = "./sayso-query.js";
+const PREVIEWS = "./previews/previewer.js";
 
-async function gzipped(entry) {
+async function gzipped(entry, external) {
   const options = { bundle: true, minify: true, format: "esm", target: "es2022", write: false };
-  const { outputFiles } = await build({ entryPoints: [entry], external: ON_DEMAND, ...options });
+  const { outputFiles } = await build({ entryPoints: [entry], external, ...options });
   return gzipSync(outputFiles[0].contents).length;
 }
 
-const client = await gzipped("src/index.ts");
+const client = await gzipped("src/index.ts", [QUERIES, PREVIEWS]);
+const previews = (await gzipped("src/index.ts", [QUERIES])) - client;
 console.log(`Headless client: ${client} bytes gzipped, of ${BUDGET} allowed.`);
-console.log(`With the element: ${await gzipped("src/bundle.ts")} bytes gzipped.`);
+console.log(`Added for the first preview or undo: ${previews} bytes gzipped.`);
+console.log(
+  `With the element and previews: ${await gzipped("src/bundle.ts", [QUERIES])} bytes gzipped.`,
+);
 console.log(`Loaded for the first query: ${await gzipped("src/sayso-query.ts")} bytes gzipped.`);
 if (client >= BUDGET) process.exit(1);

@@ -6,9 +6,9 @@
  */
 
 import { isTemporary, type Problem, RETRY_REFUSED_MS, sleep } from "./protocol.js";
-import { type Call, currentCall, identityOf, isOpen, type Turn } from "./state.js";
+import { type Call, currentCall, identityOf, isOpen, isWrite, type Turn } from "./state.js";
 
-/** How long a page leaves a call to tabs that may have its tool or result, or may be in view. */
+/** How long a page leaves a call to tabs that approved it, have its tool or result, or are in view. */
 const OTHER_TABS_FIRST_MS = 1_000;
 /** How long a page that has begun to unload is given to go. It stays if the load is cancelled. */
 const UNLOADING_MS = 10_000;
@@ -29,6 +29,8 @@ export class Claims {
   /** Those of them that were claimed too early, and wait for the next events. */
   readonly #tooEarly = new Set<string>();
   #queuedHere: Call[] = [];
+  /** Whether the last queued write came to this page, so that the approving tab seems to be gone. */
+  #hasTakenOver = false;
   #eventFrames = 0;
   #onlyQueuedHere = false;
   #unloadingUntil = 0;
@@ -45,10 +47,14 @@ export class Claims {
     });
   }
 
-  /** Notes that this page's approval was recorded without a grant. */
-  queue(card: Call): void {
-    this.#queuedHere.push(card);
+  /** Notes approvals of this page that come without a grant. The returned function forgets them. */
+  queue(cards: readonly Call[]): () => void {
+    const added = cards.map((card) => ({ ...card }));
+    this.#queuedHere.push(...added);
     this.#claimDue();
+    return () => {
+      this.#queuedHere = this.#queuedHere.filter((card) => !added.includes(card));
+    };
   }
 
   /** The user has left the conversation. Only what they approved here is still claimed. */
@@ -59,6 +65,7 @@ export class Claims {
   /** Call it once new events have been applied. */
   onEvents(): void {
     this.#eventFrames++;
+    if (this.#options.turns().at(-1)?.outcome) this.#hasTakenOver = false;
     for (const identity of this.#tooEarly) this.#claimed.delete(identity);
     this.#tooEarly.clear();
     this.#claimDue();
@@ -78,16 +85,19 @@ export class Claims {
 
   #due(): Call[] {
     const calls = this.#options.turns().at(-1)?.calls ?? [];
-    const firstOpenWrite = calls.find((call) => call.tool.risk !== "read" && isOpen(call));
-    const queuedHere = this.#queuedHere.map(identityOf);
+    const firstOpenWrite = calls.find((call) => isWrite(call) && isOpen(call));
     return (
       calls
         .filter((call) => call.status === "approved")
         .filter((call) => call.tool.risk === "read" || call === firstOpenWrite)
         // The page in which the user approved a call has its tool, so the call is left to it.
         .filter((call) => call.approvedBy !== "user" || this.#options.canRun(call))
-        .filter((call) => !this.#onlyQueuedHere || queuedHere.includes(identityOf(call)))
+        .filter((call) => !this.#onlyQueuedHere || this.#isQueuedHere(call))
     );
+  }
+
+  #isQueuedHere(call: Call): boolean {
+    return this.#queuedHere.some((card) => identityOf(card) === identityOf(call));
   }
 
   /** A page lives on while the next one loads. A call that it took then would end as unknown. */
@@ -105,9 +115,11 @@ export class Claims {
     const claimed = this.#claimed.add(identity);
     const wasReset = () => claimed !== this.#claimed;
     const lacksResult = this.#options.lacksResult(call);
+    const isApprovedElsewhere = call.approvedBy === "user" && !this.#isQueuedHere(call);
     // If no other tab takes it, this page claims it, if only to report that it cannot run it.
     const suitsOtherTabs =
       !this.#options.canRun(call) ||
+      (isApprovedElsewhere && !this.#hasTakenOver) ||
       (call.tool.moves_page && globalThis.document?.hidden) ||
       (lacksResult && (await lacksResult));
     const delay = Math.max(
@@ -122,6 +134,7 @@ export class Claims {
 
     const eventFrames = this.#eventFrames;
     const refusal = await this.#options.claim(call);
+    if (isApprovedElsewhere) this.#hasTakenOver = !refusal;
     if (isTemporary(refusal)) await sleep(RETRY_REFUSED_MS);
     else if (refusal?.code !== "not_ready") return;
     if (wasReset()) return;

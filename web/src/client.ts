@@ -13,8 +13,17 @@ import { MESSAGE_CHARACTERS, newId, type Problem } from "./protocol.js";
 import { canRun, registryOf, type UntypedTools } from "./registry.js";
 import type { Runs } from "./runner.js";
 import { CLOSED, GONE, Session } from "./session.js";
-import { type Call, type ChatState, currentCall, findCall, INITIAL_STATE } from "./state.js";
+import {
+  type Call,
+  type ChatState,
+  currentCall,
+  findCall,
+  INITIAL_STATE,
+  identityOf,
+  mayHaveChangedData,
+} from "./state.js";
 import { recallConversation, rememberConversation } from "./storage.js";
+import { inOrderProposed } from "./turn.js";
 
 /** The socket outlives the last subscriber by this much, because React may remount at once. */
 const CLOSE_DELAY_MS = 1_000;
@@ -35,6 +44,9 @@ export function createClient<Tools = UntypedTools>(options: Options<NoInfer<Tool
 export class Client {
   readonly #options: Options;
   readonly #listeners = new Set<(state: ChatState) => void>();
+  readonly #dataListeners = new Set<(call: Call) => void>();
+  /** The changes of data that this page has announced, or that came before it was loaded. */
+  readonly #knownChanges = new Set<string>();
   readonly #runs: Runs = new Map();
   #session: Session | undefined;
   #conversation: string | undefined;
@@ -60,6 +72,12 @@ export class Client {
     };
   };
 
+  /** Calls the listener when a write has or may have changed data, whichever tab ran it. */
+  onDataChange(listener: (call: Call) => void): () => void {
+    this.#dataListeners.add(listener);
+    return () => void this.#dataListeners.delete(listener);
+  }
+
   /** Starts a turn. One that is still open is superseded. */
   async send(text: string): Refusal {
     if (!text.trim()) return { code: "empty", message: "The message is empty." };
@@ -67,7 +85,7 @@ export class Client {
     const context = wireContext(this.#options.context?.());
     const session = this.#current();
     const id = newId();
-    const client = { ...aboutPage(registryOf(this.#options)), can_query: true };
+    const client = this.#aboutPage();
     session.change({ sending: [...session.state.sending, { id, text }] });
     const refusal = await session.submit({ type: "send", text, context, client }, id);
     if (refusal) session.change({ sending: session.state.sending.filter((m) => m.id !== id) });
@@ -85,12 +103,39 @@ export class Client {
     return canRun(registryOf(this.#options), call.tool.name);
   }
 
-  /** Pass the call as it was shown: if it was edited since, the approval is refused. */
+  /** Pass the call as it was shown: if it or its object has changed since, that is refused. */
   async approve(call: Call, { always = false } = {}): Refusal {
-    if (!this.canRun(call)) {
-      return { code: "missing_tool", message: `This page cannot run ${call.tool.name}.` };
-    }
-    return this.#isReplaced(call) ? GONE : this.#current().approve(call, always);
+    return this.#obstacleTo([call]) ?? this.#current().approve(call, always);
+  }
+
+  /** Decides several calls at once, or none of them. */
+  async decide({
+    approve = [],
+    decline = [],
+  }: {
+    approve?: readonly Call[];
+    decline?: readonly Call[];
+  }): Refusal {
+    if (approve.length + decline.length === 0) return null;
+    return this.#obstacleTo(approve, decline) ?? this.#current().decide(approve, decline);
+  }
+
+  /** Proposes the calls that take these back, last first. Each gets a card. */
+  undo(calls: readonly Call[]): Refusal {
+    const { previews } = this.#current();
+    const lastFirst = [...calls].sort(inOrderProposed).reverse();
+    return this.#propose("undo", lastFirst, (call) => previews.undoArguments(call));
+  }
+
+  /** Proposes writes again that did not happen. Each gets a card, and can be edited there. */
+  retry(calls: readonly Call[]): Refusal {
+    const inOrder = [...calls].sort(inOrderProposed);
+    return this.#propose("retry", inOrder, (call) => (call.canRetry ? call.arguments : null));
+  }
+
+  /** Reads a waiting card's object again, as after a failure. */
+  refreshPreview(call: Call): void {
+    this.#current().previews.refresh(call);
   }
 
   /** The model hears the reason. */
@@ -157,6 +202,41 @@ export class Client {
     this.#session?.reconnect();
   }
 
+  #aboutPage() {
+    return { ...aboutPage(registryOf(this.#options)), can_query: true };
+  }
+
+  #obstacleTo(approve: readonly Call[], decline: readonly Call[] = []): Problem | null {
+    const name = approve.find((call) => !this.canRun(call))?.tool.name;
+    if (name) return { code: "missing_tool", message: `This page cannot run ${name}.` };
+    return [...approve, ...decline].some((call) => this.#isReplaced(call)) ? GONE : null;
+  }
+
+  async #propose(
+    action: "undo" | "retry",
+    earlier: Call[],
+    argumentsFor: (call: Call) => JsonObject | null | undefined,
+  ): Refusal {
+    const calls = [];
+    for (const each of earlier) {
+      const call = currentCall(this.state.turns, each);
+      const args = call && argumentsFor(call);
+      if (!args) return GONE;
+      calls.push({ call: call.id, arguments: args });
+    }
+    if (calls.length === 0) return null;
+    return this.#current().submit({ type: "propose", action, calls, client: this.#aboutPage() });
+  }
+
+  #announceChanges(calls: Call[], areHistory: boolean): void {
+    for (const call of calls.filter(mayHaveChangedData)) {
+      // A write whose success comes late may have landed after the page last read its data.
+      const change = `${identityOf(call)} ${call.lateResult?.status === "ok"}`;
+      if (!areHistory && !this.#knownChanges.has(change)) tell(this.#dataListeners, () => call);
+      this.#knownChanges.add(change);
+    }
+  }
+
   /** Whether the call's id now names another call, as after a restore or in another conversation. */
   #isReplaced(call: Call): boolean {
     const { turns } = this.state;
@@ -178,7 +258,9 @@ export class Client {
       url: socketUrl(options.url),
       ticket: async () => options.ticket(),
       registry: () => registryOf(options),
+      previews: () => options.previews ?? {},
       runs: this.#runs,
+      onCalls: (calls, areHistory) => this.#announceChanges(calls, areHistory),
       onChange: () => this.#notify(),
       onEnd: (cause) => this.#start(cause === "erased" ? newId() : conversation),
     });
@@ -204,13 +286,17 @@ export class Client {
   }
 
   #notify(): void {
-    for (const listener of [...this.#listeners]) {
-      try {
-        listener(this.state);
-      } catch (error) {
-        // An error in the app's listener must not stop a call from being run or reported.
-        console.error("Sayso: a subscriber failed.", error);
-      }
+    tell(this.#listeners, () => this.state);
+  }
+}
+
+function tell<T>(listeners: Set<(value: T) => void>, latest: () => T): void {
+  for (const listener of [...listeners]) {
+    try {
+      listener(latest());
+    } catch (error) {
+      // An error in the app's listener must not stop a call from being run or reported.
+      console.error("Sayso: a subscriber failed.", error);
     }
   }
 }

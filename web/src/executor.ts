@@ -1,11 +1,11 @@
 /** The one place where the app's SDK is called. */
 
 import { faultIn } from "./arguments.js";
-import { deeperThan, type Json, parseOrKeep } from "./json.js";
+import { deeperThan, type Json, type JsonObject, parseOrKeep } from "./json.js";
 import { type Outcome, outcomeOf } from "./outcome.js";
-import { type Grant, JSON_DEPTH, RESULT_BYTES, type Shortened } from "./protocol.js";
+import { type Grant, JSON_DEPTH, RESULT_BYTES, type Shortened, type Tool } from "./protocol.js";
 import { QUERY_TOOL, runQuery } from "./query.js";
-import { lookUp, misfit, type Registry } from "./registry.js";
+import { lookUp, misfit, type Registry, type ToolContext } from "./registry.js";
 import { shorten, truncateText } from "./results.js";
 import type { WholeResults } from "./whole-results.js";
 
@@ -20,23 +20,34 @@ export async function execute(
   registry: Registry,
   signal: AbortSignal,
   wholeResults: WholeResults,
+  onSuccess?: (whole: Json) => void,
 ): Promise<Result> {
   const { definition } = grant;
   if (definition.name === QUERY_TOOL) {
     // An answer is not kept, so the next query is put to the same result as this one.
     return resultOf(grant, await runQuery(grant.arguments, wholeResults));
   }
-  const tool = lookUp(registry, definition.name);
-  if (!tool) return notRun(grant, `This page has no function for ${definition.name}.`);
-  const fault = faultIn(grant.arguments, definition);
-  if (fault) return notRun(grant, `The arguments failed the page's check. ${fault}`);
-  const cause = misfit(tool, grant.arguments, definition);
-  if (cause) return notRun(grant, cause);
-  if (signal.aborted) return notRun(grant, "The call was closed before the page could start it.");
-
   const context = { idempotencyKey: grant.idempotency_key, signal };
-  const outcome = await outcomeOf(() => tool(grant.arguments, context), definition, signal);
+  const outcome = await callTool(definition, grant.arguments, registry, context, onSuccess);
   return resultOf(grant, outcome, wholeResults);
+}
+
+/** Checks a call and makes it, whether it was granted or is a preview's read. Never throws. */
+export async function callTool(
+  definition: Tool,
+  args: JsonObject,
+  registry: Registry,
+  context: ToolContext,
+  onSuccess?: (whole: Json) => void,
+): Promise<Outcome> {
+  const tool = lookUp(registry, definition.name);
+  if (!tool) return refused(`This page has no function for ${definition.name}.`);
+  const fault = faultIn(args, definition);
+  if (fault) return refused(`The arguments failed the page's check. ${fault}`);
+  const cause = misfit(tool, args, definition);
+  if (cause) return refused(cause);
+  if (context.signal.aborted) return refused("The call was closed before the page could start it.");
+  return outcomeOf(() => tool(args, context), definition, context.signal, onSuccess);
 }
 
 /** Shortens a body that is over the limit, and keeps the whole of it. */
@@ -64,6 +75,9 @@ function parsedIfLong(body: Json, limit: number): Json {
 }
 
 export function notRun({ call }: Grant, cause: string): Result {
-  const message = truncateText(`Not run. ${cause}`);
-  return { id: call, status: "error", error: { status: null, message } };
+  return { id: call, ...refused(cause) };
+}
+
+function refused(cause: string): Outcome {
+  return { status: "error", error: { status: null, message: truncateText(`Not run. ${cause}`) } };
 }

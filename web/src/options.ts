@@ -1,6 +1,12 @@
 import { isObject } from "./json.js";
 import { type Client, FRAME_BYTES, ID, type PageContext as WireContext } from "./protocol.js";
-import { lookUp, type Registry, type RequestFunction, type UntypedTools } from "./registry.js";
+import {
+  lookUp,
+  type Previews,
+  type Registry,
+  type RequestFunction,
+  type UntypedTools,
+} from "./registry.js";
 import type { Routes } from "./routes.js";
 
 /** What the user is looking at. */
@@ -19,6 +25,8 @@ export interface ClientOptions<Tools = UntypedTools> {
   /** Gets a fresh chat ticket from your backend. Never return the access token. */
   ticket: () => string | Promise<string>;
   tools: Registry<Tools>;
+  /** Your own previews, in place of the manifest's. */
+  previews?: Previews<Tools> | undefined;
   /** Asked for each message. */
   context?: (() => PageContext) | undefined;
   /** The conversation to open first. By default, the one that this browser had open. */
@@ -26,7 +34,8 @@ export interface ClientOptions<Tools = UntypedTools> {
 }
 
 /** With routes, one function serves every tool that has one. */
-export interface RoutedClientOptions<Tools = UntypedTools> extends Omit<ClientOptions, "tools"> {
+export interface RoutedClientOptions<Tools = UntypedTools>
+  extends Omit<ClientOptions<Tools>, "tools"> {
   /** From `sayso manifest routes`. */
   routes: Routes;
   request: RequestFunction;

@@ -24,16 +24,19 @@ type Listed = { headers?: Record<string, string> };
 type Failure = { error: CallError; refused: boolean };
 type Answer = ({ data: unknown } | Failure) & { listed?: Listed };
 
+export const DIGITS_LOST = "(exact digits lost)";
+
 const SIGN_IN_URL = /^[^?#]*\/((log|sign)[-_]?(in|on)|sso|authorize)(\.\w+)?\/?($|[?#;])/i;
 /** What SDKs say when they have only the status, which is told better in words. */
 const STOCK_MESSAGE =
   /^Request failed with status|^Response returned an error|^HTTP \d+$|^Http failure r/;
 
-/** Calls `run` once. Never throws. */
+/** Calls `run` once. Never throws. `onSuccess` gets the body as it is before the projection. */
 export async function outcomeOf(
   run: () => unknown,
   tool: Tool,
   signal: AbortSignal,
+  onSuccess?: (whole: Json) => void,
 ): Promise<Outcome> {
   const answer = await new Promise((resolve) => resolve(run())).then(
     (returned) => answerIn(returned, returned instanceof Error, tool),
@@ -51,7 +54,9 @@ export async function outcomeOf(
     const failure = [...parts.values()].find((part) => "error" in part);
     // The function's other requests may have run.
     if (failure && tool.risk !== "read") return failed({ ...failure, refused: false });
-    return ok(project(jsonOf(answer.data, parts, tool), tool.projection));
+    const whole = jsonOf(answer.data, parts, tool);
+    onSuccess?.(whole);
+    return ok(project(whole, tool.projection));
   } catch {
     // An error here would invite the model to repeat a call that worked.
     return ok("The call succeeded, but its result cannot be written as JSON.");
@@ -165,7 +170,7 @@ function jsonOf(data: unknown, parts: Map<unknown, Answer>, tool: Tool): Json {
       return { status, message: reasonOf(value, tool) || statusInWords(status) };
     }
     if (holdsResponse(value)) return null;
-    return isRounded(value) ? `about ${value.toPrecision(15)} (exact digits lost)` : undefined;
+    return isRounded(value) ? `about ${value.toPrecision(15)} ${DIGITS_LOST}` : undefined;
   });
   return JSON.parse(encode(JSON.parse(text)));
 }

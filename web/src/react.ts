@@ -28,6 +28,9 @@ export function useSayso<Tools = UntypedTools>(
       get tools() {
         return latest.current.tools;
       },
+      get previews() {
+        return latest.current.previews;
+      },
       get routes() {
         return latest.current.routes;
       },

@@ -19,6 +19,22 @@ export type Registry<Tools = UntypedTools> = {
   [Name in keyof Tools]-?: (args: Tools[Name], context: ToolContext) => unknown;
 };
 
+/** What an app knows of a call's object. The fields are those of a card's `Preview`. */
+export interface AppPreview {
+  name?: string | null | undefined;
+  before?: Record<string, unknown> | undefined;
+  details?: Record<string, unknown> | undefined;
+  names?: Record<string, Record<string, string>> | undefined;
+}
+
+/** By tool name, a function that reads the call's object. Null means that there is no such object. */
+export type Previews<Tools = UntypedTools> = {
+  [Name in keyof Tools]?: (
+    args: Tools[Name],
+    context: { signal: AbortSignal },
+  ) => AppPreview | null | Promise<AppPreview | null>;
+};
+
 /** Sends a call through your app's own client, and returns what that returns. */
 export type RequestFunction = (request: ApiRequest, context: ToolContext) => unknown;
 

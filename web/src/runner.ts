@@ -2,6 +2,7 @@
 
 import { deepCompareStrict } from "@cfworker/json-schema";
 import { execute, notRun, type Result } from "./executor.js";
+import type { PreviewLoader } from "./preview-loader.js";
 import { type Grant, newId } from "./protocol.js";
 import type { Registry } from "./registry.js";
 import { type Call, currentCall, isOpen, type Turn } from "./state.js";
@@ -19,11 +20,18 @@ export class Runner {
   readonly #registry: () => Registry;
   readonly #runs: Runs;
   readonly #wholeResults: WholeResults;
+  readonly #previews: PreviewLoader;
   readonly #running = new Map<AbortController, Call>();
   #turns: readonly Turn[] = [];
   #clockOffset = 0;
 
-  constructor(registry: () => Registry, runs: Runs, wholeResults: WholeResults) {
+  constructor(
+    registry: () => Registry,
+    runs: Runs,
+    wholeResults: WholeResults,
+    previews: PreviewLoader,
+  ) {
+    this.#previews = previews;
     this.#registry = registry;
     this.#runs = runs;
     this.#wholeResults = wholeResults;
@@ -59,7 +67,11 @@ export class Runner {
     if (timeLeft <= 0 || this.#isClosed(card)) controller.abort();
     const deadline = setTimeout(() => controller.abort(), timeLeft);
     this.#running.set(controller, card);
-    const result = await execute(grant, this.#registry(), controller.signal, this.#wholeResults);
+    const { signal } = controller;
+    const { fault, onSuccess } = await this.#previews.beforeRun(card, signal);
+    const result = fault
+      ? notRun(grant, fault)
+      : await execute(grant, this.#registry(), signal, this.#wholeResults, onSuccess);
     this.#running.delete(controller);
     clearTimeout(deadline);
     return result;

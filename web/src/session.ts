@@ -5,10 +5,13 @@ import { Claims } from "./claims.js";
 import { Connection } from "./connection.js";
 import type { Result } from "./executor.js";
 import { isOversized, Outbox } from "./outbox.js";
+import { PreviewLoader } from "./preview-loader.js";
 import {
+  type Approval,
   type Approve,
   type Claim,
   type Command,
+  type Decide,
   type Grant,
   isTemporary,
   newId,
@@ -21,11 +24,12 @@ import {
   sleep,
 } from "./protocol.js";
 import { QUERY_TOOL } from "./query.js";
-import { canRun, type Registry } from "./registry.js";
+import { canRun, type Previews, type Registry } from "./registry.js";
+import { retriable } from "./retries.js";
 import { Runner, type Runs } from "./runner.js";
-import type { Call, ChatState } from "./state.js";
+import { type Call, type ChatState, callsIn, currentCall } from "./state.js";
 import { forgetResult, keepResult, keptResults } from "./storage.js";
-import { emptyView, type View, withFrame, withState } from "./view.js";
+import { emptyView, type View, withCallFields, withFrame, withState } from "./view.js";
 import { WholeResults } from "./whole-results.js";
 
 const LONGEST_FINISH_MS = 10 * 60_000;
@@ -37,13 +41,17 @@ interface SessionOptions {
   url: string;
   ticket(): string | Promise<string>;
   registry(): Registry;
+  previews(): Previews;
   runs: Runs;
+  /** Follows each frame with events. `areHistory` is set for the first replay and for older turns. */
+  onCalls(calls: Call[], areHistory: boolean): void;
   onChange(): void;
   /** The session has closed, and another must take its place. */
   onEnd(cause: "erased" | "other user"): void;
 }
 
 export class Session {
+  readonly previews: PreviewLoader;
   readonly #options: SessionOptions;
   readonly #connection: Connection;
   readonly #outbox: Outbox;
@@ -56,6 +64,7 @@ export class Session {
   #unfinished = 0;
   #closeTimer: ReturnType<typeof setTimeout> | undefined;
   #erased = false;
+  #wasReady = false;
   #wantsList = false;
 
   constructor(conversation: string, options: SessionOptions) {
@@ -63,7 +72,14 @@ export class Session {
     this.#view = emptyView(conversation);
     const user = () => this.#connection.user ?? "";
     this.#wholeResults = new WholeResults(options.url, user, conversation);
-    this.#runner = new Runner(options.registry, options.runs, this.#wholeResults);
+    this.previews = new PreviewLoader({
+      turns: () => this.state.turns,
+      registry: options.registry,
+      appPreviews: options.previews,
+      store: this.#wholeResults,
+      onChange: () => this.#show(this.#view),
+    });
+    this.#runner = new Runner(options.registry, options.runs, this.#wholeResults, this.previews);
     this.#claims = new Claims({
       turns: () => this.state.turns,
       canRun: (call) => canRun(options.registry(), call.tool.name),
@@ -108,13 +124,32 @@ export class Session {
 
   /** Resolves like `submit`. The call runs after that, at once or when its turn comes. */
   approve(card: Call, always: boolean): Promise<Problem | null> {
-    const { id: call, revision, tool, arguments: args } = card;
     const { nonce } = this.#runner;
-    const shown = { tool: tool.name, arguments: args };
-    const command: Approve = { type: "approve", call, revision, nonce, always, shown, queue: true };
-    // Some arguments cannot be sent back as they came. The runner still checks their grant.
-    const canEcho = !hasRoundedInteger(args) && !isOversized(frameOf(command));
-    return this.#askToRun(canEcho ? command : { ...command, shown: null }, card);
+    const command = fitted<Approve>((approvalOf) => ({
+      type: "approve",
+      ...approvalOf(card),
+      nonce,
+      always,
+      queue: true,
+    }));
+    return this.#unlessStale([card], () => this.#askToRun(command, card));
+  }
+
+  /** Resolves like `submit`. The approved calls are then claimed, each when its turn comes. */
+  decide(approved: readonly Call[], declined: readonly Call[]): Promise<Problem | null> {
+    const decline = declined.map(({ id }) => id);
+    const command = fitted<Decide>((approvalOf) => ({
+      type: "decide",
+      approve: approved.map(approvalOf),
+      decline,
+    }));
+    return this.#unlessStale(approved, async () => {
+      // Before it is sent, because its events can arrive before its reply.
+      const forget = this.#claims.queue(approved);
+      const refusal = await this.submit(command);
+      if (refusal) forget();
+      return refusal;
+    });
   }
 
   loadOlder(): void {
@@ -141,6 +176,15 @@ export class Session {
     if (this.#unfinished === 0 && !this.#claims.hasQueued) this.#close();
   }
 
+  /** Reads the cards' objects again, and sends the approval only if they are as they were shown. */
+  #unlessStale(cards: readonly Call[], send: () => Promise<Problem | null>) {
+    const check = this.previews.confirm(cards);
+    // The store may be restored during the read, and then gives the cards' ids to other calls.
+    const isGone = () => cards.some((card) => !currentCall(this.state.turns, card));
+    const answered = check?.then((refusal) => (isGone() ? GONE : (refusal ?? send())));
+    return this.#finishBeforeClosing(answered ?? send());
+  }
+
   async #send(frame: Submit): Promise<Reply> {
     const reply = await this.#outbox.submit(frame);
     const isErased = reply.refusal
@@ -154,7 +198,7 @@ export class Session {
   #askToRun(command: Approve | Claim, card: Call): Promise<Problem | null> {
     const answered = this.#send(frameOf(command)).then(({ refusal, grant }) => {
       if (grant?.call === card.id) this.#finishBeforeClosing(this.#run(grant, card));
-      else if (!grant && !refusal && command.type === "approve") this.#claims.queue(card);
+      else if (!grant && !refusal && command.type === "approve") this.#claims.queue([card]);
       return refusal ?? null;
     });
     return this.#finishBeforeClosing(answered);
@@ -192,6 +236,10 @@ export class Session {
     }
     const hasNewEvents = frame.type === "ready" || (frame.type === "events" && !this.#view.replay);
     if (hasNewEvents) this.#claims.onEvents();
+    if (hasNewEvents || frame.type === "older") {
+      this.#options.onCalls(callsIn(this.state.turns), !hasNewEvents || !this.#wasReady);
+      this.#wasReady = true;
+    }
     if (this.#closeTimer) this.closeWhenDone();
   }
 
@@ -232,7 +280,11 @@ export class Session {
     if (refusal !== CLOSED) forgetResult(id);
   }
 
-  #show(view: View): void {
+  #show(next: View): void {
+    const calls = callsIn(next.state.turns);
+    const canRetry = retriable(calls, this.#options.registry);
+    const previewed = this.previews.observe(calls);
+    const view = withCallFields(next, (call) => ({ canRetry: canRetry(call), ...previewed(call) }));
     const changed = view.state !== this.state;
     this.#view = view;
     if (!changed) return;
@@ -254,6 +306,7 @@ export class Session {
     clearTimeout(this.#closeTimer);
     this.#connection.close();
     this.#outbox.close(CLOSED);
+    this.previews.close();
   }
 }
 
@@ -264,6 +317,20 @@ function saysErased(frame: ServerFrame): boolean {
 
 function frameOf(command: Command, id = newId(), other?: string): Submit {
   return { type: "command", id, command, conversation: other ?? null };
+}
+
+/**
+ * Builds a command whose approvals say what their cards showed, where that can be sent back as it
+ * came and fits in a frame. The runner checks each grant against its card in any case.
+ */
+function fitted<T extends Command>(build: (approvalOf: (card: Call) => Approval) => T): T {
+  const withShown = (canEcho: boolean) =>
+    build(({ id, revision, tool, arguments: args }) => ({
+      call: id,
+      revision,
+      shown: canEcho && !hasRoundedInteger(args) ? { tool: tool.name, arguments: args } : null,
+    }));
+  return withShown(!isOversized(frameOf(withShown(true))));
 }
 
 function reportOf({ id, ...outcome }: Result, { idempotency_key }: Grant): Report {

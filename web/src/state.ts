@@ -83,6 +83,8 @@ export interface Call {
   readonly preview: Preview | null;
   /** Null where an undo could not be true, and while one is under way. */
   readonly undo: "available" | "done" | null;
+  /** On an undo and on the call that it took back: the arguments whose old values are not back. */
+  readonly notRestored: readonly string[];
   /** Whether it is a write that did not happen, and that the user may propose again. */
   readonly canRetry: boolean;
 }
@@ -121,8 +123,22 @@ export function isOpen(call: Call): boolean {
   return call.status === "waiting" || call.status === "approved" || call.status === "running";
 }
 
+export function isWrite(call: Call): boolean {
+  return call.tool.risk !== "read";
+}
+
+/** Whether a write has changed data, or may have. An API can fail with a 5xx after it has written. */
+export function mayHaveChangedData(call: Call): boolean {
+  const { status, error } = call;
+  return isWrite(call) && (status === "ok" || status === "unknown" || (error?.status ?? 0) >= 500);
+}
+
+export function callsIn(turns: readonly Turn[]): Call[] {
+  return turns.flatMap((turn) => turn.calls);
+}
+
 export function findCall(turns: readonly Turn[], id: string): Call | undefined {
-  return turns.flatMap((turn) => turn.calls).find((call) => call.id === id);
+  return callsIn(turns).find((call) => call.id === id);
 }
 
 /** Tells calls apart even across a restore of the store, after which their ids are used again. */
@@ -147,6 +163,6 @@ export function activityOf({ turns, sending }: ChatState): ChatState["activity"]
   if (sending.length > 0) return "thinking";
   if (!turn || turn.outcome) return "idle";
   if (turn.calls.some((call) => call.status === "waiting")) return "waiting";
-  if (turn.calls.some(isOpen)) return "running";
+  if (turn.action || turn.calls.some(isOpen)) return "running";
   return turn.answers.some((answer) => !answer.complete) ? "writing" : "thinking";
 }

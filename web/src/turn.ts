@@ -68,7 +68,7 @@ export function withAnswer(turn: Turn, answer: Answer): Turn {
 }
 
 /** Verdicts arrive in any order. An id is `turn-step-n`, where n counts the step's proposals. */
-function inOrderProposed(a: Call, b: Call): number {
+export function inOrderProposed(a: Call, b: Call): number {
   return a.id.localeCompare(b.id, "en", { numeric: true });
 }
 
@@ -98,6 +98,7 @@ function cardOf(event: CallValidated): Call {
     retries: event.retries ?? null,
     preview: null,
     undo: null,
+    notRestored: [],
     canRetry: false,
   };
 }

@@ -1,7 +1,7 @@
 /** How the frames of a socket change what the chat shows. Pure. */
 
 import type { BrowserEvent, Events, ServerFrame } from "./protocol.js";
-import { activityOf, type ChatState, INITIAL_STATE } from "./state.js";
+import { activityOf, type Call, type ChatState, INITIAL_STATE } from "./state.js";
 import { EMPTY_TRANSCRIPT, type Transcript, withDelta, withEvents } from "./transcript.js";
 
 export interface View {
@@ -68,6 +68,27 @@ export function withState(view: View, change: Partial<ChatState>): View {
   const sending = changed.sending.filter(({ id }) => !turns.some((turn) => turn.id === id));
   const state = { ...changed, sending };
   return { ...view, state: { ...state, activity: activityOf(state) } };
+}
+
+/** Sets the fields of calls that no event holds. What does not change keeps its identity. */
+export function withCallFields(view: View, fieldsOf: (call: Call) => Partial<Call>): View {
+  const turns = mapOrKeep(view.transcript.turns, (turn) => {
+    const calls = mapOrKeep(turn.calls, (call) => {
+      const fields = fieldsOf(call);
+      const isSame = Object.entries(fields).every(
+        ([key, value]) => call[key as keyof Call] === value,
+      );
+      return isSame ? call : { ...call, ...fields };
+    });
+    return calls === turn.calls ? turn : { ...turn, calls };
+  });
+  if (turns === view.transcript.turns) return view;
+  return withState({ ...view, transcript: { ...view.transcript, turns } }, {});
+}
+
+function mapOrKeep<T>(items: readonly T[], change: (item: T) => T): readonly T[] {
+  const changed = items.map(change);
+  return changed.every((item, place) => item === items[place]) ? items : changed;
 }
 
 function advance(view: View, { cursor, mark, events }: Events): View {

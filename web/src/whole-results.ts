@@ -1,5 +1,6 @@
 /**
  * Keeps the whole of each shortened result, already projected, so that the model can query it.
+ * What the page has read for its cards is kept here too, by the same rules, and cannot be queried.
  *
  * They are in IndexedDB, which outlives the page and is shared by the app's tabs. Where that is
  * blocked or full they are in memory, and last only as long as the page.
@@ -15,13 +16,16 @@ const LIFETIME_MS = 24 * 3600 * 1000;
 /** A browser may never answer a request for its database, and a call must not wait for ever. */
 const DATABASE_MS = 3_000;
 
+/** A result's name is text. A card's record has a list, which no query's argument can equal. */
+type Name = string | string[];
+
 /** All but the body is in the key, so choosing what to delete reads no body. Keys sort by age. */
-type Key = [
+export type Key = [
   keptAt: number,
   gateway: string,
   user: string,
   conversation: string,
-  name: string,
+  name: Name,
   bytes: number,
 ];
 
@@ -40,15 +44,25 @@ export class WholeResults {
 
   /** Resolves to the name that a query uses, or to null if the result was not kept. */
   async keep(body: Json, bytes: number): Promise<string | null> {
-    if (bytes > WHOLE_RESULT_BYTES) return null;
     // Not the call's id, which a store that is restored from a copy gives to another call.
     const name = newId().slice(0, 8);
+    return (await this.keepAs(name, body, bytes)) ? name : null;
+  }
+
+  /** Resolves to whether the body was kept. */
+  async keepAs(name: Name, body: Json, bytes: number): Promise<boolean> {
+    if (bytes > WHOLE_RESULT_BYTES) return false;
     const key: Key = [Date.now(), this.gateway, this.user(), this.conversation, name, bytes];
     const isStored = await inDatabase((store) => set(key, body, store).then(() => true));
     if (!isStored) memory.set(key, body);
     // The conversation may have been erased while the call ran.
-    await deleteWhere((each) => this.#ended && each[4] === name);
-    return this.#ended ? null : name;
+    await deleteWhere((each) => this.#ended && this.#isOwn(each));
+    return !this.#ended;
+  }
+
+  /** Newest first. */
+  async keys(): Promise<Key[]> {
+    return (await deleteWhere(() => false)).filter((key) => this.#isOwn(key));
   }
 
   async has(name: string): Promise<boolean> {
@@ -58,7 +72,7 @@ export class WholeResults {
   /** Resolves to undefined if the result is gone. */
   async read(name: string): Promise<Json | undefined> {
     const key = await this.#keyOf(name);
-    return key && (memory.get(key) ?? (await inDatabase((store) => get<Json>(key, store))));
+    return key && bodyAt(key);
   }
 
   /** Deletes what other users left in this browser. */
@@ -73,15 +87,20 @@ export class WholeResults {
   }
 
   async #keyOf(name: string): Promise<Key | undefined> {
-    const left = await deleteWhere(() => false);
-    return left.find(
-      (key) => this.#isUsers(key) && key[3] === this.conversation && key[4] === name,
-    );
+    return (await this.keys()).find((key) => key[4] === name);
+  }
+
+  #isOwn(key: Key): boolean {
+    return this.#isUsers(key) && key[3] === this.conversation;
   }
 
   #isUsers([, gateway, user]: Key): boolean {
     return gateway === this.gateway && user === this.user();
   }
+}
+
+export async function bodyAt(key: Key): Promise<Json | undefined> {
+  return memory.get(key) ?? inDatabase((store) => get<Json>(key, store));
 }
 
 /** Also deletes what is too old, and the oldest beyond the total size. Resolves to what is left. */

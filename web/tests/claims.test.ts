@@ -17,6 +17,8 @@ test("a queued write is claimed once the earlier one has closed, even after a re
   await socket.receive(a.events(11, a.approved(), a.released()));
   expect(socket.commands).toEqual([]);
   await socket.receive(a.events(12, a.closed("ok")));
+  expect(socket.commands, "the tab that approved it goes first").toEqual([]);
+  await pass(1_000);
   expect(socket.commands).toMatchObject([{ command: { type: "claim", call: "c2" } }]);
   await socket.reply({ grant: a.grant(second) });
   expect(addNote).toHaveBeenCalledOnce();
@@ -32,7 +34,8 @@ test("a read does not wait for a write", async () => {
 test.each(["before", "after"])(
   "a claim that was too early is repeated once for events that come %s its refusal",
   async (when) => {
-    const { socket } = await online({ tools }, a.started(), a.validated(second), secondApproved);
+    const allowed = { ...a.approved("always_allow"), ...second };
+    const { socket } = await online({ tools }, a.started(), a.validated(second), allowed);
     const firstIsRejected = a.events(11, a.closed("rejected", { shown: false }));
     if (when === "before") await socket.receive(firstIsRejected);
     await socket.reply(notReady);

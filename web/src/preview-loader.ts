@@ -1,0 +1,123 @@
+/** Loads `previews/` when a call first needs it, and answers for it until then. */
+
+import type { Json } from "./json.js";
+import type { Previewer } from "./previews/previewer.js";
+import { type Problem, sleep, type Tool } from "./protocol.js";
+import { lookUp, type Previews, type Registry } from "./registry.js";
+import type { Call, Preview, Turn } from "./state.js";
+import type { WholeResults } from "./whole-results.js";
+
+/** How long the page waits for one read, or for the code that makes it. */
+export const READ_MS = 10_000;
+
+export const LOADING: Preview = {
+  status: "loading",
+  name: null,
+  before: {},
+  details: {},
+  names: {},
+  changedSince: null,
+  error: null,
+};
+
+const NOT_LOADED: Preview = {
+  ...LOADING,
+  status: "failed",
+  error: { status: null, message: "The code for previews could not be loaded." },
+};
+
+export interface PreviewOptions {
+  turns(): readonly Turn[];
+  registry(): Registry;
+  appPreviews(): Previews;
+  store: WholeResults;
+  onChange(): void;
+}
+
+/** Why a granted call must not run, or else what to tell of its success. */
+export interface Clearance {
+  fault?: string;
+  onSuccess?: (whole: Json) => void;
+}
+
+export class PreviewLoader {
+  readonly #options: PreviewOptions;
+  #loading: Promise<void> | undefined;
+  #previewer: Previewer | undefined;
+  #placeholder = LOADING;
+
+  constructor(options: PreviewOptions) {
+    this.#options = options;
+  }
+
+  /** Starts whatever these calls need, and gives the fields that each has for now. */
+  observe(calls: Call[]): (call: Call) => Partial<Call> {
+    if (this.#previewer) return this.#previewer.observe(calls);
+    const isPreviewed = (call: Call) => hasPreview(call, this.#options);
+    if (
+      !this.#loading &&
+      calls.some((call) => call.tool.undo || call.undoes || isPreviewed(call))
+    ) {
+      this.#loading = this.#load();
+    }
+    return (call) => ({
+      preview: call.status === "waiting" && isPreviewed(call) ? this.#placeholder : null,
+    });
+  }
+
+  /** Resolves to a refusal if a card is stale. Gives nothing where there is nothing to wait for. */
+  confirm(cards: readonly Call[]): Promise<Problem | null | undefined> | undefined {
+    if (cards.some((card) => card.preview)) {
+      return this.#loading?.then(() => this.#previewer?.confirm(cards));
+    }
+  }
+
+  async beforeRun(card: Call, signal: AbortSignal): Promise<Clearance> {
+    await this.#loading;
+    return this.#previewer?.beforeRun(card, signal) ?? {};
+  }
+
+  undoArguments(call: Call) {
+    return this.#previewer?.undoArguments(call);
+  }
+
+  refresh(call: Call): void {
+    if (this.#placeholder === NOT_LOADED) this.#loading = this.#load();
+    this.#previewer?.refresh(call);
+    this.#options.onChange();
+  }
+
+  close(): void {
+    this.#loading?.then(() => this.#previewer?.close());
+  }
+
+  async #load(): Promise<void> {
+    this.#placeholder = LOADING;
+    const loading = import("./previews/previewer.js").catch(console.error);
+    const code = await Promise.race([loading, sleep(READ_MS)]);
+    if (code) this.#previewer = new code.Previewer(this.#options);
+    else this.#placeholder = NOT_LOADED;
+    this.#options.onChange();
+  }
+}
+
+/** Whether there is anything that this page can read for the call's card. */
+export function hasPreview(call: Call, { registry, appPreviews }: PreviewOptions): boolean {
+  const { name, preview, lookups = {} } = call.tool;
+  return (
+    !!lookUp(appPreviews() as Registry, name) ||
+    [preview, ...Object.values(lookups)].some((read) => read && readTool(call, read.tool, registry))
+  );
+}
+
+/** The definition of a tool that may run with no approval, to draw this call's card. */
+export function readTool(
+  { related }: Pick<Call, "related">,
+  name: string,
+  registry: () => Registry,
+): Tool | undefined {
+  const tool = related[name];
+  return tool?.risk === "read" && !tool.moves_page && lookUp(registry(), tool.name)
+    ? tool
+    : undefined;
+}
