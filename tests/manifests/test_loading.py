@@ -249,6 +249,7 @@ def test_the_manifest_in_the_docs_loads(load):
         ({"assistants": {"a": None}}, "assistants must give each assistant's name"),
         ({"assistants": {"a": {"tool": []}}}, "assistants.a.tool is not a known key. Did you"),
         ({"assistants": {"a": {"tools": "*"}}}, "assistants.a.tools must be a list of tool names"),
+        ({"pinned": ["*", "!lend", "!x*"]}, 'pinned has "!x*", which fits no tool.'),
         ({"assistants": {"a": {"tools": ["x*"]}}}, 'assistants.a.tools has "x*", which fits no'),
         ({"tools": [TOOL | {"name": "sayso_call"}]}, "name is that of one of Sayso's own tools."),
         ({"tools": [TOOL | {"moves_page": True, "risk": "destructive"}]}, "without a card."),

@@ -12,8 +12,11 @@ from sayso.contracts.limits import MOST_RESULT_BYTES
 
 Risk = Literal["read", "write", "destructive"]
 
-ToolPattern = Annotated[str, StringConstraints(pattern=r"^[a-zA-Z0-9_*?-]{1,64}$")]
-"""A tool's name, in which `*` stands for any characters and `?` for one."""
+ToolPattern = Annotated[str, StringConstraints(pattern=r"^!?[a-zA-Z0-9_*?-]{1,64}$")]
+"""A tool's name, in which `*` stands for any characters and `?` for one.
+
+After a `!`, it takes tools away from those that the rest of its list gives.
+"""
 
 OWN_TOOL_NAMES = ("sayso_query", "sayso_find_tools", "sayso_call")
 
@@ -21,6 +24,12 @@ _LATER_FIELDS = {"result_bytes", "headers", "moves_page", "title", "preview", "l
 
 
 def matching(names: frozenset[str], patterns: Collection[str]) -> frozenset[str]:
+    given = _fitting_any(names, [pattern for pattern in patterns if not pattern.startswith("!")])
+    excluded = [pattern[1:] for pattern in patterns if pattern.startswith("!")]
+    return given - _fitting_any(given, excluded)
+
+
+def _fitting_any(names: frozenset[str], patterns: Collection[str]) -> frozenset[str]:
     wild = (pattern for pattern in patterns if "*" in pattern or "?" in pattern)
     return names.intersection(patterns).union(*(fitting(names, pattern) for pattern in wild))
 

@@ -113,7 +113,7 @@ def _unmatched_patterns(root: dict[str, Any], names: frozenset[str]) -> Faults:
         lists["assistants", name, "tools"] = assistant.get("tools")
     for place, patterns in lists.items():
         for pattern in patterns or ():
-            if not matching(names, [pattern]):
+            if not matching(names, [pattern.removeprefix("!")]):
                 yield (
                     place,
                     f"has {quoted(pattern)}, which fits no tool.{suggestion(pattern, names)}",
