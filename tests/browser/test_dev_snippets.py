@@ -2,6 +2,7 @@
 
 import json
 import re
+import shlex
 import subprocess
 import threading
 from contextlib import contextmanager
@@ -13,8 +14,11 @@ import pytest
 from tests.browser.visitor import Visitor
 from tests.demo.dev_process import Dev
 from tests.support.servers import free_port
+from tests.support.stack import SAYSO
 
-MANIFEST = {"tools": [{"name": "list-orders", "description": "List the orders.", "risk": "read"}]}
+BY_HAND = {"name": "list-orders", "description": "List the orders.", "risk": "read"}
+ROUTED = {"name": "getShop", "description": "Get it.", "risk": "read", "operation": "GET /shop"}
+MANIFEST = {"tools": [BY_HAND, ROUTED]}
 SDK = 'const sdk = { "list-orders": async () => [{ item: "Teapot" }] };'
 HAS_JOSE = Path(__file__).parents[2] / "docs/examples/react-app"
 
@@ -33,7 +37,10 @@ def snippets(tmp_path_factory, app_port):
         titles = r"^(?:Ticket endpoint|Or in Node|Registry|Element):.*$|^Sayso is ready.*$"
         python, node, registry, element = re.split(titles, dev.log, flags=re.M)[1:5]
         assert f":{dev.port}/ws" in element
-        yield {"python": python, "node": node, "page": registry + element}
+        arguments = shlex.split(re.search(r"^Registry: run `sayso (.*)`", dev.log, re.M)[1])
+        subprocess.run([SAYSO, *arguments], cwd=folder, check=True)
+        routes = (folder / "sayso-routes.js").read_text()
+        yield {"python": python, "node": node, "page": registry + element, "routes": routes}
 
 
 def ticket_from_python(snippet):
@@ -49,7 +56,13 @@ def ticket_from_node(snippet):
 
 
 @contextmanager
-def serving(port, script, ticket):
+def serving(port, snippets, ticket):
+    files = {
+        "/": ("text/html", f'<body><script type="module">{SDK}{snippets["page"]}</script>'),
+        "/sayso-routes.js": ("text/javascript", snippets["routes"]),
+        "/shop": ("application/json", '{"sign": "Open"}'),
+    }
+
     class App(BaseHTTPRequestHandler):
         def reply(self, kind, body):
             self.send_response(200)
@@ -59,7 +72,7 @@ def serving(port, script, ticket):
             self.wfile.write(body.encode())
 
         def do_GET(self):
-            self.reply("text/html", f'<body><script type="module">{SDK}{script}</script>')
+            self.reply(*files.get(self.path, files["/"]))
 
         def do_POST(self):
             self.reply("application/json", ticket)
@@ -76,11 +89,14 @@ def serving(port, script, ticket):
     ("backend", "mint"), [("python", ticket_from_python), ("node", ticket_from_node)]
 )
 def test_the_snippets_make_a_working_assistant(page, snippets, app_port, backend, mint):
-    with serving(app_port, snippets["page"], mint(snippets[backend])) as url:
+    with serving(app_port, snippets, mint(snippets[backend])) as url:
         visitor = Visitor(page, url)
         visitor.say("Please run list-orders")
         visitor.click("Approve")
         visitor.sees('"item": "Teapot"')
+        visitor.say("Please run getShop")
+        visitor.click("Approve")
+        visitor.sees('"sign": "Open"')
     assert page.evaluate("document.cookie") == "session=the-apps-own"
     assert visitor.handshakes
     assert "the-apps-own" not in "".join(visitor.handshakes)

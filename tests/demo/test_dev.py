@@ -110,6 +110,17 @@ def test_a_manifest_needs_an_origin(tmp_path):
     assert "--allow-origin http://localhost:5173" in line
 
 
+def test_the_stand_in_follows_a_script_in_the_current_folder(tmp_path, monkeypatch):
+    (tmp_path / "mine.py").write_text("raise ImportError('This is my script.')")
+    monkeypatch.chdir(tmp_path)
+    assert "This is my script." in Dev(tmp_path, *OWN_APP, "--script", "mine:script").failure()
+
+
+def test_a_script_is_not_for_a_real_model(tmp_path):
+    (line,) = Dev(tmp_path, "--script", "mine:script", "--model", "gemini").failure().splitlines()
+    assert "--script is for the offline stand-in" in line
+
+
 def test_a_taken_port_gets_one_line(tmp_path):
     with socket.create_server(("127.0.0.1", 0)) as taken:
         port = taken.getsockname()[1]

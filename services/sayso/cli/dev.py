@@ -37,10 +37,14 @@ def dev(
         list[str] | None,
         typer.Option(metavar="URL", help="Where your app's page is served. May be repeated."),
     ] = None,
+    script: Annotated[
+        str | None,
+        typer.Option(metavar="MODULE:NAME", help="Your own script for the offline stand-in."),
+    ] = None,
 ) -> None:
     """Run NATS, Redis, the four services and the demo on this machine, until Ctrl-C.
 
     Your SAYSO_* variables reach the services.
     """
     origins = tuple(origin_of(url) for url in allow_origin or ())
-    run(Options(port, data_dir or default_data_dir(manifest), model, manifest, origins))
+    run(Options(port, data_dir or default_data_dir(manifest), model, manifest, origins, script))

@@ -62,6 +62,14 @@ def _stores(ports: Ports, data: DataDir, environment: Environment) -> Stage:
     ]
 
 
+def _stand_in(options: Options, ports: Ports, environment: Environment) -> Child:
+    command = _module("sayso.testing", "--port", str(ports.model))
+    if options.script:
+        command.remove("-P")  # The script is one of the user's own files.
+        command += ["--script", options.script]
+    return Child("stand-in", command, environment, ports.model, quiet=True)
+
+
 def _demo(options: Options, ports: Ports, data: DataDir, environment: Environment) -> Child:
     files.page()  # Raises if it is not built, before anything has started.
     own = {
@@ -77,8 +85,7 @@ def stages(options: Options, ports: Ports, data: DataDir, environment: Environme
     stores = _stores(ports, data, environment)
     supports = [Child("provision", _sayso("provision"), environment, quiet=True)]
     if options.model is Model.offline:
-        stand_in = _module("sayso.testing", "--port", str(ports.model))
-        supports.append(Child("stand-in", stand_in, environment, ports.model, quiet=True))
+        supports.append(_stand_in(options, ports, environment))
     if options.manifest is None:
         supports.append(_demo(options, ports, data, environment))
         defaults = {"SAYSO_MANIFEST": str(files.manifest())}

@@ -24,8 +24,12 @@ class Options:
     manifest: Path | None
     """Given for the user's own app. Without it, the demo runs."""
     origins: tuple[str, ...]
+    script: str | None = None
+    """MODULE:NAME of what the offline stand-in follows in place of its own rules."""
 
     def __post_init__(self) -> None:
+        if self.script and self.model is not Model.offline:
+            raise SaysoError(f"--script is for the offline stand-in, not for --model {self.model}.")
         if self.manifest and not self.origins:
             raise SaysoError(
                 "Say where your app's page is served, as in --allow-origin http://localhost:5173"

@@ -3,6 +3,7 @@
 import asyncio
 import os
 from functools import partial
+from pathlib import Path
 
 from sayso.contracts.manifest import Manifest
 from sayso.dev import snippets, terminal
@@ -16,9 +17,9 @@ from sayso.manifest.loading import load_manifest
 
 
 def _print_snippets(
-    manifest: Manifest, gateway: str, data: DataDir, environment: Environment
+    manifest: Manifest, file: Path, gateway: str, data: DataDir, environment: Environment
 ) -> None:
-    steps = [snippets.registry(manifest), snippets.element(gateway)]
+    steps = [snippets.registry(manifest, file), snippets.element(gateway)]
     if secret := environment.get("SAYSO_TICKET_SECRET"):
         secret_file = data.secret_file if secret == data.secret else None
         steps[:0] = snippets.tickets(environment["SAYSO_TICKET_ISSUER"], secret_file)
@@ -34,15 +35,16 @@ def _announce(
     data: DataDir,
     environment: Environment,
 ) -> None:
-    if manifest:
+    if manifest and options.manifest:
         gateway = f"{snippets.gateway_host(options.origins[0])}:{ports.gateway}"
-        _print_snippets(manifest, gateway, data, environment)
+        _print_snippets(manifest, options.manifest, gateway, data, environment)
         ready = f"Sayso is ready at ws://{gateway}/ws for {', '.join(options.origins)}"
     else:
         ready = f"The demo is ready at http://{LOOPBACK}:{ports.demo}/"
     terminal.say(f"\n{ready}\n", bold=True)
     if options.model is Model.offline:
-        terminal.say("  Model  an offline stand-in that follows a few rules, not a language model.")
+        rules = options.script or "a few rules"
+        terminal.say(f"  Model  an offline stand-in that follows {rules}, not a language model.")
         terminal.say("         For a real one, pass --model bedrock, gemini or openai.")
     else:
         terminal.say(f"  Model  {options.model}")

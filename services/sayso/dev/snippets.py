@@ -2,6 +2,7 @@
 
 import json
 import re
+import shlex
 from pathlib import Path
 from typing import NamedTuple
 from urllib.parse import urlsplit
@@ -58,16 +59,29 @@ export async function chatTicket(userId) {{
 
 def _entry(tool: str) -> str:
     if re.fullmatch(r"[A-Za-z_]\w*", tool):
-        return f"  {tool}: (args) => sdk.{tool}(args),"
-    return f'  "{tool}": (args) => sdk["{tool}"](args),'
+        return f"    {tool}: (args) => sdk.{tool}(args),"
+    return f'    "{tool}": (args) => sdk["{tool}"](args),'
 
 
-def registry(manifest: Manifest) -> Snippet:
-    entries = [_entry(tool.name) for tool in manifest.tools[:_SHOWN_TOOLS]]
-    if more := len(manifest.tools[_SHOWN_TOOLS:]):
-        entries.append(f"  // And {more} more. `sayso manifest types` lists them all.")
-    source = "\n".join(["const tools = {", *entries, "};"])
-    return Snippet("Registry: map each tool to a call of your own SDK.", "javascript", source)
+def registry(manifest: Manifest, file: Path) -> Snippet:
+    """One function for the tools that have an operation, and an entry for each of the others."""
+    title, imports, options = "Registry: map each tool to a call of your own SDK.", [], []
+    by_hand = [tool.name for tool in manifest.tools if not tool.operation]
+    if len(by_hand) < len(manifest.tools):
+        command = f"sayso manifest routes {shlex.quote(str(file))} -o sayso-routes.js"
+        title = f"Registry: run `{command}` beside your page's script."
+        imports = ['import { routes } from "./sayso-routes.js";', ""]
+        options = [
+            "  routes,",
+            "  // Send your login with this request, as with any other to your API.",
+            "  request: (request, { signal }) => fetch(request.url, { ...request, signal }),",
+        ]
+    if by_hand:
+        options += ["  tools: {", *map(_entry, by_hand[:_SHOWN_TOOLS])]
+        if more := len(by_hand[_SHOWN_TOOLS:]):
+            options.append(f"    // And {more} more. `sayso manifest types` lists them all.")
+        options.append("  },")
+    return Snippet(title, "javascript", "\n".join([*imports, "const registry = {", *options, "};"]))
 
 
 def element(gateway: str) -> Snippet:
@@ -79,7 +93,7 @@ chat.client = createClient({{
   url: "ws://{gateway}/ws",
   // Send your login with this request, as with any other to your API.
   ticket: async () => (await (await fetch("/api/chat-ticket", {{ method: "POST" }})).json()).ticket,
-  tools,
+  ...registry,
 }});
 document.body.append(chat);"""
     title = 'Element: in the same module. With npm, import "@sayso/web" and "@sayso/web/element".'
