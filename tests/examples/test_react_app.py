@@ -75,6 +75,10 @@ def test_calls_are_approved_declined_and_rejected(page, url):  # noqa: F811
     chat.click("Decline")
     expect(chat.answers).to_have_count(3)
 
+    chat.say("signIn {}")
+    expect(chat.answers).to_have_count(4)
+    expect(chat.card("signIn")).to_have_count(0)
+
     [write] = writes
     assert (write.url, write.post_data_json) == (f"{url}/api/plants/1/waterings", {"ml": 250})
     token = write.headers["authorization"].removeprefix("Bearer ")
@@ -89,7 +93,7 @@ def test_the_tarball_has_a_readme_and_the_licence(app):
 
 
 def test_the_manifest_is_what_the_page_s_command_writes(app):
-    written = run(app, SAYSO, "manifest", "from-openapi", "openapi.yaml", "--tag", "plants")
+    written = run(app, SAYSO, "manifest", "from-openapi", "openapi.yaml")
     assert written == (EXAMPLE / "tools.json").read_text()
 
 

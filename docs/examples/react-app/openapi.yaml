@@ -14,16 +14,6 @@ paths:
           content:
             application/json:
               schema: { type: object, required: [token], properties: { token: { type: string } } }
-  /chat-ticket:
-    post:
-      operationId: createChatTicket
-      summary: Get a ticket for the assistant
-      responses:
-        "200":
-          description: The ticket.
-          content:
-            application/json:
-              schema: { type: object, required: [ticket], properties: { ticket: { type: string } } }
   /plants:
     get:
       operationId: listPlants

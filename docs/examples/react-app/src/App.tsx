@@ -1,6 +1,12 @@
 import { useCallback, useEffect, useState } from "react";
 import { Assistant } from "./Assistant.tsx";
-import { listPlants, type Plant } from "./generated/sdk.ts";
+import { fetchAsUser } from "./api.ts";
+
+type Plant = { id: number; name: string; wateredMl: number };
+
+async function listPlants(): Promise<Plant[]> {
+  return (await fetchAsUser("/api/plants")).json();
+}
 
 export function App() {
   const [plants, setPlants] = useState<Plant[]>([]);
