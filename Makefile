@@ -15,6 +15,9 @@ help: ## List the targets. Most pass ARGS on
 run: setup ## Start the demo
 	@exec $(BIN)/sayso dev $(ARGS)
 
+example-gitea: setup ## Start a real Gitea with Sayso in it
+	@gitea=$$(deploy/tools/conda-program.sh gitea) && exec $(BIN)/python docs/examples/gitea/run.py "$$gitea" $(ARGS)
+
 test: setup-tests ## Run the tests
 	npm test --prefix web
 	$(PYTEST) -n 2 --dist loadfile $(ARGS)
@@ -37,6 +40,10 @@ test-release: setup-tests ## Build the released commit, and run its parts agains
 
 test-install: setup-tests ## Install from a wheel and from git, and run the demo from each
 	$(PYTEST) -m heavy tests/packaging $(ARGS)
+
+test-gitea: setup-tests ## Drive the Gitea example in Chromium
+	deploy/tools/conda-program.sh gitea
+	$(PYTEST) -m heavy tests/examples/gitea $(ARGS)
 
 test-live: setup-tests ## Run the model suite against a real vendor, with your credentials
 	$(PYTEST) -m live tests/models $(ARGS)

@@ -1,6 +1,6 @@
 #!/bin/sh
 # Prints the path of a program: from PATH, or else from conda-forge, installed into .tools/.
-# Usage: deploy/tools/conda-program.sh helm|etcd|kube-apiserver|docker-compose
+# Usage: deploy/tools/conda-program.sh helm|etcd|kube-apiserver|docker-compose|gitea
 set -eu
 
 fail() {
@@ -12,8 +12,9 @@ program=${1:-}
 case $program in
   helm) package=kubernetes-helm ;;
   kube-apiserver) package=kubernetes-server ;;
+  gitea) package=gitea=1.25.5 ;;
   etcd | docker-compose) package=$program ;;
-  *) fail "Choose from helm, etcd, kube-apiserver and docker-compose." ;;
+  *) fail "Choose from helm, etcd, kube-apiserver, docker-compose and gitea." ;;
 esac
 command -v "$program" && exit
 
