@@ -169,6 +169,15 @@ def test_a_result_is_cut_down_on_the_server(stack, thread, content, body):
     assert (result.status, result.body) == ("ok", body)
 
 
+def test_a_long_list_keeps_whole_records_and_its_count_and_no_query_is_offered(stack, thread):
+    granted = thread.run(approve(thread.card()))
+    thread.report(granted, json.dumps([FINDING] * 900)).run()
+    [result] = stack.model.heard[-1].results
+    assert result.body[-2:] == [FINDING, "…truncated: 900 items in all"]
+    assert result.json["shortened"]["fields"] == {"[]": list(FINDING)}
+    assert "sayso_query" not in json.dumps(stack.model.heard[-1].body)
+
+
 def test_a_failure_that_comes_with_the_next_message_is_still_recorded(stack, thread):
     """CopilotKit starts no run after a handler throws."""
     stack.model.play([ADD, "Sorry.", "Sorry."])
@@ -289,3 +298,14 @@ def test_each_run_brings_one_write_in_order_until_one_fails(stack, thread, error
     assert text_in(events) == "Over."
     statuses = [result.status for result in stack.model.heard[-1].results]
     assert statuses == (["error", "cancelled"] if error else ["ok", "ok"])
+
+
+def test_the_ticket_and_the_client_narrow_the_tools(stack, thread):
+    stack.model.play(["Hello."])
+    narrow = ticket(thread.user, tools=["*Finding"])
+    client = {"tools": [ADD.name, "getCurrentUser"], "locale": "de-CH", "can_query": True}
+    thread.say("Hi").run(
+        headers={"Authorization": f"Bearer {narrow}"}, forwardedProps={"saysoClient": client}
+    )
+    [request] = stack.model.heard
+    assert (request.tools, request.facts["locale"]) == ([ADD.name], "de-CH")

@@ -84,7 +84,7 @@ def test_a_selection_that_gives_nothing_writes_nothing(flags, fault):
 @pytest.mark.parametrize(
     ("old", "new", "fault"),
     [
-        ("openapi: 3.0.3", "swagger: '2.0'", "this is Swagger 2.0"),
+        ("openapi: 3.0.3", "swagger: '1.2'", 'OpenAPI "1.2" is not supported'),
         ("3.0.3", "3.10.0", 'OpenAPI "3.10.0" is not supported'),
         ("openapi: 3.0.3", "", "not an OpenAPI document"),
         ("/books/{id}:", "/books:", r'paths\["/books"\] is given more than once'),
@@ -234,3 +234,31 @@ def test_a_large_manifest_is_warned_about():
     output = sayso("check tools.json").output
     assert "tokens to every model call" in output
     assert "The largest: booksAddToShelf (12," in output
+
+
+def test_running_again_keeps_assistants_and_what_goes_with_them():
+    sayso("from-openapi api.yaml --tag books -o tools.json")
+    edit(0, moves_page=True, result_bytes=8192)
+    written = {
+        "instructions": "Be brief.",
+        "search": True,
+        "pinned": ["list*"],
+        "assistants": {"none": {"tools": []}, "all": {}},
+    }
+    file = Path("tools.json")
+    file.write_text(json.dumps(json.loads(file.read_bytes()) | written))
+    change_api("minimum: 1450", "minimum: 1500")
+    sayso("from-openapi api.yaml -o tools.json")
+    after = json.loads(file.read_bytes())
+    assert "1500" in file.read_text()
+    assert {key: after[key] for key in written} == written
+    assert (after["tools"][0]["moves_page"], after["tools"][0]["result_bytes"]) == (True, 8192)
+
+
+@pytest.mark.parametrize(("pinned", "warns"), [([], False), (["t*"], True)])
+def test_with_search_only_pinned_tools_count_as_cost(pinned, warns):
+    many = [{"name": f"t{n}", "description": "Does.", "risk": "read"} for n in range(60)]
+    Path("tools.json").write_text(json.dumps({"search": True, "pinned": pinned, "tools": many}))
+    output = sayso("check tools.json").output
+    assert "60 tools, found by search" in output
+    assert ("Pin fewer" in output) == warns

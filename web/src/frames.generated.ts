@@ -34,7 +34,7 @@ export interface Renew {
 export interface Submit {
   type: "command";
   id: string;
-  command: Send | Stop | Approve | Claim | Decline | Edit | Report | Revoke | Erase;
+  command: Send | Propose | Stop | Approve | Claim | Decline | Decide | Edit | Report | Revoke | Erase;
   /**
    * Only for `erase`: another of the user's conversations.
    */
@@ -47,6 +47,7 @@ export interface Send {
   type: "send";
   text: string;
   context: PageContext;
+  client?: Client | null;
 }
 /**
  * What the user is looking at.
@@ -63,6 +64,50 @@ export interface PageContext {
   };
 }
 /**
+ * What a page says about itself. It can narrow what the ticket permits, and never widen it.
+ */
+export interface Client {
+  /**
+   * The names in its registry. None means that it can run every tool.
+   */
+  tools?: string[] | null;
+  /**
+   * An IANA name, such as `Europe/Paris`.
+   */
+  time_zone?: string | null;
+  /**
+   * A language tag, such as `fr-FR`.
+   */
+  locale?: string | null;
+  /**
+   * It keeps whole results, and can run `sayso_query` on them.
+   */
+  can_query?: boolean;
+}
+/**
+ * Start a turn whose calls are the user's own. Each gets a card, and no model is asked.
+ */
+export interface Propose {
+  type: "propose";
+  action: "undo" | "retry";
+  /**
+   * In the order in which they are to run.
+   *
+   * @minItems 1
+   */
+  calls: OwnCall[];
+  client?: Client | null;
+}
+/**
+ * A closed write, and the arguments of the call that undoes it or tries it again.
+ */
+export interface OwnCall {
+  call: string;
+  arguments: {
+    [k: string]: Json;
+  };
+}
+/**
  * End the turn if it is still open.
  */
 export interface Stop {
@@ -73,15 +118,15 @@ export interface Stop {
  * Approve the revision that the card showed, and claim the call.
  */
 export interface Approve {
-  type: "approve";
   call: string;
   revision: number;
-  nonce: string;
-  always: boolean;
   /**
    * If the call is not this, the approval is refused. After a restore, ids are used again.
    */
   shown: Shown | null;
+  type: "approve";
+  nonce: string;
+  always: boolean;
   /**
    * A write cannot run while an earlier write of its step is open. With `queue` it is approved
    * all the same, gets no grant yet, and must be claimed later. Without it, it is refused.
@@ -111,6 +156,27 @@ export interface Decline {
   reason: string | null;
 }
 /**
+ * Decide several calls at once, or none if one is refused. Each must then be claimed.
+ *
+ * A call to decline that has started or closed meanwhile is passed over.
+ */
+export interface Decide {
+  type: "decide";
+  approve: Approval[];
+  decline: string[];
+}
+/**
+ * The revision of a call that its card showed.
+ */
+export interface Approval {
+  call: string;
+  revision: number;
+  /**
+   * If the call is not this, the approval is refused. After a restore, ids are used again.
+   */
+  shown: Shown | null;
+}
+/**
  * Replace the arguments. They are validated again, and then need approval.
  */
 export interface Edit {
@@ -137,6 +203,16 @@ export interface Report {
    * The grant's. If the call has another, the result is refused.
    */
   idempotency_key: string | null;
+  /**
+   * Set if `body` is only a part of the response.
+   */
+  shortened?: Shortened | null;
+  /**
+   * The response headers that the tool lists.
+   */
+  headers?: {
+    [k: string]: string;
+  };
 }
 /**
  * Only a status and a message, because an SDK's error often holds the request's headers.
@@ -144,6 +220,25 @@ export interface Report {
 export interface CallError {
   status: number | null;
   message: string;
+}
+/**
+ * What goes with a result that was over the limit.
+ */
+export interface Shortened {
+  /**
+   * The size of the whole.
+   */
+  bytes: number;
+  /**
+   * The names of the fields at each JMESPath, such as `{"items[]": ["id", "title"]}`.
+   */
+  fields: {
+    [k: string]: string[];
+  };
+  /**
+   * What a query calls the whole result, if the page has kept it.
+   */
+  name: string | null;
 }
 /**
  * Take back "always allow".
@@ -198,7 +293,7 @@ export interface Events {
   )[];
 }
 /**
- * The user sent a message.
+ * The user sent a message, or proposed calls of their own.
  */
 export interface TurnStarted {
   type: "turn.started";
@@ -214,6 +309,23 @@ export interface TurnStarted {
    * A fingerprint of the model, the system prompt and the manifest.
    */
   setup: string;
+  /**
+   * Set if the calls are the user's own. `text` then only names the action.
+   */
+  action?: ("undo" | "retry") | null;
+  scope?: Scope;
+  /**
+   * What the model is told with the message: the time, the user's locale, its limits.
+   */
+  facts?: {
+    [k: string]: Json;
+  };
+  /**
+   * With `search`, the tools that fit the message best, as they are described to the model.
+   */
+  matches?: {
+    [k: string]: string;
+  };
 }
 /**
  * The issuer and subject of a ticket.
@@ -235,6 +347,22 @@ export interface PageContext1 {
   details: {
     [k: string]: string;
   };
+}
+/**
+ * The tools that the turn may use. Browsers get neither this nor the fields below.
+ */
+export interface Scope {
+  assistant?: string | null;
+  /**
+   * The ticket's names and patterns.
+   */
+  permitted?: string[] | null;
+  page_has?: string[] | null;
+  /**
+   * Only the shorter of `page_has` and `page_lacks` is recorded.
+   */
+  page_lacks?: string[];
+  can_query?: boolean;
 }
 /**
  * The turn is over, and each of its calls is closed.
@@ -343,6 +471,24 @@ export interface CallValidated {
   };
   expires_at: string;
   can_always_allow: boolean;
+  /**
+   * A larger result will be shortened.
+   */
+  result_bytes?: number;
+  /**
+   * The tools that the preview, the lookups and the undo name, if this user may call them.
+   */
+  related?: {
+    [k: string]: Tool;
+  };
+  /**
+   * The earlier call that the user wants to take back with this one.
+   */
+  undoes?: string | null;
+  /**
+   * The earlier call that did not succeed, and that the user tries again with this one.
+   */
+  retries?: string | null;
 }
 export interface Tool {
   name: string;
@@ -362,6 +508,92 @@ export interface Tool {
    * The method and path, such as `GET /books/{id}`. It says which arguments fill the path.
    */
   operation?: string | null;
+  /**
+   * How much of a result the model gets, in place of `SAYSO_RESULT_BYTES`.
+   */
+  result_bytes?: number | null;
+  /**
+   * The response headers to pass on, such as `X-Total-Count`.
+   */
+  headers?: string[];
+  /**
+   * It only changes what the page shows, so it runs without a card.
+   */
+  moves_page?: boolean;
+  /**
+   * What the card says, such as `Delete finding {id}`. Braces name arguments.
+   */
+  title?: string | null;
+  preview?: Preview | null;
+  /**
+   * For each argument that holds another object's id, how to find that object's name.
+   */
+  lookups?: {
+    [k: string]: Lookup;
+  };
+  /**
+   * `restore` calls this tool again, with the values that its preview found.
+   */
+  undo?: "restore" | Removal | null;
+}
+/**
+ * The read that fetches the object which a write changes. Its response stays in the page.
+ */
+export interface Preview {
+  tool: string;
+  /**
+   * For each argument of that tool, the argument of this one whose value it takes.
+   */
+  arguments?: {
+    [k: string]: string;
+  };
+  /**
+   * What people call the object.
+   */
+  name?: string | null;
+  /**
+   * For each argument, where its present value is, in the form that the argument takes.
+   */
+  fields?: {
+    [k: string]: string;
+  };
+  /**
+   * What else the card shows of the object, such as the things that a delete takes with it.
+   *
+   * @maxItems 8
+   */
+  details?: string[];
+}
+/**
+ * The read that turns an id into a name. For a list of ids it runs once for each.
+ */
+export interface Lookup {
+  tool: string;
+  /**
+   * For each argument of that tool, the argument of this one whose value it takes.
+   */
+  arguments?: {
+    [k: string]: string;
+  };
+  name: string;
+}
+/**
+ * The call that deletes what a create has made.
+ */
+export interface Removal {
+  tool: string;
+  /**
+   * For each argument of that tool, the argument of this one whose value it takes.
+   */
+  arguments?: {
+    [k: string]: string;
+  };
+  /**
+   * The arguments that come from the create's response, such as the new object's id.
+   */
+  from_result?: {
+    [k: string]: string;
+  };
 }
 /**
  * The user's edit does not fit the manifest. The call waits again, as it was before.
@@ -429,6 +661,16 @@ export interface CallClosed {
    * Whether the user ever had a card for it.
    */
   shown: boolean;
+  /**
+   * Set if `body` is only a part of the response.
+   */
+  shortened?: Shortened | null;
+  /**
+   * The response headers that the tool lists.
+   */
+  headers?: {
+    [k: string]: string;
+  };
 }
 /**
  * A tab reported on a call that had already closed as `unknown`.
@@ -441,6 +683,16 @@ export interface CallNoted {
   status: "ok" | "error";
   body: Json;
   error: CallError | null;
+  /**
+   * Set if `body` is only a part of the response.
+   */
+  shortened?: Shortened | null;
+  /**
+   * The response headers that the tool lists.
+   */
+  headers?: {
+    [k: string]: string;
+  };
 }
 /**
  * The user gave or revoked "always allow" for a tool in this conversation.
@@ -535,6 +787,10 @@ export interface Grant {
    * Until the deadline, when the grant was sent. It holds even if two clocks disagree.
    */
   seconds_left: number | null;
+  /**
+   * A larger result must be shortened.
+   */
+  result_bytes?: number;
 }
 /**
  * Whole earlier turns. Later events about them, such as links, were sent before.

@@ -36,6 +36,8 @@ export interface Turn {
   readonly id: string;
   /** The user's message. */
   readonly text: string;
+  /** Set if the calls are the user's own, and no model takes part. `text` is then no message. */
+  readonly action: "undo" | "retry" | null;
   /** At most one for each step. A step's answer comes before its calls. */
   readonly answers: readonly Answer[];
   /** In the order proposed, which is the order in which a step's writes run. */
@@ -71,6 +73,38 @@ export interface Call {
   readonly editProblem: Problem | null;
   /** A result that came after the call had closed as `unknown`. */
   readonly lateResult: { status: "ok" | "error"; body: Json; error: CallError | null } | null;
+  /** The tools that the preview, the lookups and the undo name, if this user may call them. */
+  readonly related: Readonly<Record<string, Tool>>;
+  /** The id of the call that this one takes back. */
+  readonly undoes: string | null;
+  /** The id of the call that this one tries again. */
+  readonly retries: string | null;
+  /** Null if there is nothing to read for this call. A closed call keeps what was last read. */
+  readonly preview: Preview | null;
+  /** Null where an undo could not be true, and while one is under way. */
+  readonly undo: "available" | "done" | null;
+  /** On an undo and on the call that it took back: the arguments whose old values are not back. */
+  readonly notRestored: readonly string[];
+  /** Whether it is a write that did not happen, and that the user may propose again. */
+  readonly canRetry: boolean;
+}
+
+/** What the page read for a card. It is never sent anywhere. */
+export interface Preview {
+  /** `missing` means that the API has no such object. */
+  readonly status: "loading" | "ready" | "missing" | "failed";
+  /** What people call the object. */
+  readonly name: string | null;
+  /** The present value of each argument that the preview knows. */
+  readonly before: JsonObject;
+  /** Other fields of the object, by their dotted path. */
+  readonly details: JsonObject;
+  /** By argument and then by id, the names of the objects that the old and new values refer to. */
+  readonly names: Readonly<Record<string, Readonly<Record<string, string>>>>;
+  /** Set if the object changed after this card showed it, or after the call that this undoes. */
+  readonly changedSince: "card" | "call" | null;
+  /** Why it failed. */
+  readonly error: CallError | null;
 }
 
 export const INITIAL_STATE: ChatState = {
@@ -89,8 +123,22 @@ export function isOpen(call: Call): boolean {
   return call.status === "waiting" || call.status === "approved" || call.status === "running";
 }
 
+export function isWrite(call: Call): boolean {
+  return call.tool.risk !== "read";
+}
+
+/** Whether a write has changed data, or may have. An API can fail with a 5xx after it has written. */
+export function mayHaveChangedData(call: Call): boolean {
+  const { status, error } = call;
+  return isWrite(call) && (status === "ok" || status === "unknown" || (error?.status ?? 0) >= 500);
+}
+
+export function callsIn(turns: readonly Turn[]): Call[] {
+  return turns.flatMap((turn) => turn.calls);
+}
+
 export function findCall(turns: readonly Turn[], id: string): Call | undefined {
-  return turns.flatMap((turn) => turn.calls).find((call) => call.id === id);
+  return callsIn(turns).find((call) => call.id === id);
 }
 
 /** Tells calls apart even across a restore of the store, after which their ids are used again. */
@@ -115,6 +163,6 @@ export function activityOf({ turns, sending }: ChatState): ChatState["activity"]
   if (sending.length > 0) return "thinking";
   if (!turn || turn.outcome) return "idle";
   if (turn.calls.some((call) => call.status === "waiting")) return "waiting";
-  if (turn.calls.some(isOpen)) return "running";
+  if (turn.action || turn.calls.some(isOpen)) return "running";
   return turn.answers.some((answer) => !answer.complete) ? "writing" : "thinking";
 }

@@ -3,8 +3,9 @@
 import type { BrowserEvent, CallValidated, TurnStarted } from "./protocol.js";
 import type { Answer, Call, Turn } from "./state.js";
 
-export function startTurn({ turn, message, text }: TurnStarted): Turn {
-  return { number: turn, id: message, text, answers: [], calls: [], outcome: null, problem: null };
+export function startTurn({ turn, message, text, action = null }: TurnStarted): Turn {
+  const empty = { answers: [], calls: [], outcome: null, problem: null };
+  return { number: turn, id: message, text, action, ...empty };
 }
 
 export function evolveTurn(turn: Turn, event: BrowserEvent): Turn {
@@ -67,7 +68,7 @@ export function withAnswer(turn: Turn, answer: Answer): Turn {
 }
 
 /** Verdicts arrive in any order. An id is `turn-step-n`, where n counts the step's proposals. */
-function inOrderProposed(a: Call, b: Call): number {
+export function inOrderProposed(a: Call, b: Call): number {
   return a.id.localeCompare(b.id, "en", { numeric: true });
 }
 
@@ -92,5 +93,12 @@ function cardOf(event: CallValidated): Call {
     declineReason: null,
     editProblem: null,
     lateResult: null,
+    related: event.related ?? {},
+    undoes: event.undoes ?? null,
+    retries: event.retries ?? null,
+    preview: null,
+    undo: null,
+    notRestored: [],
+    canRetry: false,
   };
 }

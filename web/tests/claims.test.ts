@@ -17,6 +17,8 @@ test("a queued write is claimed once the earlier one has closed, even after a re
   await socket.receive(a.events(11, a.approved(), a.released()));
   expect(socket.commands).toEqual([]);
   await socket.receive(a.events(12, a.closed("ok")));
+  expect(socket.commands, "the tab that approved it goes first").toEqual([]);
+  await pass(1_000);
   expect(socket.commands).toMatchObject([{ command: { type: "claim", call: "c2" } }]);
   await socket.reply({ grant: a.grant(second) });
   expect(addNote).toHaveBeenCalledOnce();
@@ -32,7 +34,8 @@ test("a read does not wait for a write", async () => {
 test.each(["before", "after"])(
   "a claim that was too early is repeated once for events that come %s its refusal",
   async (when) => {
-    const { socket } = await online({ tools }, a.started(), a.validated(second), secondApproved);
+    const allowed = { ...a.approved("always_allow"), ...second };
+    const { socket } = await online({ tools }, a.started(), a.validated(second), allowed);
     const firstIsRejected = a.events(11, a.closed("rejected", { shown: false }));
     if (when === "before") await socket.receive(firstIsRejected);
     await socket.reply(notReady);
@@ -84,4 +87,27 @@ test("a page without the tool leaves a call that another tab took, or that the u
   const queued = await online({}, a.started(), a.validated(), a.approved("user"));
   await pass(2000);
   expect([...taken.socket.commands, ...queued.socket.commands]).toEqual([]);
+});
+
+const move = a.validated({ definition: a.tool({ moves_page: true }) });
+
+test("a hidden tab leaves a move of the page to a visible one at first", async () => {
+  vi.spyOn(document, "hidden", "get").mockReturnValue(true);
+  const { socket } = await online({ tools }, a.started(), move, a.approved("policy"));
+  expect(socket.commands).toEqual([]);
+  await pass(1_000);
+  expect(socket.commands).toMatchObject([{ command: { type: "claim" } }]);
+});
+
+test("a page that a move is unloading claims nothing, unless it turns out to stay", async () => {
+  const addNote = () => dispatchEvent(new Event("beforeunload"));
+  const { socket } = await online({ tools: { addNote } }, a.started(), move, a.approved("policy"));
+  await socket.reply({ grant: a.grant() });
+  await socket.reply();
+  const approved = { ...a.approved("policy"), ...second };
+  await socket.receive(a.events(11, a.closed("ok"), a.validated(second), approved));
+  await pass(9_000);
+  expect(last(socket.commands).command.type).toBe("report");
+  await pass(1_000);
+  expect(last(socket.commands).command).toMatchObject({ type: "claim", call: "c2" });
 });

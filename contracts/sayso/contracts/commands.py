@@ -4,13 +4,14 @@ from typing import Annotated, Literal
 
 from pydantic import AwareDatetime, Field, StringConstraints
 
-from sayso.contracts.base import Id, Json, JsonObject, Record, digest
-from sayso.contracts.events import Problem
-from sayso.contracts.limits import MESSAGE_CHARACTERS, REASON_CHARACTERS
+from sayso.contracts.base import Id, Json, JsonObject, Record, digest, optional
+from sayso.contracts.events import Action, Problem
+from sayso.contracts.limits import MESSAGE_CHARACTERS, REASON_CHARACTERS, RESULT_BYTES
 from sayso.contracts.links import Decoration
 from sayso.contracts.manifest import Tool
 from sayso.contracts.people import PageContext, User
-from sayso.contracts.results import CallError
+from sayso.contracts.results import CallError, Shortened
+from sayso.contracts.scope import Access, Client
 
 Nonce = Annotated[str, StringConstraints(min_length=16, max_length=128)]
 """Random, and kept only in the memory of the page that made it."""
@@ -24,6 +25,7 @@ class Send(Record):
     type: Literal["send"] = "send"
     text: Annotated[str, StringConstraints(max_length=MESSAGE_CHARACTERS, pattern=r"\S")]
     context: PageContext = PageContext()
+    client: Client | None = optional()
 
 
 class Stop(Record):
@@ -40,16 +42,21 @@ class Shown(Record):
     arguments: JsonObject
 
 
-class Approve(Record):
+class Approval(Record):
+    """The revision of a call that its card showed."""
+
+    call: Id
+    revision: int
+    shown: Shown | None = None
+    """If the call is not this, the approval is refused. After a restore, ids are used again."""
+
+
+class Approve(Approval):
     """Approve the revision that the card showed, and claim the call."""
 
     type: Literal["approve"] = "approve"
-    call: Id
-    revision: int
     nonce: Nonce
     always: bool = False
-    shown: Shown | None = None
-    """If the call is not this, the approval is refused. After a restore, ids are used again."""
     queue: bool = False
     """A write cannot run while an earlier write of its step is open. With `queue` it is approved
     all the same, gets no grant yet, and must be claimed later. Without it, it is refused."""
@@ -67,6 +74,34 @@ class Decline(Record):
     type: Literal["decline"] = "decline"
     call: Id
     reason: Annotated[str, StringConstraints(max_length=REASON_CHARACTERS)] | None = None
+
+
+class Decide(Record):
+    """Decide several calls at once, or none if one is refused. Each must then be claimed.
+
+    A call to decline that has started or closed meanwhile is passed over.
+    """
+
+    type: Literal["decide"] = "decide"
+    approve: tuple[Approval, ...] = ()
+    decline: tuple[Id, ...] = ()
+
+
+class OwnCall(Record):
+    """A closed write, and the arguments of the call that undoes it or tries it again."""
+
+    call: Id
+    arguments: JsonObject
+
+
+class Propose(Record):
+    """Start a turn whose calls are the user's own. Each gets a card, and no model is asked."""
+
+    type: Literal["propose"] = "propose"
+    action: Action
+    calls: Annotated[list[OwnCall], Field(min_length=1)]
+    """In the order in which they are to run."""
+    client: Client | None = optional()
 
 
 class Edit(Record):
@@ -89,6 +124,10 @@ class Report(Record):
     error: CallError | None = None
     idempotency_key: Id | None = None
     """The grant's. If the call has another, the result is refused."""
+    shortened: Shortened | None = optional()
+    """Set if `body` is only a part of the response."""
+    headers: dict[str, str] = optional({})
+    """The response headers that the tool lists."""
 
 
 class Revoke(Record):
@@ -140,7 +179,9 @@ class Expire(Record):
     type: Literal["expire"] = "expire"
 
 
-_FromUser = Send | Stop | Approve | Claim | Decline | Edit | Report | Revoke | Erase
+_FromUser = (
+    Send | Propose | Stop | Approve | Claim | Decline | Decide | Edit | Report | Revoke | Erase
+)
 
 UserCommand = Annotated[_FromUser, Field(discriminator="type")]
 Command = Annotated[
@@ -175,6 +216,8 @@ class Order(Record):
     id: Id
     command: Command
     user: User | None = None
+    access: Access = optional(Access())
+    """From the ticket that the user held when they sent the command."""
     reply_token: Annotated[str, StringConstraints(pattern=r"^[\w-]+\.[\w-]+$")] | None = None
     refusal: Problem | None = None
     """The gateway's refusal. It holds unless an earlier copy of the command was carried out."""
@@ -190,6 +233,8 @@ class Grant(Record):
     deadline: AwareDatetime
     seconds_left: float | None = None
     """Until the deadline, when the grant was sent. It holds even if two clocks disagree."""
+    result_bytes: int = optional(RESULT_BYTES)
+    """A larger result must be shortened."""
 
 
 class Reply(Record):

@@ -5,17 +5,20 @@ from typing import Annotated, Literal, get_args
 
 from pydantic import AwareDatetime, Field, SerializeAsAny, field_validator
 
-from sayso.contracts.base import Id, Json, JsonObject, Record
+from sayso.contracts.base import Id, Json, JsonObject, Record, optional
 from sayso.contracts.history import ModelReply, Usage
+from sayso.contracts.limits import RESULT_BYTES
 from sayso.contracts.links import Decoration
 from sayso.contracts.manifest import Tool
 from sayso.contracts.people import PageContext, User
-from sayso.contracts.results import CallError
+from sayso.contracts.results import CallError, Shortened
+from sayso.contracts.scope import Scope
 
 CallStatus = Literal[
     "ok", "error", "unknown", "declined", "rejected", "expired", "superseded", "cancelled"
 ]
 TurnOutcome = Literal["completed", "failed", "stopped", "superseded"]
+Action = Literal["undo", "retry"]
 
 
 class Problem(Record):
@@ -26,7 +29,7 @@ class Problem(Record):
 
 
 class TurnStarted(Record):
-    """The user sent a message."""
+    """The user sent a message, or proposed calls of their own."""
 
     type: Literal["turn.started"] = "turn.started"
     turn: int
@@ -37,6 +40,14 @@ class TurnStarted(Record):
     context: PageContext
     setup: str
     """A fingerprint of the model, the system prompt and the manifest."""
+    action: Action | None = optional()
+    """Set if the calls are the user's own. `text` then only names the action."""
+    scope: Scope = optional(Scope())
+    """The tools that the turn may use. Browsers get neither this nor the fields below."""
+    facts: JsonObject = optional({})
+    """What the model is told with the message: the time, the user's locale, its limits."""
+    matches: dict[str, str] = optional({})
+    """With `search`, the tools that fit the message best, as they are described to the model."""
 
 
 class TurnEnded(Record):
@@ -98,15 +109,19 @@ class AnswerDecorated(Decoration):
 
 
 class CallProposed(Record):
-    """The model proposed a call, or the user edited one. It is not checked yet."""
+    """The model or the user proposed a call, or the user edited one. It is not checked yet."""
 
     type: Literal["call.proposed"] = "call.proposed"
     turn: int
     call: Id
     revision: int
-    """1 is the model's. Each edit adds one."""
+    """1 at first. Each edit adds one."""
     tool: str
     arguments: JsonObject
+    undoes: Id | None = optional()
+    """The earlier call that the user wants to take back with this one."""
+    retries: Id | None = optional()
+    """The earlier call that did not succeed, and that the user tries again with this one."""
 
 
 class CallValidated(Record):
@@ -121,6 +136,14 @@ class CallValidated(Record):
     arguments: JsonObject
     expires_at: AwareDatetime
     can_always_allow: bool
+    result_bytes: int = optional(RESULT_BYTES)
+    """A larger result will be shortened."""
+    related: dict[str, Tool] = optional({})
+    """The tools that the preview, the lookups and the undo name, if this user may call them."""
+    undoes: Id | None = optional()
+    """The earlier call that the user wants to take back with this one."""
+    retries: Id | None = optional()
+    """The earlier call that did not succeed, and that the user tries again with this one."""
 
 
 class CallRejected(Record):
@@ -193,6 +216,10 @@ class CallClosed(Record):
     error: CallError | None = None
     shown: bool
     """Whether the user ever had a card for it."""
+    shortened: Shortened | None = optional()
+    """Set if `body` is only a part of the response."""
+    headers: dict[str, str] = optional({})
+    """The response headers that the tool lists."""
 
 
 class CallNoted(Record):
@@ -205,6 +232,10 @@ class CallNoted(Record):
     status: Literal["ok", "error"]
     body: Json = None
     error: CallError | None = None
+    shortened: Shortened | None = optional()
+    """Set if `body` is only a part of the response."""
+    headers: dict[str, str] = optional({})
+    """The response headers that the tool lists."""
 
 
 class AllowanceChanged(Record):
@@ -280,10 +311,13 @@ def for_subscribers(events: Iterable[Record]) -> list[PublicEvent]:
     return [event for event in events if isinstance(event, _ForSubscribers)]
 
 
+_NOT_FOR_BROWSERS = {"scope": Scope(), "facts": {}, "matches": {}}
+
+
 def for_browsers(events: Iterable[Record]) -> list[BrowserEvent]:
     """An allowlist, so that a call which failed the manifest leaves no trace in any frame."""
     return [
-        event
+        event.model_copy(update=_NOT_FOR_BROWSERS) if isinstance(event, TurnStarted) else event
         for event in events
         if isinstance(event, _ForBrowsers) and (not isinstance(event, CallClosed) or event.shown)
     ]

@@ -10,12 +10,13 @@ from sayso.chat_agent.consumers.deadlines import deadlines_router
 from sayso.chat_agent.consumers.steps import signals_router, steps_router
 from sayso.chat_agent.conversations import Conversations
 from sayso.chat_agent.models.choose import open_model
+from sayso.chat_agent.prompting.facts import time_zones
 from sayso.chat_agent.retention import keep_sweeping
 from sayso.chat_agent.rules.state import Policy
 from sayso.chat_agent.settings import AgentSettings
 from sayso.chat_agent.step import Agent, Step
 from sayso.contracts.base import digest
-from sayso.contracts.manifest import Tool
+from sayso.contracts.manifest import Manifest
 from sayso.event_store.capacity import Capacity
 from sayso.manifest.loading import load_manifest
 from sayso.messaging.app import run_app
@@ -23,11 +24,12 @@ from sayso.messaging.bus import Bus
 from sayso.runtime.tasks import background
 
 
-def policy_of(settings: AgentSettings, tools: list[Tool], model_name: str) -> Policy:
+def policy_of(settings: AgentSettings, manifest: Manifest, model_name: str) -> Policy:
     # The model never sees `operation`, so a change of it must not invalidate stored reasoning.
-    definitions = (tool.model_dump_json(exclude={"operation"}) for tool in tools)
+    definitions = (tool.model_dump_json(exclude={"operation"}) for tool in manifest.tools)
     return Policy(
-        tools={tool.name: tool for tool in tools},
+        manifest=manifest,
+        system_prompt=settings.system_prompt,
         setup=digest(model_name, settings.system_prompt, *definitions),
         open_turns_per_user=settings.open_turns_per_user,
         max_steps=settings.max_steps,
@@ -37,6 +39,7 @@ def policy_of(settings: AgentSettings, tools: list[Tool], model_name: str) -> Po
         verdict_timeout=timedelta(seconds=settings.verdict_timeout),
         approval_timeout=timedelta(seconds=settings.approval_timeout),
         result_timeout=timedelta(seconds=settings.result_timeout),
+        result_bytes=settings.result_bytes,
         auto_approve_reads=settings.auto_approve_reads,
         always_allow=settings.always_allow,
     )
@@ -44,14 +47,18 @@ def policy_of(settings: AgentSettings, tools: list[Tool], model_name: str) -> Po
 
 @asynccontextmanager
 async def running(bus: Bus, settings: AgentSettings) -> AsyncIterator[None]:
-    tools = load_manifest(settings.manifest).tools
+    manifest = load_manifest(settings.manifest)
     model = open_model(settings, settings.model_concurrency)
-    policy = policy_of(settings, tools, model.name)
+    policy = policy_of(settings, manifest, model.name)
+    # Both take a moment, which no user's first message should wait for.
+    time_zones()
+    if manifest.search:
+        policy.search.find("", 1)
     capacity = Capacity(bus, settings.store_soft_limit)
     metrics.STORE_USED.set_function(capacity.used)
     retention = timedelta(days=settings.retention_days)
     conversations = Conversations(bus, policy, settings.cached_conversations, capacity.is_full)
-    agent, steps = Agent(bus, conversations, model, tools, settings), set[Step]()
+    agent, steps = Agent(bus, conversations, model, settings), set[Step]()
     # They drain in this order, so commands are still served while the last steps finish.
     routers = (
         steps_router(agent, steps),

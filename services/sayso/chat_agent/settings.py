@@ -5,6 +5,7 @@ from pathlib import Path
 from pydantic import ByteSize, Field
 
 from sayso.chat_agent.models.settings import ModelSettings
+from sayso.contracts.limits import MOST_RESULT_BYTES, RESULT_BYTES
 from sayso.runtime.settings import Seconds
 
 SYSTEM_PROMPT = """\
@@ -22,7 +23,7 @@ class AgentSettings(ModelSettings):
     system_prompt: str = Field(default=SYSTEM_PROMPT, pattern=r"\S")
     max_steps: int = Field(default=10, ge=1)
     """Model calls in one turn."""
-    max_calls_per_step: int = Field(default=16, ge=1)
+    max_calls_per_step: int = Field(default=50, ge=1)
     max_rejected_steps: int = Field(default=3, ge=1)
     """Steps with a rejected call, after which the turn ends."""
     model_attempts: int = Field(default=4, ge=1)
@@ -35,6 +36,8 @@ class AgentSettings(ModelSettings):
     verdict_timeout: Seconds = 60
     approval_timeout: Seconds = 3600
     result_timeout: Seconds = 60
+    result_bytes: int = Field(default=RESULT_BYTES, ge=256, le=MOST_RESULT_BYTES)
+    """How much of a result the model gets, unless its tool has a `result_bytes`."""
     auto_approve_reads: bool = False
     always_allow: bool = False
     """Offer "always allow in this conversation"."""

@@ -1,20 +1,26 @@
 """`sayso manifest`"""
 
+import json
+import sys
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
+from sayso.cli.json_lines import texts_of
 from sayso.contracts.base import SaysoError
 from sayso.contracts.manifest import Manifest
-from sayso.manifest.authoring.cost import cost_warning, estimated_tokens
+from sayso.manifest.authoring.cost import cost_warning, estimated_tokens, listed_tools
 from sayso.manifest.authoring.drift import find_drift
 from sayso.manifest.authoring.openapi.document import read_api
 from sayso.manifest.authoring.openapi.importer import Importer
+from sayso.manifest.authoring.routes import render_routes
 from sayso.manifest.authoring.typescript import typescript
-from sayso.manifest.authoring.update import render, save, update_file
+from sayso.manifest.authoring.update import new_manifest, render, save, update_file
 from sayso.manifest.loading import load_manifest
+from sayso.manifest.search import ToolSearch
 from sayso.operations.terminal import count
+from sayso.runtime.files import decode
 
 app = typer.Typer(
     help="A manifest lists every call that the model may propose.",
@@ -31,7 +37,7 @@ Output = Annotated[
 
 @app.command()
 def from_openapi(
-    spec: Annotated[Path, typer.Argument(metavar="SPEC", help="OpenAPI 3.0 or 3.1, JSON or YAML.")],
+    spec: Annotated[Path, typer.Argument(metavar="SPEC", help="OpenAPI 3 or Swagger 2.0.")],
     only: Annotated[
         list[str] | None, typer.Option(metavar="ID,ID", help="Take these operations.")
     ] = None,
@@ -53,7 +59,7 @@ def from_openapi(
     if output:
         manifest, changes = update_file(output, imported.tools, api)
     else:
-        manifest, changes = Manifest(tools=imported.tools), []
+        manifest, changes = new_manifest(imported.tools), []
         typer.echo(render(manifest, as_yaml=False).encode(), nl=False)
     for note in imported.notes + changes:
         _tell(note)
@@ -83,18 +89,66 @@ def check(
 @app.command()
 def types(file: ManifestFile, output: Output = None) -> None:
     """Write the tools' arguments as TypeScript, for `createClient<Tools>`."""
-    text = typescript(load_manifest(file))
+    _write(typescript(load_manifest(file)), output, "types", file)
+
+
+@app.command()
+def routes(
+    file: ManifestFile,
+    base: Annotated[
+        str | None, typer.Option(metavar="PATH", help="Put this before each path, such as /api.")
+    ] = None,
+    output: Output = None,
+) -> None:
+    """Write the routes for `createClient({ routes, request })`: a module, or JSON for a .json."""
+    as_json = output is not None and output.suffix.lower() == ".json"
+    text, notes = render_routes(load_manifest(file), base, as_json=as_json)
+    _write(text, output, "routes", file)
+    for note in notes:
+        _tell(note)
+
+
+def _write(text: str, output: Path | None, what: str, manifest: Path) -> None:
     if not output:
         typer.echo(text.encode(), nl=False)
-    elif output.exists() and output.samefile(file):
-        raise SaysoError(f"{output}: this is the manifest. Write the types to a .ts file.")
+    elif output.exists() and output.samefile(manifest):
+        raise SaysoError(f"{output}: this is the manifest. Write the {what} to a .ts file.")
     else:
         save(output, text)
 
 
+@app.command()
+def search(
+    file: ManifestFile,
+    query: Annotated[
+        str | None, typer.Argument(help="What a user might ask. By default, standard input.")
+    ] = None,
+    limit: Annotated[int, typer.Option(min=1, metavar="N", help="List at most N tools.")] = 10,
+    jsonl: Annotated[
+        bool, typer.Option("--jsonl", help='For each {"text": ...} line, write {"tools": [...]}.')
+    ] = False,
+) -> None:
+    """List the tools that the model's search finds for a request, best first."""
+    tools = {tool.name: tool for tool in load_manifest(file).tools}
+    text = decode(sys.stdin.buffer.read()) if query is None else query
+    find = ToolSearch(tools.values()).find
+    if jsonl:
+        for request in texts_of(text, "standard input") if query is None else [query]:
+            typer.echo(json.dumps({"tools": find(request, limit)}))
+    elif found := find(text, limit):
+        width = max(map(len, found))
+        for name in found:
+            typer.echo(f"{name:{width}}  {tools[name].operation or ''}".rstrip().encode())
+    else:
+        _tell("No tool matches.")
+
+
 def _summary(file: Path, manifest: Manifest) -> str:
-    tokens = estimated_tokens(*manifest.tools)
-    summary = f"{file}: {count(len(manifest.tools), 'tool')}, about {tokens:,} tokens."
+    tokens = estimated_tokens(*listed_tools(manifest))
+    cost = f"about {tokens:,} tokens"
+    if manifest.search:
+        cost = f"found by search. Pinned tools take {cost}" if tokens else "found by search"
+    summary = f"{file}: {count(len(manifest.tools), 'tool')}, {cost}."
     warning = cost_warning(manifest)
     return f"{summary}\n{file}: warning: {warning}" if warning else summary
 

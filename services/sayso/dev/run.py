@@ -16,7 +16,8 @@ from sayso.manifest.loading import load_manifest
 def _print_summary(options: Options, ready: str, data: DataDir, environment: Environment) -> None:
     terminal.say(f"\n{ready}\n", bold=True)
     if options.model is Model.offline:
-        terminal.say("  Model  an offline stand-in that follows a few rules, not a language model.")
+        rules = options.script or "a few rules"
+        terminal.say(f"  Model  an offline stand-in that follows {rules}, not a language model.")
         terminal.say("         For a real one, pass --model bedrock, gemini or openai.")
     else:
         terminal.say(f"  Model  {options.model}")
@@ -42,9 +43,9 @@ def run(options: Options) -> None:
         terminal.note(f"Starting {', '.join(child.name for stage in children for child in stage)}.")
 
         def announce() -> None:
-            if manifest:
+            if manifest and options.manifest:
                 gateway = f"{snippets.gateway_host(options.origins[0])}:{ports.gateway}"
-                snippets.print_all(manifest, gateway, data, environment)
+                snippets.print_all(manifest, options.manifest, gateway, data, environment)
                 ready = f"Sayso is ready at ws://{gateway}/ws for {', '.join(options.origins)}"
             else:
                 ready = f"The demo is ready at http://{LOOPBACK}:{ports.demo}/"

@@ -2,6 +2,7 @@
 
 import json
 import re
+import shlex
 from pathlib import Path
 from urllib.parse import urlsplit
 
@@ -14,11 +15,13 @@ from sayso.dev.ports import LOOPBACK
 _SHOWN_TOOLS = 12
 
 
-def print_all(manifest: Manifest, gateway: str, data: DataDir, environment: Environment) -> None:
+def print_all(
+    manifest: Manifest, file: Path, gateway: str, data: DataDir, environment: Environment
+) -> None:
     if secret := environment.get("SAYSO_TICKET_SECRET"):
         secret_file = data.secret_file if secret == data.secret else None
         _print_tickets(environment["SAYSO_TICKET_ISSUER"], secret_file)
-    _print_registry(manifest)
+    _print_registry(manifest, file)
     _print_element(gateway)
 
 
@@ -60,16 +63,31 @@ export async function chatTicket(userId) {{
 
 def _entry(tool: str) -> str:
     if re.fullmatch(r"[A-Za-z_]\w*", tool):
-        return f"  {tool}: (args) => sdk.{tool}(args),"
-    return f'  "{tool}": (args) => sdk["{tool}"](args),'
+        return f"    {tool}: (args) => sdk.{tool}(args),"
+    return f'    "{tool}": (args) => sdk["{tool}"](args),'
 
 
-def _print_registry(manifest: Manifest) -> None:
-    entries = [_entry(tool.name) for tool in manifest.tools[:_SHOWN_TOOLS]]
-    if more := len(manifest.tools[_SHOWN_TOOLS:]):
-        entries.append(f"  // And {more} more. `sayso manifest types` lists them all.")
-    source = "\n".join(["const tools = {", *entries, "};"])
-    terminal.snippet("Registry: map each tool to a call of your own SDK.", "javascript", source)
+def _print_registry(manifest: Manifest, file: Path) -> None:
+    """One function for the tools that have an operation, and an entry for each of the others."""
+    title, imports, options = "Registry: map each tool to a call of your own SDK.", [], []
+    by_hand = [tool.name for tool in manifest.tools if not tool.operation]
+    if len(by_hand) < len(manifest.tools):
+        command = f"sayso manifest routes {shlex.quote(str(file))} -o sayso-routes.js"
+        title = f"Registry: run `{command}` beside your page's script."
+        imports = ['import { routes } from "./sayso-routes.js";', ""]
+        options = [
+            "  routes,",
+            "  // Send your login with this request, as with any other to your API.",
+            "  request: (request, { signal }) => fetch(request.url, { ...request, signal }),",
+        ]
+    if by_hand:
+        options += ["  tools: {", *map(_entry, by_hand[:_SHOWN_TOOLS])]
+        if more := len(by_hand[_SHOWN_TOOLS:]):
+            options.append(f"    // And {more} more. `sayso manifest types` lists them all.")
+        options.append("  },")
+    terminal.snippet(
+        title, "javascript", "\n".join([*imports, "const registry = {", *options, "};"])
+    )
 
 
 def _print_element(gateway: str) -> None:
@@ -81,7 +99,7 @@ chat.client = createClient({{
   url: "ws://{gateway}/ws",
   // Send your login with this request, as with any other to your API.
   ticket: async () => (await (await fetch("/api/chat-ticket", {{ method: "POST" }})).json()).ticket,
-  tools,
+  ...registry,
 }});
 document.body.append(chat);"""
     title = 'Element: in the same module. With npm, import "@sayso/web" and "@sayso/web/element".'

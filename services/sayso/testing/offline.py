@@ -4,7 +4,7 @@ import json
 import re
 from typing import Any
 
-from sayso.testing.offline_answers import answer
+from sayso.testing.offline_answers import answer, query_for_the_rest
 from sayso.testing.request import Request
 from sayso.testing.script import Call, Reply
 
@@ -22,11 +22,17 @@ def offline_model(request: Request) -> Reply:
     if not request.tools:
         return Reply(_without_tools(request))
     if not request.starts_turn:
+        if query := next(filter(None, map(query_for_the_rest, request.results)), None):
+            return Reply(query)
         return Reply("\n\n".join(map(answer, request.results)) or _help(request), delay=_PACE)
     for call in (_demo_call(request.text.strip(), request.context), _named_call(request)):
-        if call and call.name in request.tools:
+        if call and call.name in _callable(request):
             return Reply(call)
     return Reply(_help(request), delay=_PACE)
+
+
+def _callable(request: Request) -> list[str]:
+    return [*request.tools, *request.found]
 
 
 def _demo_call(text: str, context: dict[str, Any]) -> Call | None:
@@ -49,7 +55,7 @@ def _demo_call(text: str, context: dict[str, Any]) -> Call | None:
 
 def _named_call(request: Request) -> Call | None:
     words, brace, rest = request.text.partition("{")
-    tools = {name.lower(): name for name in request.tools}
+    tools = {name.lower(): name for name in _callable(request)}
     named = [tools[word] for word in re.findall(r"[\w-]+", words.lower()) if word in tools]
     if not named:
         return None
@@ -63,8 +69,9 @@ def _named_call(request: Request) -> Call | None:
 
 def _help(request: Request) -> str:
     intro = "I am an offline stand-in, not a language model, so I only follow a few patterns."
-    tried = [f"- {prompt}" for tool, prompt in _SUGGESTIONS.items() if tool in request.tools]
-    tools = ", ".join(f"`{name}`" for name in request.tools)
+    names = _callable(request)
+    tried = [f"- {prompt}" for tool, prompt in _SUGGESTIONS.items() if tool in names]
+    tools = ", ".join(f"`{name}`" for name in names)
     naming = f"Name a tool, with any arguments as JSON after it, and I will propose it: {tools}."
     return "\n\n".join([intro, *(["Try:", "\n".join(tried)] if tried else []), naming])
 

@@ -1,6 +1,9 @@
 /** Every word that the element shows, but for the server's own messages. */
 
+import { EDITOR_STRINGS } from "./editor/strings.js";
+
 export const STRINGS = {
+  ...EDITOR_STRINGS,
   title: "Assistant",
   log: "Conversation",
   welcome: "How can I help?",
@@ -45,11 +48,7 @@ export const STRINGS = {
   revoke: (tool: string) => `Stop allowing ${tool}`,
   edit: "Edit",
   edited: "Edited",
-  save: "Save",
   cancel: "Cancel",
-  optional: "optional",
-  notJson: (label: string) => `${label} is not valid JSON.`,
-  notNumber: (label: string) => `${label} must be a number.`,
   addReason: "Say why not",
   reason: "Reason",
   noEnter: "Enter does not approve a destructive call. Click, or press Space.",
@@ -57,6 +56,8 @@ export const STRINGS = {
   byPolicy: "Approved automatically",
   byAllowance: "Approved by “always allow”",
   result: "Result",
+  query: "Look through a long result",
+  queryDetail: "This reads only what was already fetched. It makes no new request to the app.",
 
   queued: "Approved, not run yet",
   queuedDetail: "It waits for the changes above it, and runs only if they succeed.",

@@ -1,9 +1,12 @@
-"""Every legal move of a call. `__init__.py` has the picture."""
+"""Every legal move of a call, up to its release. `__init__.py` has the picture."""
 
 import json
+from collections.abc import Collection, Iterable
 from datetime import datetime
 
-from sayso.chat_agent.rules import write_order
+from pydantic_core import to_json
+
+from sayso.chat_agent.rules import approvals, finding, queries, scopes, write_order
 from sayso.chat_agent.rules.state import (
     Call,
     CommandContext,
@@ -13,16 +16,12 @@ from sayso.chat_agent.rules.state import (
     Refused,
     Turn,
 )
-from sayso.contracts import results
-from sayso.contracts.base import digest
-from sayso.contracts.commands import Accept, Approve, Claim, Decline, Edit, Grant, Reject, Report
+from sayso.contracts.base import Json, digest
+from sayso.contracts.commands import Accept, Approval, Approve, Claim, Decline, Edit, Grant, Reject
 from sayso.contracts.events import (
     AllowanceChanged,
-    Approver,
-    CallApproved,
     CallClosed,
     CallDeclined,
-    CallNoted,
     CallProposed,
     CallRejected,
     CallReleased,
@@ -31,10 +30,12 @@ from sayso.contracts.events import (
     EditRejected,
     Event,
 )
-from sayso.contracts.limits import EDITS_PER_CALL
+from sayso.contracts.history import ToolResult
+from sayso.contracts.limits import EDITS_PER_CALL, REFUSED_EDITS_PER_CALL
 from sayso.contracts.manifest import Tool
 from sayso.contracts.people import User
 from sayso.contracts.results import CallError
+from sayso.manifest.schema_faults import no_such_tool
 
 _TOOL_CHANGED = "The tool changed after this call was proposed."
 
@@ -42,71 +43,76 @@ _TOOL_CHANGED = "The tool changed after this call was proposed."
 def accept(state: Conversation, verdict: Accept, context: CommandContext) -> list[Event]:
     turn, call = _awaiting_verdict(state, verdict)
     policy, tool = context.policy, verdict.definition
-    if not _is_current(tool, call, policy):
+    offered = scopes.offer(policy, turn.scope).tools
+    # The validator knows the whole manifest, and nothing of users.
+    if call.tool in policy.tools and call.tool not in offered and not call.card:
+        return rejection(turn, call, no_such_tool(call.tool, offered))
+    if not _is_current(tool, turn, call, policy):
         return [close(turn, call, "cancelled", _TOOL_CHANGED)]
+    if queries.is_too_early(turn, call):
+        return rejection(turn, call, queries.TOO_EARLY)
     card = CallValidated(
         turn=turn.number,
         step=turn.step,
         call=call.id,
         revision=call.revision,
         definition=tool,
-        arguments=call.arguments,
+        arguments=queries.with_default_result(state, call),
+        related={name: offered[name] for name in tool.related_tools if name in offered},
+        result_bytes=tool.result_bytes or policy.result_bytes,
         expires_at=call.card.expires_at if call.card else context.now + policy.approval_timeout,
-        can_always_allow=policy.always_allow and tool.risk != "destructive",
+        can_always_allow=policy.always_allow and tool.risk != "destructive" and not turn.action,
+        undoes=call.undoes,
+        retries=call.retries,
     )
-    return [card, *_approval_without_click(state, turn, call._replace(card=card), policy)]
+    return [card, *approvals.without_click(state, turn, call._replace(card=card), policy)]
 
 
-def _approval_without_click(
-    state: Conversation, turn: Turn, call: Call, policy: Policy
-) -> list[Event]:
-    card = call.card
-    if card is None or call.revision > 1:
-        return []
-    tool = card.definition
-    if policy.auto_approve_reads and tool.risk == "read":
-        return [_approval(turn, card, by="policy")]
-    is_allowed = card.can_always_allow and state.allowances.get(tool.name) == tool.fingerprint
-    # After an unknown outcome, the same tool again could be a silent retry.
-    in_doubt = any((c.turn, c.tool) == (turn.number, tool.name) for c in state.unknown.values())
-    # A page claims a call as soon as an allowance approves it, so a write is approved in its turn.
-    is_due = all(c.status == "ok" for c in write_order.earlier_writes(turn, call, policy))
-    if is_allowed and is_due and not in_doubt:
-        return [_approval(turn, card, by="always_allow")]
-    return []
-
-
-def after_closing(
+def consequences(
     state: Conversation, turn: Turn, just_closed: set[str], policy: Policy
 ) -> list[Event]:
-    """Cancel the writes behind one that failed, or else let an allowance approve the next."""
+    """Cancel the writes behind one that failed, or else see which cards need no click now."""
     if cancelled := list(write_order.writes_to_cancel(turn, just_closed, policy)):
         return [close(turn, call, "cancelled", reason) for call, reason in cancelled]
-    next_write = next((c for c in write_order.writes(turn, policy) if c.phase != "closed"), None)
-    if next_write and next_write.phase == "waiting":
-        return _approval_without_click(state, turn, next_write, policy)
-    return []
+    return approvals.of_waiting_cards(state, turn, policy)
 
 
-def reject(state: Conversation, verdict: Reject) -> list[Event]:
+def reject(state: Conversation, verdict: Reject, policy: Policy) -> list[Event]:
     turn, call = _awaiting_verdict(state, verdict)
-    return rejection(turn, call, verdict.reason)
+    offer, reason = scopes.offer(policy, turn.scope), verdict.reason
+    # The validator's reason could describe, suggest or name a tool that is out of scope.
+    if call.tool not in offer.tools:
+        return rejection(turn, call, no_such_tool(call.tool, offer.tools))
+    for name in policy.tools.keys() - offer.tools.keys():
+        reason = reason.replace(f", {policy.tools[name].operation}.", ".")
+    schema = finding.schema_of(offer.tools[call.tool]) if call.tool in offer.findable else None
+    is_new = schema and not _was_told(state, turn, to_json(schema).decode())
+    return rejection(turn, call, reason, schema if is_new else None)
 
 
-def rejection(turn: Turn, call: Call, reason: str) -> list[Event]:
+def _was_told(state: Conversation, turn: Turn, text: str) -> bool:
+    earlier = (part for item in state.history for part in item.parts)
+    parts = *earlier, *(call.result for call in turn.calls.values())
+    return any(isinstance(part, ToolResult) and text in part.text for part in parts)
+
+
+def rejection(turn: Turn, call: Call, reason: str, schema: Json = None) -> list[Event]:
     if call.card:
         return [EditRejected(turn=turn.number, call=call.id, reason=reason)]
     return [
         CallRejected(turn=turn.number, call=call.id, tool=call.tool, reason=reason),
-        close(turn, call, "rejected", reason),
+        close(turn, call, "rejected", reason).model_copy(update={"body": schema}),
     ]
 
 
 def edit(state: Conversation, command: Edit, context: CommandContext) -> list[Event]:
     turn, call, card = _decidable(state, command.call, context, "waiting")
+    _check_ticket(call, context)
     _check_revision(card, command.revision)
-    if call.revision > EDITS_PER_CALL:
+    if call.accepted_edits >= EDITS_PER_CALL:
         raise Refused("not_allowed", f"A request can be edited {EDITS_PER_CALL} times at most.")
+    if call.revision - call.accepted_edits > REFUSED_EDITS_PER_CALL:
+        raise Refused("not_allowed", "Too many edits of this request were refused.")
     return [
         CallProposed(
             turn=turn.number,
@@ -125,9 +131,10 @@ def approve(state: Conversation, command: Approve | Claim, context: CommandConte
     is_click = isinstance(command, Approve)
     phases: list[Phase] = ["approved", "waiting"] if is_click else ["approved"]
     turn, call, card = _decidable(state, command.call, context, *phases)
+    _check_ticket(call, context)
     policy = context.policy
     events = _click(turn, call, card, command, policy) if isinstance(command, Approve) else []
-    if not _is_current(card.definition, call, policy):
+    if not _is_current(card.definition, turn, call, policy):
         return [close(turn, call, "cancelled", _TOOL_CHANGED)]
     if any(c.phase != "closed" for c in write_order.earlier_writes(turn, call, policy)):
         if isinstance(command, Approve) and command.queue:
@@ -143,15 +150,27 @@ def approve(state: Conversation, command: Approve | Claim, context: CommandConte
     return [*events, release]
 
 
+def approve_all(
+    state: Conversation, clicks: Iterable[Approval], context: CommandContext
+) -> list[Event]:
+    """Record each approval. None is released here, because one reply carries only one grant."""
+    events: list[Event] = []
+    for click in {click.call: click for click in clicks}.values():
+        turn, call, card = _decidable(state, click.call, context, "approved", "waiting")
+        _check_ticket(call, context)
+        events += _click(turn, call, card, click, context.policy)
+    return events
+
+
 def _click(
-    turn: Turn, call: Call, card: CallValidated, click: Approve, policy: Policy
+    turn: Turn, call: Call, card: CallValidated, click: Approval, policy: Policy
 ) -> list[Event]:
     tool, shown = card.definition, click.shown
     _check_revision(card, click.revision)
     if shown and (shown.tool, shown.arguments) != (tool.name, card.arguments):
         raise Refused("changed", "This is no longer the request that you saw. Look at it again.")
-    events: list[Event] = [_approval(turn, card, by="user")] if call.phase == "waiting" else []
-    if click.always:
+    events = [approvals.approval(turn, card, by="user")] if call.phase == "waiting" else []
+    if isinstance(click, Approve) and click.always:
         if not (card.can_always_allow and policy.always_allow):
             raise Refused("not_allowed", "This tool needs approval every time.")
         events.append(
@@ -176,13 +195,16 @@ def grant(
         return None
     # A stored card may lack `operation`, by which the page checks the arguments in the path.
     tool = call.card.definition
+    if _is_current(tool, turn, call, policy):
+        tool = scopes.offer(policy, turn.scope).tools[call.tool]
     return Grant(
         call=call.id,
-        definition=policy.tools[call.tool] if _is_current(tool, call, policy) else tool,
+        definition=tool,
         arguments=call.card.arguments,
         idempotency_key=release.idempotency_key,
         deadline=release.deadline,
         seconds_left=(release.deadline - now).total_seconds(),
+        result_bytes=call.card.result_bytes,
     )
 
 
@@ -193,6 +215,13 @@ def decline(state: Conversation, command: Decline, context: CommandContext) -> l
         CallDeclined(turn=turn.number, call=call.id, tool=call.tool, user=turn.user, reason=reason),
         close(turn, call, "declined", reason),
     ]
+
+
+def decline_all(state: Conversation, ids: Collection[str], context: CommandContext) -> list[Event]:
+    """A call that has started or closed meanwhile is passed over, so that the rest still stop."""
+    open_calls = state.turn.open_calls if state.turn else []
+    in_time = (call for call in open_calls if call.id in ids and call.phase != "released")
+    return [event for call in in_time for event in decline(state, Decline(call=call.id), context)]
 
 
 def revoke(state: Conversation, tool: str, user: User | None) -> list[Event]:
@@ -209,38 +238,6 @@ def revoke(state: Conversation, tool: str, user: User | None) -> list[Event]:
             if (call.tool, call.phase, call.approved_by) == (tool, "approved", "always_allow")
         ]
     return events
-
-
-def report(state: Conversation, command: Report) -> list[Event]:
-    call = state.turn.calls.get(command.call) if state.turn else None
-    if not (call and call.phase == "released"):
-        call = state.unknown.get(command.call)
-    card, release = (call.card, call.release) if call else (None, None)
-    # After a restore, a tab can hold the result of another call that had the same id.
-    if not (card and release) or command.idempotency_key not in (None, release.idempotency_key):
-        raise Refused("not_released", "This call is not waiting for a result.")
-    body, error = None, None
-    if command.status == "ok":
-        body = results.truncate(results.project(command.body, card.definition.projection))
-    else:
-        error = command.error or CallError(message="The call failed.")
-        error = CallError(status=error.status, message=results.truncate_text(error.message))
-    turn, tool, status = card.turn, card.definition.name, command.status
-    if card.call not in state.unknown:
-        return [
-            CallClosed(
-                turn=turn,
-                call=card.call,
-                tool=tool,
-                status=status,
-                body=body,
-                error=error,
-                shown=True,
-            )
-        ]
-    if status == "unknown":
-        return []
-    return [CallNoted(turn=turn, call=card.call, tool=tool, status=status, body=body, error=error)]
 
 
 def close(turn: Turn, call: Call, status: CallStatus, reason: str | None = None) -> CallClosed:
@@ -288,20 +285,15 @@ def _check_revision(card: CallValidated, revision: int) -> None:
         raise Refused("changed", "The arguments were changed meanwhile. Look at them again.")
 
 
-def _is_current(tool: Tool, call: Call, policy: Policy) -> bool:
-    current = policy.tools.get(call.tool)
+def _check_ticket(call: Call, context: CommandContext) -> None:
+    """The card stays open, since another of the user's tabs may have a ticket that permits it."""
+    if not scopes.ticket_permits(context.policy, context.access, call.tool):
+        raise Refused("forbidden", "You no longer have permission for this request.")
+
+
+def _is_current(tool: Tool, turn: Turn, call: Call, policy: Policy) -> bool:
+    current = scopes.offer(policy, turn.scope).tools.get(call.tool)
     return current is not None and current.fingerprint == tool.fingerprint
-
-
-def _approval(turn: Turn, card: CallValidated, by: Approver) -> CallApproved:
-    return CallApproved(
-        turn=turn.number,
-        call=card.call,
-        tool=card.definition.name,
-        arguments=card.arguments,
-        user=turn.user,
-        by=by,
-    )
 
 
 def _idempotency_key(turn: Turn, call: Call, context: CommandContext) -> str:

@@ -1,7 +1,7 @@
 """What the rules know: the conversation so far, the policy, and the context of a command."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import datetime, timedelta
 from functools import cached_property
 from typing import Literal, NamedTuple
@@ -9,11 +9,21 @@ from typing import Literal, NamedTuple
 from pydantic_core import to_json
 
 from sayso.contracts.base import JsonObject
-from sayso.contracts.events import Approver, CallReleased, CallStatus, CallValidated, Problem
+from sayso.contracts.events import (
+    Action,
+    Approver,
+    CallReleased,
+    CallStatus,
+    CallValidated,
+    Problem,
+)
 from sayso.contracts.history import Message, Part, Text, ToolResult, ToolUse, Usage
-from sayso.contracts.manifest import Tool
+from sayso.contracts.manifest import Manifest, Tool
 from sayso.contracts.people import PageContext, User
+from sayso.contracts.results import CallError
+from sayso.contracts.scope import Access, Scope
 from sayso.contracts.subjects import Address
+from sayso.manifest.search import ToolSearch
 
 Phase = Literal["proposed", "waiting", "approved", "released", "closed"]
 
@@ -23,19 +33,25 @@ class Call(NamedTuple):
     """`<turn>-<step>-<place in the step>`"""
     turn: int
     use: ToolUse
-    """The call as the model made it."""
+    """The call as it was first proposed. A `sayso_call` is already unwrapped."""
+    called_as: str
+    """The name that the model used, which vendors want on the result too."""
     arguments: JsonObject
     """As last proposed, by the model or in an edit. Only those on the card can run."""
     proposed_at: datetime
     phase: Phase = "proposed"
     revision: int = 1
+    accepted_edits: int = 0
     card: CallValidated | None = None
     """The latest revision that passed the validator."""
     approved_by: Approver | None = None
     release: CallReleased | None = None
     status: CallStatus | None = None
+    error: CallError | None = None
     result: ToolResult | None = None
     """How it closed, in the words that the model gets."""
+    undoes: str | None = None
+    retries: str | None = None
 
     @property
     def tool(self) -> str:
@@ -54,8 +70,11 @@ class Turn(NamedTuple):
     """The id of the command that started it."""
     user: User
     context: PageContext
+    scope: Scope
     step_requested_at: datetime
-    step: int = 0
+    action: Action | None = None
+    """Set if the calls are the user's own. Such a turn has one step, and asks no model."""
+    step: int = 1
     attempt: int = 0
     last_step: bool = False
     awaits_model: bool = False
@@ -77,6 +96,8 @@ class HistoryItem:
     parts: tuple[Part, ...]
     setup: str | None = None
     """For what the model said, a fingerprint of the prompt that it said it under."""
+    matches: Mapping[str, str] = field(default_factory=dict)
+    """For a user's message, the tools that were found for it."""
 
     @cached_property
     def message(self) -> Message:
@@ -92,7 +113,28 @@ class HistoryItem:
     @cached_property
     def tokens(self) -> int:
         """An estimate that errs high. No tokenizer fits every model."""
-        return len(to_json(self.parts, exclude_none=True)) // 3
+        matches = len(to_json(self.matches)) if self.matches else 0
+        return (len(to_json(self.parts, exclude_none=True)) + matches) // 3
+
+
+class ShortenedResult(NamedTuple):
+    turn: int
+    name: str | None
+    """None if no page has kept the whole."""
+
+
+class ClosedWrite(NamedTuple):
+    """A write that had a card, and that the user may still undo or try again."""
+
+    turn: int
+    tool: str
+    arguments: JsonObject
+    status: CallStatus
+    undone_by: str | None
+    """The tool that an undo calls."""
+    undoes: str | None
+    first_try: str
+    """The id of the call that this one repeats, or else its own."""
 
 
 class Conversation(NamedTuple):
@@ -104,16 +146,20 @@ class Conversation(NamedTuple):
     """Held for the next step, because a running step's reply is signed over the history."""
     unknown: Mapping[str, Call] = {}
     """The calls that closed as `unknown`, which a tab may still report on."""
+    closed_writes: Mapping[str, ClosedWrite] = {}
     allowances: Mapping[str, str] = {}
     """The fingerprint of each tool that has "always allow"."""
+    shortened: ShortenedResult | None = None
+    """The latest, which a query reads unless it names another."""
     erased: bool = False
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Policy:
     """What the operator chose."""
 
-    tools: Mapping[str, Tool]
+    manifest: Manifest
+    system_prompt: str
     setup: str
     """A fingerprint of the model, the system prompt and the manifest."""
     open_turns_per_user: int
@@ -124,8 +170,18 @@ class Policy:
     verdict_timeout: timedelta
     approval_timeout: timedelta
     result_timeout: timedelta
+    result_bytes: int
     auto_approve_reads: bool
     always_allow: bool
+
+    @cached_property
+    def tools(self) -> Mapping[str, Tool]:
+        """The whole manifest. What one turn may use of it is `scopes.offer`."""
+        return {tool.name: tool for tool in self.manifest.tools}
+
+    @cached_property
+    def search(self) -> ToolSearch:
+        return ToolSearch(self.manifest.tools)
 
 
 class CommandContext(NamedTuple):
@@ -142,6 +198,7 @@ class CommandContext(NamedTuple):
     """The sequence of the log's latest entry."""
     user: User | None = None
     store_full: bool = False
+    access: Access = Access()
 
 
 class Refused(Exception):

@@ -1,9 +1,10 @@
 """Picks out what is new in a request, which repeats the client's whole history."""
 
 from contextlib import suppress
+from typing import TypeVar
 
 from ag_ui.core import ContentPart, RunAgentInput, TextPart, ToolMessage, UserMessage
-from pydantic import JsonValue, TypeAdapter, ValidationError
+from pydantic import BaseModel, JsonValue, TypeAdapter, ValidationError
 from pydantic_core import from_json
 
 from sayso.contracts import results
@@ -14,10 +15,12 @@ from sayso.contracts.frames import Submit
 from sayso.contracts.limits import is_too_deep
 from sayso.contracts.manifest import Tool
 from sayso.contracts.people import PageContext
+from sayso.contracts.scope import Client
 from sayso.gateway.ag_ui.refusal import Refusal, invalid
 from sayso.gateway.ag_ui.thread import Thread
 from sayso.runtime.json_tree import compact
 
+_Prop = TypeVar("_Prop", bound=BaseModel)
 _ID: TypeAdapter[str] = TypeAdapter(Id)
 _SPEAKERS = ("user", "assistant")
 
@@ -41,8 +44,13 @@ def new_message(request: RunAgentInput, thread: Thread) -> Submit | None:
         return None
     if not (isinstance(last.content, str) or all(part.type == "text" for part in last.content)):
         raise Refusal("bad_request", "The assistant takes only text, without attachments.")
+    context = _forwarded(request, "pageContext", PageContext)
+    # Only Sayso's own client keeps results to query.
+    client = _forwarded(request, "saysoClient", Client).model_copy(update={"can_query": False})
     try:
-        send = Send(text=_text(last.content), context=_page_context(request))
+        send = Send(
+            text=_text(last.content), context=context, client=client if client != Client() else None
+        )
     except ValidationError as error:
         raise invalid("message", error) from None
     return Submit(id=as_id(last.id), command=send)
@@ -57,13 +65,13 @@ def new_results(request: RunAgentInput, thread: Thread) -> list[Report]:
     ]
 
 
-def _page_context(request: RunAgentInput) -> PageContext:
+def _forwarded(request: RunAgentInput, name: str, kind: type[_Prop]) -> _Prop:
     props = request.forwarded_props
-    given = props.get("pageContext") if isinstance(props, dict) else None
+    given = props.get(name) if isinstance(props, dict) else None
     try:
-        return PageContext.model_validate(given or {})
+        return kind.model_validate(given or {})
     except ValidationError as error:
-        raise invalid("forwardedProps.pageContext", error) from None
+        raise invalid(f"forwardedProps.{name}", error) from None
 
 
 def _report(card: CallValidated, message: ToolMessage) -> Report:
@@ -71,17 +79,18 @@ def _report(card: CallValidated, message: ToolMessage) -> Report:
     if message.error:
         error = results.CallError(message=results.truncate_text(message.error))
         return Report(call=call, idempotency_key=key, status="error", error=error)
-    body = _body(_text(message.content), card.definition)
-    return Report(call=call, idempotency_key=key, status="ok", body=body)
+    body = _projected(_text(message.content), card.definition)
+    body, shortened = results.shorten(body, card.result_bytes)
+    return Report(call=call, idempotency_key=key, status="ok", body=body, shortened=shortened)
 
 
-def _body(text: str, tool: Tool) -> JsonValue:
-    """Cut down here, as Sayso's own client would, so that no other field reaches the bus."""
+def _projected(text: str, tool: Tool) -> JsonValue:
+    """Done here, as Sayso's own client would, so that no other field reaches the bus."""
     try:
         body = from_json(text or "null", allow_inf_nan=False)
     except ValueError:
         body = text
-    body = results.truncate(results.project(body, tool.projection))
+    body = results.project(body, tool.projection)
     return compact(body) if is_too_deep(body) else body
 
 

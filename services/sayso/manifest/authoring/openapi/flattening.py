@@ -8,7 +8,8 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
-from sayso.manifest.authoring.openapi.document import Inexpressible, look_up
+from sayso.manifest.authoring.openapi.quoting import is_true, unquoted_keyword
+from sayso.manifest.authoring.openapi.references import Inexpressible, look_up
 from sayso.manifest.schema_faults import STANDARD_FORMATS
 from sayso.manifest.schema_tree import (
     CONSTRAINTS,
@@ -25,6 +26,8 @@ DESCRIBING = frozenset({"title", "description", "default", "deprecated"})
 OPENAPI_ONLY = frozenset({"nullable", "readOnly", "discriminator"})
 LOWER_BOUNDS = frozenset({"minimum", "exclusiveMinimum", "minLength", "minItems", "minProperties"})
 UPPER_BOUNDS = frozenset({"maximum", "exclusiveMaximum", "maxLength", "maxItems", "maxProperties"})
+SUBTYPE = "x-sayso-subtype"
+"""In a branch made for a discriminator, the reference to the subtype that it stands for."""
 
 _HOLDING = (HOLDS_ONE | HOLDS_LIST | HOLDS_MAP) - {"$defs", "definitions"}
 _KEPT = _HOLDING | CONSTRAINTS | DESCRIBING | OPENAPI_ONLY
@@ -65,7 +68,8 @@ def _parts(root: Any, raw: Any, seen: list[str], heirs: tuple[str, ...]) -> Iter
         yield from _parts(root, member, seen, heirs)
     for keyword in ("oneOf", "anyOf"):
         # If Pet is one of Cat and Dog, and Cat extends Pet, Cat must not inherit that choice.
-        if any(isinstance(b, dict) and b.get("$ref") in heirs for b in schema.get(keyword, [])):
+        branches = (branch for branch in schema.get(keyword, []) if isinstance(branch, dict))
+        if any(branch.get(SUBTYPE, branch.get("$ref")) in heirs for branch in branches):
             del schema[keyword]
     yield schema
 
@@ -117,7 +121,7 @@ def modernised(schema: Any) -> Schema:
     if not isinstance(schema, dict):
         raise Inexpressible(f"{compact(schema)[:60]} stands where a schema should")
     kept = {
-        keyword: value
+        keyword: unquoted_keyword(keyword, value)
         for keyword, value in schema.items()
         if keyword in _KEPT and (value is not None or keyword in {"const", "$ref"})
     }
@@ -182,7 +186,7 @@ def _replace_older_forms(schema: Schema) -> None:
         del schema["required"]
     if isinstance(properties := schema.get("properties"), dict):
         marked = [
-            k for k, v in properties.items() if isinstance(v, dict) and v.get("required") is True
+            k for k, v in properties.items() if isinstance(v, dict) and is_true(v.get("required"))
         ]
         if marked and isinstance(schema.setdefault("required", []), list):
             schema["required"] = schema["required"] + marked
