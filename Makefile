@@ -63,8 +63,8 @@ chaos: setup-tests ## Run 2,000 cycles while processes are killed, frozen and cu
 eval: setup-tests ## Score the decorator
 	$(BIN)/python -m tests.eval.run $(ARGS)
 
-eval-search: .venv/.tests $(if $(ARGS),,$(GITHUB_MANIFEST)) ## Score tool search beside BM25. ARGS="MANIFEST REQUESTS" for another API
-	$(BIN)/python -m tests.eval.recall $(or $(ARGS),$(GITHUB_MANIFEST) tests/eval/search/*.json)
+eval-search: .venv/.tests $(if $(filter-out --%,$(ARGS)),,$(GITHUB_MANIFEST)) ## Score tool search beside BM25. ARGS="MANIFEST REQUESTS" for another API
+	$(BIN)/python -m tests.eval.recall $(ARGS)
 
 bench: setup-tests ## Compare the cost of a cycle with Pydantic AI and LangGraph
 	@deploy/ensure-venv.sh .tools/peers -r tests/benchmarks/peers/requirements.txt

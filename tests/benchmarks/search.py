@@ -11,7 +11,7 @@ import psutil
 from sayso.manifest.loading import load_manifest
 from sayso.manifest.search import ToolSearch
 
-REQUESTS = Path(__file__).parents[1] / "eval" / "search"
+REQUESTS = sorted((Path(__file__).parents[1] / "eval" / "search").glob("github.*.json"))
 ROUNDS = 10
 
 
@@ -23,7 +23,7 @@ def milliseconds(clock, work, *arguments):
 
 def main(manifest):
     tools = load_manifest(Path(manifest)).tools
-    texts = [r["query"] for path in REQUESTS.iterdir() for r in json.loads(path.read_bytes())]
+    texts = [r["query"] for path in REQUESTS for r in json.loads(path.read_bytes())]
     resident, start = psutil.Process().memory_info().rss, time.perf_counter()
     search = ToolSearch(tools)
     seconds, grown = time.perf_counter() - start, psutil.Process().memory_info().rss - resident

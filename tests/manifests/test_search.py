@@ -69,6 +69,83 @@ def test_a_verb_suggests_a_method():
     assert "dropOrder" not in find("show that purchase", 2)
 
 
+@pytest.mark.parametrize(
+    ("text", "name"),
+    [
+        pytest.param("I want my money back", "refund", id="a phrase"),
+        pytest.param("what is in my cart?", "basket", id="a noun"),
+        pytest.param("Could you get rid of that purchase", "dropOrder", id="a verb"),
+    ],
+)
+def test_everyday_words_stand_for_those_of_the_api(text, name):
+    assert find(text, 1) == [name]
+
+
+TRACKER = [
+    tool("one", "GET /tickets", "List tickets"),
+    tool("two", "POST /tickets", "Create a ticket"),
+    tool("three", "PATCH /tickets/{id}", "Update a ticket"),
+    tool("four", "DELETE /tickets/{id}", "Delete a ticket"),
+    tool("five", "POST /files", "Create a file"),
+    tool("six", "GET /files", "List files"),
+    tool("seven", "DELETE /files/{id}", "Delete a file"),
+]
+
+
+def test_a_word_is_a_verb_only_at_the_start_of_a_clause():
+    search = ToolSearch(TRACKER)
+    assert search.find("file a bug", 1) == ["two"]
+    assert search.find("which file is it?", 1) == ["six"]
+
+
+def test_each_clause_gets_its_own_tool():
+    found = ToolSearch(TRACKER).find("rename the ticket, then erase the file", 2)
+    assert set(found) == {"three", "seven"}
+
+
+def test_the_last_of_many_clauses_is_kept():
+    assert "seven" in ToolSearch(TRACKER).find("Show tickets. " * 9 + "Erase the file", 2)
+
+
+def test_what_is_quoted_asks_for_nothing():
+    assert ToolSearch(TRACKER).find('Report a bug "Crash. Delete a file"', 1) == ["two"]
+
+
+@pytest.mark.parametrize(
+    "other",
+    [
+        pytest.param(tool("old", "GET /notes", "Deprecated. List notes"), id="deprecated"),
+        pytest.param(tool("old", "GET /admin/notes", "List notes notes"), id="specialised"),
+    ],
+)
+def test_the_plain_current_route_comes_first(other):
+    search = ToolSearch([other, tool("plain", "GET /notes", "List notes")])
+    assert search.find("notes", 10) == ["plain", "old"]
+
+
+@pytest.mark.parametrize(
+    "finder",
+    [
+        pytest.param(tool("finder", "GET /couriers.list", "Everyone"), id="a dotted path"),
+        pytest.param(tool("finder", "POST /couriers", "Fetch everyone"), id="a read by POST"),
+    ],
+)
+@pytest.mark.parametrize(
+    "fields",
+    [
+        pytest.param({"courier": {"properties": {"id": {}}}}, id="nested"),
+        pytest.param({"by": {"description": "The ID of the courier"}}, id="described"),
+        pytest.param({"data": {"$ref": "#/$defs/Job"}}, id="in a definition that holds itself"),
+    ],
+)
+def test_ids_and_their_finders_are_known_in_other_styles_of_api(finder, fields):
+    needs = tool("dispatch", "POST /dispatch", "Dispatch")
+    job = {"properties": {"courierId": {}}, "anyOf": [{"$ref": "#/$defs/Job"}]}
+    arguments = {"type": "object", "properties": fields, "$defs": {"Job": job}}
+    needs = needs.model_copy(update={"arguments": arguments})
+    assert ToolSearch([needs, finder]).find("dispatch it", 10) == ["dispatch", "finder"]
+
+
 def test_initials_stand_for_the_words_of_a_summary():
     assert find("show my POs", 1) == ["listOrders"]
 

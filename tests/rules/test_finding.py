@@ -136,10 +136,10 @@ def test_a_rejection_gives_the_schema_once_and_only_of_a_tool_in_scope(story):
 
 
 def test_a_greeting_is_small_however_many_and_large_the_tools_are():
-    tools = [tool(f"hello{n}", "Says hello <é>. " * 200, **HUGE) for n in range(20)]
+    tools = [tool(f"morning{n}", "Says good morning <é>. " * 200, **HUGE) for n in range(20)]
     tools += [tool(f"other{n}", "Does something.") for n in range(1213)]
     story = Story(tools=tools, manifest={"search": True})
-    story.when(Send(text="Hello", client=Client(can_query=True)))
+    story.when(Send(text="Good morning", client=Client(can_query=True)))
     assert len(matches(story)[0]) == 10
     assert len(json.dumps(story.request())) < 16_000
 

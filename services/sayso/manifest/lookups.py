@@ -4,6 +4,7 @@
 without it. The rules here follow the shapes that REST APIs share, and know no API by name.
 """
 
+import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -11,10 +12,14 @@ from typing import Any
 
 from sayso.contracts.manifest import Tool
 from sayso.manifest.operations import PLACEHOLDER, path_segments, route
+from sayso.manifest.schema_tree import Schema, children, resolve
 from sayso.manifest.text_index import terms
+from sayso.manifest.vocabulary import verb_actions
 
 # An argument that ends in one of these holds a value that users seldom know by heart.
 _ID_WORDS = set(terms("id ids uuid guid gid sid key number index slug uri uris urn sha"))
+_SAYS_ID = re.compile(r"\b(?:[GU]?U?ID|id)s?\b|[Ii]dentifier")
+_WORDS_ABOUT_AN_ID = 12
 _SEARCH_WORDS = set(terms("search find lookup query"))
 _OWN_ACCOUNT_WORDS = set(terms("me self myself whoami user current"))
 [_USER] = terms("user")
@@ -44,7 +49,8 @@ class _Reads:
         self._lists: dict[str, list[int]] = defaultdict(list)
         self._searches: dict[str, list[int]] = defaultdict(list)
         for position, tool in enumerate(tools):
-            if tool.risk == "read":
+            # Some APIs read by POST, so that the filters can go in a body.
+            if tool.risk == "read" or "read" in verb_actions(terms(tool.description)):
                 self._add(position, tool)
 
     def _add(self, position: int, tool: Tool) -> None:
@@ -85,7 +91,9 @@ class _Reads:
 
 
 def _path(tool: Tool) -> tuple[str, ...]:
-    return tuple(path_segments(route(tool.operation or "")))
+    """A dot divides too, and a last `list` is left out: `/users.list` is like `/users`."""
+    path = path_segments(route(tool.operation or ""))
+    return tuple(path[:-1] + re.sub(r"[.:]list$", "", path[-1]).split(".")) if path else ()
 
 
 def _ids(tool: Tool) -> Iterator[_Id]:
@@ -100,14 +108,41 @@ def _ids(tool: Tool) -> Iterator[_Id]:
     if tool.risk == "destructive" and path and path[-1] != "{}":
         # To remove something from a collection, one must know what is in it.
         yield _Id((), collection=path)
-    fields: Any = tool.arguments.get("properties", {})
-    for name, field in fields.items():
-        if _is_id(name) and name not in in_path:
-            # A bare `ids` does not say of what, so any noun that describes it may.
-            about = field.get("description", "") if isinstance(field, dict) else ""
-            kinds = terms(name)[-2:-1] or terms(f"{' '.join(path[-1:]) or tool.name} {about}")
+    for names, field in named_fields(tool):
+        name, about = names[-1], str(field.get("description", ""))
+        if name in in_path:
+            continue
+        if _is_id(name):
+            # `user: {id}` is a user's. A bare `ids` does not say, so any noun about it may.
+            kinds = terms(" ".join(names))[-2:-1]
+            kinds = kinds or terms(f"{' '.join(path[-1:]) or tool.name} {about}")
             yield _Id(list(dict.fromkeys(kinds)))
+        elif _SAYS_ID.search(about):
+            # Such as `channel`, described as "The ID of the conversation".
+            yield _Id(list(dict.fromkeys(terms(name)[-1:] + terms(about)[:_WORDS_ABOUT_AN_ID])))
 
 
 def _is_id(name: str) -> bool:
     return not _ID_WORDS.isdisjoint(terms(name)[-1:])
+
+
+def named_fields(tool: Tool) -> Iterator[tuple[list[str], Schema]]:
+    """Each argument, and each field of an argument, with the names that lead to it."""
+    for name, field in _fields(tool.arguments, tool.arguments, set()):
+        yield [name], field
+        for inner_name, inner in _fields(field, tool.arguments, set()):
+            yield [name, inner_name], inner
+
+
+def _fields(schema: Any, root: Schema, followed: set[str]) -> Iterator[tuple[str, Schema]]:
+    """An object's fields, also those behind a `$ref`, in alternatives, or in a list's items."""
+    if not isinstance(schema, dict):
+        return
+    if (reference := schema.get("$ref")) and reference not in followed:
+        followed.add(reference)
+        yield from _fields(resolve(root, reference), root, followed)
+    for place, child in children(schema):
+        if place[0] == "properties" and isinstance(child, dict):
+            yield str(place[1]), child
+        elif place[0] in ("allOf", "anyOf", "oneOf", "items"):
+            yield from _fields(child, root, followed)
