@@ -45,6 +45,13 @@ def from_openapi(
         list[str] | None, typer.Option(metavar="T", help="Take this tag's operations. Repeatable.")
     ] = None,
     output: Output = None,
+    infer_missing: Annotated[
+        bool,
+        typer.Option(
+            "--infer-missing",
+            help="With -o, give existing tools the titles, previews, lookups and undo they lack.",
+        ),
+    ] = False,
 ) -> None:
     """Make a manifest from OpenAPI. With -o, an existing one is updated and keeps your edits."""
     api = read_api(spec)
@@ -57,9 +64,9 @@ def from_openapi(
     if not imported.tools:
         raise SaysoError(f"{spec}: no operation could be made a tool.")
     if output:
-        manifest, changes = update_file(output, imported.tools, api)
+        manifest, changes = update_file(output, imported.tools, api, infer_missing=infer_missing)
     else:
-        manifest, changes = new_manifest(imported.tools), []
+        manifest, changes = new_manifest(imported.tools, api), []
         typer.echo(render(manifest, as_yaml=False).encode(), nl=False)
     for note in imported.notes + changes:
         _tell(note)

@@ -10,6 +10,7 @@ from typing import get_args
 
 from sayso.contracts.base import SaysoError
 from sayso.contracts.manifest import Http, Manifest, Risk, Tool
+from sayso.manifest.authoring.card_keys import switched_off, with_card_keys
 from sayso.manifest.authoring.openapi.document import RISK_OF_METHOD, Api
 from sayso.manifest.authoring.openapi.importer import Importer
 from sayso.manifest.authoring.openapi.names import unused
@@ -24,8 +25,8 @@ _YAML_COMMENT = re.compile(r"(?:^|\s)#.*", re.MULTILINE)
 _MOST_TOOLS_WITHOUT_SEARCH = 40
 
 
-def new_manifest(tools: Sequence[Tool]) -> Manifest:
-    return _with_search(Manifest(tools=list(tools)))
+def new_manifest(tools: Sequence[Tool], api: Api) -> Manifest:
+    return _with_search(Manifest(tools=with_card_keys(tools, api)[0]))
 
 
 def _with_search(manifest: Manifest) -> Manifest:
@@ -36,15 +37,23 @@ def _with_search(manifest: Manifest) -> Manifest:
     return manifest.model_copy(update={"search": True})
 
 
-def update_file(path: Path, tools: Sequence[Tool], api: Api) -> tuple[Manifest, list[str]]:
+def update_file(
+    path: Path, tools: Sequence[Tool], api: Api, *, infer_missing: bool = False
+) -> tuple[Manifest, list[str]]:
     """The manifest as saved, and what its author should know. A faulty file is left as it is."""
     before = read_text(path) if path.is_file() else ""
     if not before.strip():
-        save(path, render(manifest := new_manifest(tools), as_yaml=is_yaml(path)))
+        save(path, render(manifest := new_manifest(tools, api), as_yaml=is_yaml(path)))
         return manifest, []
 
     existing = load_manifest(path)
     refreshed, notes = _refresh(existing.tools, tools, api)
+    # With --infer-missing, a selection of operations still leaves the other tools as they are.
+    selected = {tool.operation for tool in tools if infer_missing}
+    keep = {tool.name for tool in existing.tools}
+    keep -= {tool.name for tool in refreshed if tool.operation in selected}
+    refreshed, card_notes = with_card_keys(refreshed, api, keep=keep)
+    notes += card_notes
     manifest = _with_search(existing.model_copy(update={"tools": refreshed}))
     if manifest.search != existing.search:
         notes.append('Turned "search" on, for so many tools. Set it to false to keep it off.')
@@ -143,6 +152,7 @@ def render(manifest: Manifest, *, as_yaml: bool) -> str:
         root = {"version": manifest.version, "search": manifest.search} | root
     for tool, written in zip(manifest.tools, root["tools"], strict=True):
         written |= {"http": tool.http.model_dump()} if tool.http else {}
+        written |= switched_off(tool)
     keys = dict.fromkeys(["name", "operation", *Tool.model_fields])
     order = sorted(keys, key=lambda key: key == "arguments")
     root["tools"] = [{key: tool[key] for key in order if key in tool} for tool in root["tools"]]

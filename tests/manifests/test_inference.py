@@ -1,0 +1,325 @@
+"""`from-openapi` infers titles, previews, lookups and undo, and gives none where it is in doubt."""
+
+import json
+from pathlib import Path
+
+import pytest
+
+from sayso.manifest.loading import load_manifest
+from tests.manifests.test_openapi import NUMBER, TEXT, body, parameter, record, ref
+from tests.manifests.test_real_documents import sayso
+
+FLAG = {"type": "boolean"}
+
+
+def many(items):
+    return {"type": "array", "items": items}
+
+
+SCHEMAS = {
+    "Reader": record(id=NUMBER, login=TEXT),
+    "Rack": record(id=NUMBER, name=TEXT),
+    "Book": record(
+        id=NUMBER,
+        title=TEXT,
+        state=TEXT,
+        loan_count=NUMBER,
+        rack=ref("Rack"),
+        readers=many(ref("Reader")),
+    ),
+}
+BOOK = "/books/{id}"
+BOOK_ID = {"parameters": [parameter("id", "path", schema=NUMBER)]}
+
+
+def returns(schema, *statuses):
+    response = {"content": {"application/json": {"schema": schema}}}
+    return {"responses": dict.fromkeys(statuses or ["200"], response)}
+
+
+def named(name, summary="", **more):
+    return {"operationId": name, "summary": summary} | more
+
+
+def library():
+    edit = record(title=TEXT, rack=NUMBER, readers=many(TEXT))
+    return {
+        "/books": {
+            "post": named("create", "Create a book")
+            | body(record(["title"], title=TEXT, rack_id=NUMBER))
+            | returns(ref("Book"), "201")
+        },
+        "/books/{book_id}": {"get": named("get", "Get a book") | returns(ref("Book"))},
+        BOOK: BOOK_ID
+        | {"patch": named("edit", "Edit a book") | body(edit), "delete": named("delete")},
+        "/books/{id}/loans": BOOK_ID | {"post": named("lend", "Lend a book")},
+        "/racks/{id}": {"get": named("getRack") | returns(ref("Rack"))},
+    }
+
+
+@pytest.fixture(autouse=True)
+def folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+
+
+def run(paths, flags=""):
+    """The tools as the file has them, and the notes. The file must load, and match its API."""
+    document = {"openapi": "3.1.0", "paths": paths, "components": {"schemas": SCHEMAS}}
+    Path("api.json").write_text(json.dumps(document))
+    notes = sayso(f"from-openapi api.json -o tools.json {flags}").stderr
+    assert sayso("check tools.json --against api.json").exit_code == 0
+    return {t["name"]: t for t in json.loads(Path("tools.json").read_text())["tools"]}, notes
+
+
+def card(tool):
+    return {key: tool[key] for key in ("title", "preview", "lookups", "undo") if key in tool}
+
+
+def update(taken, held, *, method="patch", path=BOOK, **more):
+    write = named("edit") | body(taken) | more
+    return run({path: {"get": named("get") | returns(held), method: write}})[0]["edit"]
+
+
+def test_an_ordinary_api_gets_all_four():
+    tools, _ = run(library())
+    read = {"tool": "get", "arguments": {"book_id": "id"}, "name": "title"}
+    fields = {"title": "title", "rack": "rack.id", "readers": "readers.login"}
+    assert {name: card(tool) for name, tool in tools.items()} == {
+        "create": {
+            "title": "Create book {title}",
+            "lookups": {
+                "rack_id": {"tool": "getRack", "arguments": {"id": "rack_id"}, "name": "name"}
+            },
+            "undo": {"tool": "delete", "from_result": {"id": "id"}},
+        },
+        "get": {"title": "Get book {book_id}"},
+        "edit": {
+            "title": "Edit book {id}",
+            "preview": read | {"fields": fields},
+            "lookups": {"rack": {"tool": "getRack", "arguments": {"id": "rack"}, "name": "name"}},
+            "undo": "restore",
+        },
+        "delete": {
+            "title": "Delete book {id}",
+            "preview": read | {"details": ["state", "loan_count"]},
+        },
+        "lend": {"title": "Lend book {id}", "lookups": {"id": read}},
+        "getRack": {"title": "Get rack {id}"},
+    }
+
+
+def test_a_selection_names_no_tool_that_it_left_out():
+    tools, _ = run(library(), "--only create,edit")
+    assert [list(card(tool)) for tool in tools.values()] == [["title"], ["title"]]
+
+
+@pytest.mark.parametrize(
+    ("operation", "summary", "title"),
+    [
+        ("patch /issues/{n}", "Edit an issue. Only the date of `due` counts", "Edit issue {n}"),
+        ("post /issues/{n}/notes", "Adds a note to an issue", "Add a note to issue {n}"),
+        ("delete /repos/{owner}/{repo}", "Delete a repository", "Delete repository {repo}"),
+        ("get /pets/{id}", "Returns a single pet by ID", "Get pet {id}"),
+        ("get /keys", "List the authenticated user's keys", "List your keys"),
+        ("delete /pets/{id}", "This endpoint removes the pet_row", None),
+        ("delete /pets/{id}", "DeletePet", "Delete pet {id}"),
+        ("delete /pets/{id}", "Unstar the pet if it is starred", None),
+        ("post /v1/orders/{id}/cancel", "", "Cancel order {id}"),
+        ("get /v1/orders/{id}/line_items", "", "List line items of order {id}"),
+        ("post /orders/{id}/frobnicate", "", None),
+        ("post /bücher", "Buch anlegen", "Buch anlegen"),
+    ],
+)
+def test_titles(operation, summary, title):
+    method, path = operation.split()
+    assert run({path: {method: named("it", summary)}})[0]["it"].get("title") == title
+
+
+NAME = record(name=TEXT)
+JSON_API = record(data=record(type=TEXT, attributes=NAME))
+NUMBERED = record(id=NUMBER, number=NUMBER)
+
+
+@pytest.mark.parametrize(
+    ("taken", "held", "fields"),
+    [
+        (NAME, record(data=NAME, meta=record()), {"name": "data.name"}),
+        (record(book=NAME), record(book=NAME), {"book.name": "book.name"}),
+        (record(id=NUMBER, name=TEXT), NAME, {"body.name": "name"}),
+        (record(dueOn=TEXT), record(due_on=TEXT), {"dueOn": "due_on"}),
+        (record(tag_ids=many(NUMBER)), record(tags=many(ref("Rack"))), {"tag_ids": "tags.id"}),
+        (record(a=TEXT), record(a={"anyOf": [TEXT, record(id=TEXT)]}, b=TEXT), {"a": "a"}),
+        (record(size=NAME, b=TEXT), record(size=NAME, c=TEXT), {"size": "size"}),
+        (
+            JSON_API,
+            JSON_API,
+            {"data.type": "data.type", "data.attributes.name": "data.attributes.name"},
+        ),
+        (
+            record(part=NUMBER | {"description": "The number of the part, or null to remove it."}),
+            record(part=NUMBERED, b=TEXT),
+            {"part": "part.number"},
+        ),
+    ],
+)
+def test_where_old_values_are_found(taken, held, fields):
+    tool = update(taken, held)
+    assert (tool["preview"]["fields"], tool["undo"]) == (fields, "restore")
+
+
+@pytest.mark.parametrize(
+    ("name", "taken", "held"),
+    [
+        ("part", NUMBER, NUMBERED),
+        ("size", NUMBER, TEXT),
+        ("state", {"enum": ["close", "reopen"]} | TEXT, {"enum": ["closed", "open"]} | TEXT),
+        ("client_secret", TEXT, TEXT),
+        ("pin", TEXT | {"writeOnly": True}, TEXT | {"writeOnly": True}),
+        ("lock_version", NUMBER, NUMBER),
+        ("tags", many(TEXT) | {"description": "The tags to add."}, many(TEXT)),
+        ("plan", TEXT | {"description": "Once set, it cannot be changed."}, TEXT),
+        ("metadata", {"type": "object"}, {"type": "object"}),
+        ("shipping", {"anyOf": [record(a=TEXT), TEXT | {"enum": [""]}]}, NAME),
+        ("reader", TEXT, ref("Reader")),
+    ],
+)
+def test_what_could_not_be_sent_back_has_no_old_value(name, taken, held):
+    others = {"readers": many(TEXT)}
+    tool = update(record(**others, **{name: taken}), record(**others, **{name: held}))
+    assert tool["preview"]["fields"] == {"readers": "readers"}
+
+
+PAIR = record(name=TEXT, open=FLAG)
+
+
+@pytest.mark.parametrize(
+    ("taken", "how", "undo"),
+    [
+        (PAIR, {"method": "post"}, "restore"),
+        (PAIR, {"method": "put"}, None),
+        (PAIR, {"method": "put", "description": "Other fields remain unchanged."}, "restore"),
+        (PAIR | {"required": ["name", "open"]}, {"method": "put"}, "restore"),
+        (PAIR, {"summary": "Merge a book"}, None),
+        (record(["password"], name=TEXT, password=TEXT), {}, None),
+        (PAIR | {"required": ["name"]}, {"path": "/books/{slug}"}, None),
+    ],
+)
+def test_restore_is_inferred_only_where_it_is_true(taken, how, undo):
+    tool = update(taken, PAIR, **how)
+    assert (tool["preview"]["name"], tool.get("undo")) == ("name", undo)
+
+
+def test_a_rename_that_moves_the_object_is_not_restored_but_other_changes_are():
+    tool = update(record(new_name=TEXT, open=FLAG), PAIR, path="/labels/{name}")
+    assert (tool["preview"]["fields"], tool["undo"]) == ({"open": "open"}, "restore")
+
+
+@pytest.mark.parametrize(
+    "get",
+    [
+        returns(many(ref("Book"))),
+        returns(record(total_count=NUMBER, name=TEXT)),
+        returns({"$ref": "#/gone"}),
+        returns(NAME) | {"summary": "Send a reminder"},
+        returns(NAME) | {"parameters": [parameter("region", "query", required=True)]},
+        returns(NAME) | {"parameters": [parameter("ref", "query")]},
+    ],
+)
+def test_a_get_that_may_not_give_this_object_is_no_preview(get):
+    edit = named("edit") | body(record(name=TEXT, branch=TEXT))
+    assert "preview" not in run({BOOK: {"get": get, "patch": edit}})[0]["edit"]
+
+
+@pytest.mark.parametrize(
+    ("create", "delete", "path", "undo"),
+    [
+        (returns(record(data=NUMBERED)), {}, "{index}", {"from_result": {"index": "data.number"}}),
+        (returns(NUMBERED), {}, "{book_id}", {"from_result": {"book_id": "id"}}),
+        (
+            body(NAME | {"required": ["name"]}) | returns({}, "201"),
+            {},
+            "{name}",
+            {"arguments": {"name": "name"}},
+        ),
+        (returns(NAME), {}, "{id}", None),
+        (returns(NUMBERED, "200", "201"), {}, "{id}", None),
+        (returns(NUMBERED) | {"summary": "Create or update a book"}, {}, "{id}", None),
+        (returns(NUMBERED) | body(NUMBERED) | {"summary": "Add a book"}, {}, "{id}", None),
+        (returns(NUMBERED), {"summary": "Cancel a book"}, "{id}", None),
+        (returns(NUMBERED), {"summary": "Delete a pending book"}, "{id}", None),
+        (returns(NUMBERED), body(record(["reason"], reason=TEXT)), "{id}", None),
+    ],
+)
+def test_removals(create, delete, path, undo):
+    paths = {
+        "/books": {"post": named("create", "Create a book") | create},
+        f"/books/{path}": {"delete": named("delete") | delete},
+    }
+    assert run(paths)[0]["create"].get("undo") == (undo and {"tool": "delete"} | undo)
+
+
+@pytest.mark.parametrize(
+    "taken", [record(racks=NUMBER), record(rack=TEXT), record(rack_number=NUMBER)]
+)
+def test_a_count_a_name_or_another_kind_of_id_is_not_looked_up(taken):
+    paths = library() | {"/moves": {"post": named("move") | body(taken)}}
+    assert "lookups" not in run(paths)[0]["move"]
+
+
+def rewrite(tools):
+    Path("tools.json").write_text(json.dumps({"tools": list(tools.values())}))
+
+
+def fingerprints():
+    return [tool.fingerprint for tool in load_manifest(Path("tools.json")).tools]
+
+
+def test_existing_tools_gain_nothing_until_that_is_asked_for():
+    inferred, _ = run(library())
+    rewrite({n: {k: v for k, v in t.items() if k not in card(t)} for n, t in inferred.items()})
+    before = fingerprints()
+    assert "--infer-missing would give 6 of the tools" in run(library())[1]
+    assert fingerprints() == before
+    tools, _ = run(library(), "--infer-missing --only edit")
+    assert [name for name, tool in tools.items() if card(tool)] == ["edit"]
+    assert run(library(), "--infer-missing")[0] == inferred
+
+
+def test_what_is_written_or_switched_off_outlives_every_import():
+    tools, _ = run(library())
+    tools["edit"] |= {"title": "Change {id}", "undo": None, "lookups": {}}
+    tools["delete"] |= {"title": None, "preview": None}
+    rewrite(tools)
+    for more in (["/a"], ["/a", "/b"]):
+        again, notes = run(library() | {path: {"get": {}} for path in more}, "--infer-missing")
+        assert {name: again[name] for name in tools} == tools
+        assert "--infer-missing" not in notes
+
+
+def test_inference_respects_new_names_projections_and_previews():
+    tools, _ = run(library())
+    tools = {n: {k: v for k, v in t.items() if k not in card(t)} for n, t in tools.items()}
+    tools["get"]["name"] = "readBook"
+    tools["create"]["projection"] = ["title"]
+    own = {"tool": "readBook", "arguments": {"book_id": "id"}, "fields": {"title": "state"}}
+    tools["edit"]["preview"] = own
+    rewrite(tools)
+    tools, _ = run(library(), "--infer-missing")
+    assert tools["delete"]["preview"]["tool"] == "readBook"
+    assert [name for name, tool in tools.items() if "undo" in tool] == []
+
+
+def test_what_no_longer_fits_the_api_is_removed_and_quoted():
+    tools, _ = run(library())
+    tools["edit"]["title"] = "Move to {rack}"
+    rewrite(tools)
+    paths = library()
+    paths[BOOK]["patch"] |= body(record(title=TEXT))
+    tools, notes = run(paths)
+    assert card(tools["edit"]) == {
+        "title": "Edit book {id}",
+        "preview": tools["edit"]["preview"] | {"fields": {"title": "title"}},
+        "undo": "restore",
+    }
+    assert 'Removed title: "Move to {rack}"' in notes
+    assert 'Removed preview.fields.rack: "rack.id"' in notes
