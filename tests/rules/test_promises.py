@@ -4,7 +4,7 @@ import random
 from collections import Counter, defaultdict
 from contextlib import suppress
 
-from hypothesis import settings
+from hypothesis import Phase, settings
 from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, initialize, invariant, precondition, rule
 
@@ -88,15 +88,18 @@ class Promises(RuleBasedStateMachine):
         self.deliver(commands.Send(text="More."))
 
     @precondition(lambda self: self.story.state.closed_writes)
-    @rule(data=st.data(), action=st.sampled_from(["undo", "retry"]), bad=late, seed=st.integers())
-    def propose_calls_of_the_user_s_own(self, data, action, bad, seed):
-        closed = [event.call for event in self.story.events if event.type == "call.closed"]
-        ids = data.draw(st.lists(st.sampled_from(closed[-6:]), min_size=1, max_size=2))
-        arguments = {"bad": True} if bad else {"name": "previewed" if action == "undo" else "new"}
-        own = [commands.OwnCall(call=id, arguments=arguments) for id in ids]
+    @rule(bad=late, seed=st.integers())
+    def propose_calls_of_the_user_s_own(self, bad, seed):
+        """Several times over, because the faults to find here are calls that happen twice."""
+        chance = random.Random(seed)
         self.deliver(commands.Stop(turn=self.story.state.turns))
-        self.deliver(commands.Propose(action=action, calls=own))
-        self.play_out(random.Random(seed))
+        for action in chance.choices(["undo", "retry"], k=4):
+            closed = [event.call for event in self.story.events if event.type == "call.closed"]
+            value = {"bad": True} if bad else {"name": "previewed" if action == "undo" else "new"}
+            ids = chance.choices(closed[-4:], k=chance.choice([1, 1, 2]))
+            own = [commands.OwnCall(call=id, arguments=value) for id in ids]
+            self.deliver(commands.Propose(action=action, calls=own))
+            self.play_out(chance, kinds_of_move=chance.choice([2, None]))
 
     @rule(what=st.sampled_from(["send", "stop", "abandon", "revoke", "deploy", 59, 61, 3600]))
     def disturb(self, what):
@@ -147,10 +150,12 @@ class Promises(RuleBasedStateMachine):
         self.deliver(story.reply(story.begin(), *map(story.use, tools)))
         self.play_out(random.Random(seed))
 
-    def play_out(self, chance):
+    def play_out(self, chance, kinds_of_move=None):
+        """The first two kinds of move are those that lead to success."""
         for _ in range(30):
             if self.turn and self.turn.open_calls:
-                self.deliver(chance.choice(self.moves(chance.choice(self.turn.open_calls))))
+                moves = self.moves(chance.choice(self.turn.open_calls))
+                self.deliver(chance.choice(moves[:kinds_of_move]))
 
     def moves(self, call):
         id, revision = call.id, call.card.revision if call.card else 1
@@ -250,6 +255,8 @@ class Promises(RuleBasedStateMachine):
                 assert event.undoes in {None, *succeeded}
                 undoes[event.call] = event.undoes
                 retries[event.call] = retries.get(event.retries, event.call)
+            elif event.type == "call.noted" and event.status == "ok":
+                succeeded.add(event.call)
             elif event.type == "call.closed" and event.status == "ok":
                 succeeded.add(event.call)
                 undone = undoes[event.call]
@@ -288,4 +295,5 @@ class Promises(RuleBasedStateMachine):
 
 
 TestPromises = Promises.TestCase
-TestPromises.settings = settings(max_examples=120, stateful_step_count=50)
+# Shrinking a failure of this machine takes minutes, and its steps are readable as they come.
+TestPromises.settings = settings(max_examples=120, stateful_step_count=50, phases=[Phase.generate])
