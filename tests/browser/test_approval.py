@@ -68,7 +68,7 @@ def test_the_model_hears_the_edited_arguments_that_ran(chat, model, host):
     card.get_by_label("Due day").select_option("Friday")
     card.get_by_label("Priority").fill("9")
     chat.click("Save")
-    expect(card.get_by_role("alert")).to_contain_text("priority")
+    expect(card.get_by_role("alert")).to_have_text("Priority must be at most 5.")
     expect(card.get_by_label("Priority")).to_have_value("9")
 
     card.get_by_label("Priority").fill("2")
@@ -88,7 +88,7 @@ def test_the_original_can_be_approved_after_a_rejected_edit(chat, model, host):
     chat.click("Edit")
     chat.card("addNote").get_by_label("Note").fill("")
     chat.click("Save")
-    expect(chat.card("addNote").get_by_role("alert")).to_contain_text("text")
+    expect(chat.card("addNote").get_by_role("alert")).to_have_text("Note is required.")
     chat.click("Cancel")
     chat.click("Approve")
     chat.expect_answer("Added.")

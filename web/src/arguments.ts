@@ -24,7 +24,7 @@ export function hasRoundedInteger(value: Json): boolean {
 }
 
 /** Leaves to the server what validators disagree on: formats, and other dialects of patterns. */
-function portable(schema: Json): Json {
+export function portable(schema: Json): Json {
   if (Array.isArray(schema)) return schema.map(portable);
   if (!isObject(schema)) return schema;
   const kept = Object.entries(schema).flatMap(([keyword, value]) => {

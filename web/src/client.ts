@@ -1,6 +1,6 @@
 /** The headless client: a store of `ChatState`, and everything that a user can do. */
 
-import type { JsonObject } from "./json.js";
+import { encode, type JsonObject } from "./json.js";
 import {
   aboutPage,
   checkConversation,
@@ -9,6 +9,7 @@ import {
   socketUrl,
   wireContext,
 } from "./options.js";
+import { WITHDRAWN } from "./outbox.js";
 import { MESSAGE_CHARACTERS, newId, type Problem } from "./protocol.js";
 import { canRun, registryOf, type UntypedTools } from "./registry.js";
 import type { Runs } from "./runner.js";
@@ -145,13 +146,28 @@ export class Client {
     return this.#current().submit(command);
   }
 
-  /** Resolves with the validator's verdict. The call then waits for approval again. */
-  async edit(call: Call, args: JsonObject): Refusal {
+  /**
+   * Resolves with the validator's verdict. The call then waits for approval again. If `signal`
+   * aborts before that, the call keeps or gets back its arguments, and the refusal is `withdrawn`.
+   */
+  async edit(call: Call, args: JsonObject, { signal }: { signal?: AbortSignal } = {}): Refusal {
+    const refusal = signal?.aborted ? WITHDRAWN : await this.#edit(call, args, signal);
+    if (!signal?.aborted) return refusal;
+    const now = currentCall(this.state.turns, call);
+    // Other arguments than these are from another tab's later edit, which stands.
+    const wasTaken = !refusal && now && encode(now.arguments) === encode(args);
+    return (wasTaken && (await this.#edit(now, call.arguments))) || WITHDRAWN;
+  }
+
+  async #edit(call: Call, args: JsonObject, signal?: AbortSignal): Refusal {
     if (this.#isReplaced(call)) return GONE;
     const session = this.#current();
     const { id, revision } = call;
     const earlierProblem = currentCall(session.state.turns, call)?.editProblem;
-    const refusal = await session.submit({ type: "edit", call: id, revision, arguments: args });
+    const command = { type: "edit", call: id, revision, arguments: args } as const;
+    const commandId = newId();
+    signal?.addEventListener("abort", () => session.withdraw(commandId));
+    const refusal = await session.submit(command, commandId);
     if (refusal) return refusal;
     while (session === this.#session) {
       const now = currentCall(session.state.turns, call);

@@ -75,8 +75,10 @@ export class Connection {
   }
 
   /** Drops the frame unless the gateway is ready. Callers send again on the next `ready`. */
-  send(frame: ClientFrame): void {
+  /** Returns whether the frame left the page. */
+  send(frame: ClientFrame): boolean {
     if (this.#ready) this.#socket?.send(encode(frame));
+    return this.#ready;
   }
 
   close(): void {

@@ -9,14 +9,15 @@ const RESEND_MS = 3_000;
 const DECISIONS = ["approve", "claim", "decline", "decide", "edit", "propose", "stop"];
 
 const TOO_LARGE = { code: "too_large", message: "That is too large to send." };
+export const WITHDRAWN = { code: "withdrawn", message: "The edit was taken back." };
 
 export class Outbox {
-  #queue: { frame: Submit; settle: (reply: Reply) => void }[] = [];
+  #queue: { frame: Submit; settle: (reply: Reply) => void; sent?: boolean }[] = [];
   #timer: ReturnType<typeof setTimeout> | undefined;
   #closed: Problem | undefined;
-  readonly #transmit: (frame: Submit) => void;
+  readonly #transmit: (frame: Submit) => boolean;
 
-  constructor(transmit: (frame: Submit) => void) {
+  constructor(transmit: (frame: Submit) => boolean) {
     this.#transmit = transmit;
   }
 
@@ -49,7 +50,14 @@ export class Outbox {
     const [first] = this.#queue;
     if (!first) return;
     this.#timer = setTimeout(() => this.flush(), RESEND_MS);
-    this.#transmit(first.frame);
+    if (this.#transmit(first.frame)) first.sent = true;
+  }
+
+  /** Refuses a command that has not left the page. One that has may be stored, so it stays. */
+  withdraw(id: string): void {
+    if (this.#queue.some(({ frame, sent }) => frame.id === id && !sent)) {
+      this.receive(refusal(id, WITHDRAWN));
+    }
   }
 
   /** Refuses the commands that name a call or a turn, since a restore uses those names again. */

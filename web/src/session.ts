@@ -152,6 +152,10 @@ export class Session {
     });
   }
 
+  withdraw(id: string): void {
+    this.#outbox.withdraw(id);
+  }
+
   loadOlder(): void {
     const before = this.#view.olderCursor;
     if (before === null || this.state.older === "loading") return;

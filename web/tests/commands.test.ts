@@ -118,3 +118,15 @@ test.each([
   await pass(0);
   expect(last(socket.commands).command).toMatchObject({ client: { tools: sent } });
 });
+
+test("an aborted edit that waits behind another command is never sent", async () => {
+  const { client, socket, call } = await online({}, a.started(), a.validated());
+  const cancel = new AbortController();
+  client.revoke("other");
+  const edit = client.edit(call(), { id: 2 }, { signal: cancel.signal });
+  cancel.abort();
+  expect(await edit).toMatchObject({ code: "withdrawn" });
+  await socket.reply();
+  await pass(3000);
+  expect(socket.commands.filter(({ command }) => command.type === "edit")).toEqual([]);
+});

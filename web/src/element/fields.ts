@@ -38,39 +38,3 @@ function humanised(name: string): string {
     .replace(/(?<=\w)[_-](?=\w)/g, " ");
   return words.charAt(0).toUpperCase() + words.slice(1);
 }
-
-type Input = { kind: "choice"; choices: Json[] } | { kind: "text" | "number" | "json" };
-
-export function inputFor({ schema, value }: Field): Input {
-  if (Array.isArray(schema.enum)) return { kind: "choice", choices: schema.enum };
-  const declared = [schema.type].flat().find((type) => type !== "null");
-  switch (value === undefined || value === null ? declared : typeof value) {
-    case "boolean":
-      return { kind: "choice", choices: [true, false] };
-    case "string":
-      return { kind: "text" };
-    case "number":
-    case "integer":
-      return { kind: "number" };
-    default:
-      return { kind: "json" };
-  }
-}
-
-/** What the field's input holds at first. */
-export function toText(field: Field): string {
-  const { value } = field;
-  const { kind } = inputFor(field);
-  if (value === undefined || (value === null && (kind === "text" || kind === "number"))) return "";
-  return kind === "text" ? String(value) : JSON.stringify(value, null, 2);
-}
-
-/** Undefined leaves the field out. Throws if the text is not of the field's kind. */
-export function fromText(field: Field, text: string): Json | undefined {
-  const { kind } = inputFor(field);
-  if (kind === "text") return text === "" && !field.required ? undefined : text;
-  if (text.trim() === "") return undefined;
-  if (kind !== "number") return JSON.parse(text);
-  if (!Number.isFinite(Number(text))) throw new SyntaxError("Not a number.");
-  return Number(text);
-}
