@@ -402,6 +402,21 @@ export interface AnswerCompleted {
   step: number;
   text: string;
   context: PageContext1;
+  /**
+   * Those of the conversation's results that the text may mention. Browsers do not get them.
+   */
+  objects?: AppObject[];
+}
+/**
+ * Something that a result held, and that has a page in the app.
+ */
+export interface AppObject {
+  /**
+   * How people name it, such as `#12` and its title.
+   */
+  names: string[];
+  url: string;
+  title: string | null;
 }
 /**
  * The same text with links. It usually follows the end of its turn.
@@ -426,7 +441,9 @@ export interface AnswerDecorated {
 export interface Link {
   span: Span;
   /**
-   * `page`, `sheet`, `book`, `chapter`, `section`, `table` or `figure`; more may be added.
+   * `page`, `sheet`, `book`, `chapter`, `section`, `table`, `figure` or `object`.
+   *
+   * More may be added.
    */
   kind: string;
   /**
@@ -535,6 +552,12 @@ export interface Tool {
    * `restore` calls this tool again, with the values that its preview found.
    */
   undo?: "restore" | Removal | null;
+  /**
+   * The objects in its response that an answer can link to.
+   *
+   * @maxItems 8
+   */
+  links?: LinkRule[];
 }
 /**
  * The read that fetches the object which a write changes. Its response stays in the page.
@@ -594,6 +617,25 @@ export interface Removal {
   from_result?: {
     [k: string]: string;
   };
+}
+/**
+ * Which objects of a response have a page in the app, and how people name them.
+ */
+export interface LinkRule {
+  /**
+   * Without this, the response itself or, if it is a list, each of its items.
+   */
+  objects?: string | null;
+  /**
+   * @minItems 1
+   * @maxItems 4
+   */
+  names: string[];
+  url: string;
+  /**
+   * Shown on hover.
+   */
+  title?: string | null;
 }
 /**
  * The user's edit does not fit the manifest. The call waits again, as it was before.

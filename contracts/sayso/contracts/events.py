@@ -8,7 +8,7 @@ from pydantic import AwareDatetime, Field, SerializeAsAny, field_validator
 from sayso.contracts.base import Id, Json, JsonObject, Record, optional
 from sayso.contracts.history import ModelReply, Usage
 from sayso.contracts.limits import RESULT_BYTES
-from sayso.contracts.links import Decoration
+from sayso.contracts.links import AppObject, Decoration
 from sayso.contracts.manifest import Tool
 from sayso.contracts.people import PageContext, User
 from sayso.contracts.results import CallError, Shortened
@@ -98,6 +98,8 @@ class AnswerCompleted(Record):
     step: int
     text: str
     context: PageContext
+    objects: tuple[AppObject, ...] = optional(())
+    """Those of the conversation's results that the text may mention. Browsers do not get them."""
 
 
 class AnswerDecorated(Decoration):

@@ -14,10 +14,22 @@ class Span(Record):
     text: str
 
 
+class AppObject(Record):
+    """Something that a result held, and that has a page in the app."""
+
+    names: tuple[str, ...]
+    """How people name it, such as `#12` and its title."""
+    url: str
+    title: str | None = None
+
+
 class Link(Record):
     span: Span
     kind: str
-    """`page`, `sheet`, `book`, `chapter`, `section`, `table` or `figure`; more may be added."""
+    """`page`, `sheet`, `book`, `chapter`, `section`, `table`, `figure` or `object`.
+
+    More may be added.
+    """
     target: str
     """The URL."""
     title: str | None = None

@@ -85,6 +85,23 @@ class Removal(RelatedCall):
     """The arguments that come from the create's response, such as the new object's id."""
 
 
+Template = Annotated[str, StringConstraints(min_length=1, max_length=200)]
+"""Text in which braces name a field of one object, such as `#{number}`."""
+
+
+class LinkRule(Record):
+    """Which objects of a response have a page in the app, and how people name them."""
+
+    model_config = ConfigDict(extra="forbid")
+
+    objects: DottedPath | None = optional()
+    """Without this, the response itself or, if it is a list, each of its items."""
+    names: Annotated[list[Template], Field(min_length=1, max_length=4)]
+    url: Template
+    title: Template | None = optional()
+    """Shown on hover."""
+
+
 class Tool(Record):
     name: Annotated[str, StringConstraints(pattern=r"^[a-zA-Z0-9_-]{1,64}$")]
     description: Annotated[str, StringConstraints(min_length=1)]
@@ -110,6 +127,8 @@ class Tool(Record):
     """For each argument that holds another object's id, how to find that object's name."""
     undo: Literal["restore"] | Removal | None = optional()
     """`restore` calls this tool again, with the values that its preview found."""
+    links: list[LinkRule] = optional([], max_length=8)
+    """The objects in its response that an answer can link to."""
     http: Http | None = Field(default=None, exclude=True)
     """Never sent with a card, because a page takes its routes only from the app's own bundle."""
 
