@@ -71,6 +71,15 @@ def test_each_operation_gets_a_name_a_description_and_a_risk():
     }
 
 
+def test_openapi_3_2_is_read_and_what_only_it_can_say_is_skipped_by_name(tmp_path):
+    whole_query = {"parameters": [{"name": "filter", "in": "querystring"}]}
+    item = {"delete": {}, "get": whole_query, "query": {}, "additionalOperations": {"COPY": {}}}
+    (tmp_path / "api.json").write_text(json.dumps({"openapi": "3.2.0", "paths": {"/a": item}}))
+    result = Importer(read_api(tmp_path / "api.json")).run()
+    assert [tool.operation for tool in result.tools] == ["DELETE /a"]
+    assert set(result.skipped) == {"GET /a (getA)", "query /a", "additionalOperations /a"}
+
+
 def test_credentials_are_never_arguments():
     assert Importer(LIBRARY).tool("listBooks").arguments["properties"] == {
         "filterYear": {**NUMBER, "minimum": 1450, "x-in": "query", "x-name": "filter[year]"}

@@ -90,8 +90,8 @@ def _document_fault(root: Any) -> str | None:
     if not isinstance(root, dict) or not root.keys() & {"openapi", "swagger"}:
         return 'not an OpenAPI document: it has no "openapi" or "swagger" version at the top.'
     version = str(root.get("openapi", root.get("swagger"))).strip()
-    if not re.match(r"3(\.[01](\.|$)|$)" if "openapi" in root else r"2(\.0)*$", version):
-        return f"OpenAPI {quoted(version)} is not supported, only 3.0, 3.1 and Swagger 2.0."
+    if not re.match(r"3(\.[012](\.|$)|$)" if "openapi" in root else r"2(\.0)*$", version):
+        return f"OpenAPI {quoted(version)} is not supported, only 3.0 to 3.2 and Swagger 2.0."
     if not isinstance(root.get("paths"), dict) or not root["paths"]:
         return 'it has no "paths", so there is nothing to call.'
     return None
