@@ -1,57 +1,41 @@
 /** The arguments on a card. What is shown here is what runs. */
 
 import { html, nothing } from "lit";
-import { isObject, type Json, type JsonObject } from "../json.js";
-import { fieldsOf } from "./fields.js";
+import { isQuiet, type ShownField } from "./changes.js";
 import { revealed } from "./invisible.js";
 import type { Strings } from "./strings.js";
+import { type Folding, renderField } from "./values.js";
 
-const FOLD_CHARACTERS = 240;
-const FOLD_LINES = 6;
-const LABELLED_LEVELS = 2;
-
-export interface Folding {
-  strings: Strings;
-  isUnfolded(path: string): boolean;
-  toggle(path: string): void;
-}
-
-export function renderArguments(values: JsonObject, schema: JsonObject, folding: Folding) {
-  if (Object.keys(values).length > 0) return renderFields(values, schema, [], folding);
+export function renderArguments(fields: ShownField[], folding: Folding) {
+  if (fields.length > 0) return renderFields(fields, folding, "arguments");
   return html`<p class="quiet" part="arguments">${folding.strings.noArguments}</p>`;
 }
 
-function renderFields(values: JsonObject, schema: JsonObject, path: string[], folding: Folding) {
-  const rows = fieldsOf(values, schema).map(({ name, label, hint, schema, value }): unknown => {
-    if (value === undefined) return nothing;
-    const inner = [...path, name];
-    const nested = isObject(value) && Object.keys(value).length && path.length < LABELLED_LEVELS;
-    const shown = nested
-      ? renderFields(value, schema, inner, folding)
-      : renderValue(value, JSON.stringify(inner), folding);
-    return html`<dt title=${hint ?? name}>${revealed(label)}</dt>
-      <dd>${shown}</dd>`;
+export function renderFields(fields: ShownField[], folding: Folding, part?: string) {
+  const rows = fields.map((field): unknown => {
+    const shown =
+      field.inner.length > 0 ? renderFields(field.inner, folding) : renderMarked(field, folding);
+    const tone = isQuiet(field) ? "minor" : nothing;
+    return html`<dt class=${tone} title=${field.hint}>${revealed(field.label)}</dt>
+      <dd class=${tone}>${shown}</dd>`;
   });
-  return html`<dl class="arguments" part=${path.length ? nothing : "arguments"}>${rows}</dl>`;
+  return html`<dl class="arguments" part=${part ?? nothing}>${rows}</dl>`;
 }
 
-/** A long value is cut, with a button that says how much more there is. */
-export function renderValue(value: Json, path: string, folding: Folding) {
+/** The same fields as running text, for a line that can be opened to see them whole. */
+export function renderBrief(fields: ShownField[], strings: Strings) {
+  const folding = { strings, isUnfolded: () => false };
+  const renderPair = (field: ShownField) =>
+    html`<span class=${isQuiet(field) ? "pair minor" : "pair"}><bdi class="key">${revealed(field.label)}</bdi>
+      ${renderMarked(field, folding)}</span> `;
+  return fields.length > 0 ? html`<span class="brief">${fields.map(renderPair)}</span>` : nothing;
+}
+
+function renderMarked(field: ShownField, folding: Folding) {
   const { strings } = folding;
-  if (value === "") return html`<i class="quiet">${strings.empty}</i>`;
-
-  const text = typeof value === "string" ? value : formatted(value);
-  const start = [...text.split("\n", FOLD_LINES).join("\n")].slice(0, FOLD_CHARACTERS);
-  const hidden = [...text].length - start.length;
-  const folded = hidden > 0 && !folding.isUnfolded(path);
-  const shown = revealed(folded ? `${start.join("")}…` : text);
-  const toggle = html`<button type="button" class="link" aria-expanded=${!folded}
-    @click=${() => folding.toggle(path)}>${folded ? strings.showAll(hidden) : strings.showLess}</button>`;
-  return html`<bdi class=${typeof value === "string" ? "value" : "value json"}>${shown}</bdi>
-    ${hidden > 0 ? toggle : nothing}`;
-}
-
-function formatted(value: Json): string {
-  const compact = JSON.stringify(value);
-  return compact.length <= 60 ? compact : JSON.stringify(value, null, 2);
+  const value = renderField(field, folding);
+  if (field.kind === "default") {
+    return html`${value} <span class="tag" part="default">${strings.byDefault}</span>`;
+  }
+  return field.kind === "unchanged" ? html`${value} <small>${strings.unchanged}</small>` : value;
 }

@@ -3,9 +3,10 @@
 import { html, nothing } from "lit";
 import { QUERY_TOOL } from "../query.js";
 import { type Call, isQueued } from "../state.js";
-import { type Folding, renderValue } from "./arguments.js";
 import { type IconName, icon } from "./icons.js";
+import { errorText, renderName } from "./preview.js";
 import type { Strings } from "./strings.js";
+import { type Folding, renderValue } from "./values.js";
 
 const ICONS: Partial<Record<Call["status"], IconName>> = {
   approved: "spinner",
@@ -15,47 +16,73 @@ const ICONS: Partial<Record<Call["status"], IconName>> = {
   unknown: "warning",
 };
 
-export function renderCallRow(call: Call, args: unknown, canRun: boolean, folding: Folding) {
+interface Row {
+  title: unknown;
+  /** The arguments, and what else the card showed. */
+  body: unknown;
+  canRun: boolean;
+}
+
+export function renderCallRow(call: Call, { title, body, canRun }: Row, folding: Folding) {
   const { strings } = folding;
-  const body = call.lateResult?.body ?? call.body;
   const isQuery = call.tool.name === QUERY_TOOL;
-  const note = noteOn(call, canRun, strings);
   // A query's error is advice to the model, so it shows only once the row is opened.
-  const noteLine = note ? html`<p class="note" dir="auto">${note}</p>` : nothing;
-  const result = html`<dl class="arguments result" part="result">
-    <dt>${strings.result}</dt>
-    <dd>${renderValue(body, "result", folding)}</dd>
-  </dl>`;
+  const note = renderNote(noteOn(call, canRun, strings));
   return html`<details>
       <summary>
-        ${icon(isQueued(call) ? "clock" : (ICONS[call.status] ?? "dash"))}
-        ${
-          isQuery
-            ? html`<span class="tool">${strings.query}</span>`
-            : html`<code class="tool">${call.tool.name}</code>`
-        }
-        <span class="status" part="card-status">${statusOf(call, strings)}</span>
-        ${icon("chevron")}
+        ${renderStatusIcon(call)}
+        <span class="row-name">
+          ${isQuery ? html`<span class="tool">${strings.query}</span>` : title} ${renderName(call)}
+        </span>
+        ${renderStatus(call, strings)} ${icon("chevron")}
       </summary>
       <div class="details">
-        ${call.approvedBy === "policy" ? html`<p class="quiet">${isQuery ? strings.queryDetail : strings.byPolicy}</p>` : nothing}
-        ${call.approvedBy === "always_allow" ? html`<p class="quiet">${strings.byAllowance}</p>` : nothing}
-        ${args} ${body === null ? nothing : result}
-        ${isQuery ? noteLine : nothing}
+        ${renderApprover(call, strings)} ${body} ${renderResult(call, folding)}
+        ${call.tool.title ? html`<code class="quiet" part="tool-name">${call.tool.name}</code>` : nothing}
+        ${isQuery ? note : nothing}
       </div>
     </details>
-    ${isQuery ? nothing : noteLine}`;
+    ${isQuery ? nothing : note}`;
+}
+
+export function renderStatusIcon(call: Call) {
+  if (call.undo === "done") return icon("undo");
+  return icon(isQueued(call) ? "clock" : (ICONS[call.status] ?? "dash"));
+}
+
+export function renderStatus(call: Call, strings: Strings) {
+  return html`<span class="status" part="card-status">${statusOf(call, strings)}</span>`;
+}
+
+export function renderApprover({ approvedBy, tool }: Call, strings: Strings) {
+  if (approvedBy === "always_allow") return html`<p class="quiet">${strings.byAllowance}</p>`;
+  if (approvedBy !== "policy") return nothing;
+  return html`<p class="quiet">${tool.name === QUERY_TOOL ? strings.queryDetail : strings.byPolicy}</p>`;
+}
+
+export function renderResult(call: Call, folding: Folding) {
+  const body = call.lateResult?.body ?? call.body;
+  if (body === null) return nothing;
+  return html`<dl class="arguments result" part="result">
+    <dt>${folding.strings.result}</dt>
+    <dd>${renderValue(body, "result", folding)}</dd>
+  </dl>`;
+}
+
+export function renderNote(note: string | null) {
+  return note ? html`<p class="note" dir="auto">${note}</p>` : nothing;
 }
 
 /** A later server may know more ways for a call to close. */
-function statusOf(call: Call, strings: Strings): string {
+export function statusOf(call: Call, strings: Strings): string {
   const { status } = call;
+  if (call.undo === "done") return strings.undone;
   if (isQueued(call)) return strings.queued;
   return strings[status as Exclude<Call["status"], "waiting">] ?? status;
 }
 
 /** What the user should know without opening the row. */
-function noteOn(call: Call, canRun: boolean, strings: Strings): string | null {
+export function noteOn(call: Call, canRun: boolean, strings: Strings): string | null {
   const { status, error, lateResult } = call;
   if (lateResult?.status === "ok") return strings.lateOk;
   if (lateResult) return strings.lateError(lateResult.error?.message ?? strings.error);
@@ -63,7 +90,5 @@ function noteOn(call: Call, canRun: boolean, strings: Strings): string | null {
   if (status === "approved" && !canRun) return strings.missingTool(call.tool.name);
   if (isQueued(call)) return strings.queuedDetail;
   if (status === "declined") return call.declineReason;
-  if (!error) return null;
-  const needsStatus = error.status && !error.message.includes(String(error.status));
-  return needsStatus ? `${error.message} (${error.status})` : error.message;
+  return error && errorText(error);
 }

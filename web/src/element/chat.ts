@@ -2,23 +2,35 @@
 
 import { html, LitElement, nothing, type PropertyValues, render } from "lit";
 import type { Client } from "../client.js";
-import type { ChatState } from "../state.js";
+import type { Call, ChatState } from "../state.js";
 import { ClickGuard } from "./click-guard.js";
 import type { SaysoComposer } from "./composer.js";
 import { type Cards, renderCustomCards } from "./custom-cards.js";
 import { editorStyles } from "./editor/styles.js";
+import { FocusKeeper } from "./focus-keeper.js";
 import { icon } from "./icons.js";
 import { renderActivity, renderAllowances, renderConnection, renderWelcome } from "./notices.js";
+import { OwnTurns } from "./own-turns.js";
 import { Scroll } from "./scroll.js";
 import { STRINGS, type Strings } from "./strings.js";
 import { answerStyles } from "./styles/answer.js";
 import { baseStyles } from "./styles/base.js";
+import { batchStyles } from "./styles/batch.js";
 import { cardStyles } from "./styles/card.js";
 import { layoutStyles } from "./styles/layout.js";
+import { previewStyles } from "./styles/preview.js";
 import { type RenderContext, renderTurns } from "./turns.js";
 
 export class SaysoChat extends LitElement {
-  static override styles = [baseStyles, layoutStyles, answerStyles, cardStyles, editorStyles];
+  static override styles = [
+    baseStyles,
+    layoutStyles,
+    answerStyles,
+    cardStyles,
+    previewStyles,
+    batchStyles,
+    editorStyles,
+  ];
   static override properties = {
     client: { attribute: false },
     suggestions: { type: Array },
@@ -35,14 +47,16 @@ export class SaysoChat extends LitElement {
   declare cards: Cards | undefined;
 
   readonly #scroll = new Scroll(this);
+  readonly #ownTurns = new OwnTurns(this, this.#scroll.toEnd);
   #strings = STRINGS;
   #listing = false;
   #shown: ChatState | undefined;
-  #unsubscribe: (() => void) | undefined;
+  #subscriptions: (() => void)[] = [];
 
   constructor() {
     super();
     this.addController(new ClickGuard(this));
+    this.addController(new FocusKeeper(this));
   }
 
   override connectedCallback(): void {
@@ -66,9 +80,19 @@ export class SaysoChat extends LitElement {
   }
 
   #subscribe(): void {
-    this.#unsubscribe?.();
+    for (const unsubscribe of this.#subscriptions) unsubscribe();
     const client = this.isConnected ? this.client : undefined;
-    this.#unsubscribe = client?.subscribe(() => this.requestUpdate());
+    this.#subscriptions = client
+      ? [
+          client.subscribe(() => this.requestUpdate()),
+          client.onDataChange((call) => this.#dispatchDataChange(call)),
+        ]
+      : [];
+  }
+
+  #dispatchDataChange(call: Call): void {
+    const init = { detail: { call }, bubbles: true, composed: true };
+    this.dispatchEvent(new CustomEvent("sayso-data-change", init));
   }
 
   protected override willUpdate(changed: PropertyValues<this>): void {
@@ -93,7 +117,12 @@ export class SaysoChat extends LitElement {
     if (!client) return nothing;
     const { state } = client;
     const strings = this.#strings;
-    const context: RenderContext = { client, strings, send: (text) => this.#send(text) };
+    const context: RenderContext = {
+      client,
+      strings,
+      send: (text) => this.#send(text),
+      propose: this.#ownTurns.propose,
+    };
     const conversations = html`<sayso-chat-conversations .client=${client} .strings=${strings}
       .state=${state} @done=${() => this.#showList(false)}></sayso-chat-conversations>`;
     return html`${this.#renderHeader(context)}

@@ -1,19 +1,26 @@
 /** Importing this module defines `<sayso-chat>`. */
 
+import type { Call } from "../state.js";
+import { SaysoBatch } from "./batch.js";
+import { SaysoLine } from "./batch-line.js";
 import { SaysoCard } from "./card.js";
 import { SaysoChat } from "./chat.js";
 import { SaysoComposer } from "./composer.js";
 import { SaysoConversations } from "./conversations.js";
 import { SaysoEditor } from "./editor/editor.js";
+import { SaysoFollowUp } from "./follow-up.js";
 
 export type { Strings } from "./strings.js";
 export { SaysoChat };
 
 if (!customElements.get("sayso-chat")) {
+  customElements.define("sayso-chat-batch", SaysoBatch);
   customElements.define("sayso-chat-card", SaysoCard);
   customElements.define("sayso-chat-composer", SaysoComposer);
   customElements.define("sayso-chat-conversations", SaysoConversations);
   customElements.define("sayso-chat-editor", SaysoEditor);
+  customElements.define("sayso-chat-follow-up", SaysoFollowUp);
+  customElements.define("sayso-chat-line", SaysoLine);
   customElements.define("sayso-chat", SaysoChat);
 }
 
@@ -23,5 +30,6 @@ declare global {
   }
   interface HTMLElementEventMap {
     "sayso-navigate": CustomEvent<{ url: string }>;
+    "sayso-data-change": CustomEvent<{ call: Call }>;
   }
 }

@@ -2,6 +2,8 @@
 
 import { EDITOR_STRINGS } from "./editor/strings.js";
 
+const things = (count: number) => (count === 1 ? "1 thing" : `${count} things`);
+
 export const STRINGS = {
   ...EDITOR_STRINGS,
   title: "Assistant",
@@ -58,6 +60,63 @@ export const STRINGS = {
   result: "Result",
   query: "Look through a long result",
   queryDetail: "This reads only what was already fetched. It makes no new request to the app.",
+
+  yes: "Yes",
+  no: "No",
+  none: "none",
+  byDefault: "default",
+  unchanged: "unchanged",
+  becomes: "becomes",
+  aboutObject: "As it is now",
+  aboutObjectThen: "As it was",
+  whatGoes: "What will be deleted",
+  previewLoading: "Looking it up…",
+  previewMissing: "This was not found. It may have been deleted, or you may not have access.",
+  previewFailed: "This could not be looked up, so you cannot see what it is now.",
+  readAgain: "Look again",
+  stale: "This changed while you were looking. Nothing was done. Check it again.",
+  changedSince: "This has changed since. If you undo, the newer change may be lost.",
+
+  times: (count: number) => `× ${count}`,
+  forAll: "The same for all",
+  place: (place: number) => `Change ${place} in order`,
+  interleaved: "These run in the numbered order, with other changes in between.",
+  approveCount: (count: number) => `Approve ${count}`,
+  declineAll: "Decline all",
+  tickAll: "Tick all",
+  untickAll: "Untick all",
+  unticked: (count: number) => `${count} unticked will be declined.`,
+  late: "New",
+  lateDetail: (count: number) => `${count} came in later, and will wait unless ticked.`,
+  finishEditing: "Save or cancel your edit first.",
+  staleLines: (count: number) =>
+    `${count} changed while you were looking. Nothing was done. Check the list again.`,
+  warnedLines: (count: number) =>
+    `Check the ${count === 1 ? "line" : `${count} lines`} with a warning first.`,
+  confirmDelete: (count: number) => `${things(count)} will be deleted. Are you sure?`,
+  confirmDestructive: (count: number) => `${things(count)} may be lost for good. Are you sure?`,
+  yesDelete: (count: number) => `Yes, delete ${count}`,
+  yesDestructive: (count: number) => `Yes, approve ${count}`,
+  batchWaits: (title: string, count: number) => `${title}: ${count} to approve.`,
+  batchHeldUp: "Waits for your decision on another change",
+  progress: (done: number, total: number) => `${done} of ${total} done`,
+  countDone: (count: number) => `${count} done`,
+  countUndone: (count: number) => `${count} undone`,
+  countFailed: (count: number) => `${count} failed`,
+  countUnknown: (count: number) => `${count} may have run`,
+  countDeclined: (count: number) => `${count} declined`,
+  countNotRun: (count: number) => `${count} not run`,
+  goOn: "Go on with the rest",
+
+  undo: "Undo",
+  undoAll: "Undo all",
+  undoSome: (count: number) => `Undo ${count} of them`,
+  undone: "Undone",
+  undoOf: (title: string) => `Undo: ${title}`,
+  undoTurn: "You asked to undo",
+  retryTurn: "You asked to try again",
+  editAndRetry: "Edit and try again",
+  turnIsOpen: "First finish or stop what is under way.",
 
   queued: "Approved, not run yet",
   queuedDetail: "It waits for the changes above it, and runs only if they succeed.",

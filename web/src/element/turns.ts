@@ -5,24 +5,29 @@ import { guard } from "lit/directives/guard.js";
 import { repeat } from "lit/directives/repeat.js";
 import type { Client } from "../client.js";
 import { type Answer, type Call, type ChatState, identityOf, type Turn } from "../state.js";
+import { type Group, groupsOf } from "./groups.js";
 import { icon } from "./icons.js";
 import { renderAnswer } from "./markdown.js";
+import type { Propose } from "./own-turns.js";
+import { decisionOn } from "./preview.js";
 import type { Strings } from "./strings.js";
 
 export interface RenderContext {
   client: Client;
   strings: Strings;
   send(text: string): void;
+  propose: Propose;
 }
 
 export function renderTurns({ turns, sending }: ChatState, context: RenderContext) {
+  const isTurnOpen = turns.at(-1)?.outcome === null || sending.length > 0;
   const turnTemplates = repeat(
     turns,
     (turn) => turn.id,
     (turn) => {
       const isLast = turn === turns.at(-1) && sending.length === 0;
-      const causes = [turn, isLast, context.client, context.strings];
-      return guard(causes, () => renderTurn(turn, isLast, context));
+      const causes = [turn, isLast, isTurnOpen, context.client, context.strings];
+      return guard(causes, () => renderTurn(turn, isLast, isTurnOpen, context));
     },
   );
   return html`${turnTemplates}${sending.map(({ text }) => renderMessage(text, "message sending"))}`;
@@ -32,29 +37,57 @@ function renderMessage(text: string, kinds = "message") {
   return html`<p class=${kinds} part=${kinds} dir="auto">${text}</p>`;
 }
 
-function renderTurn(turn: Turn, isLast: boolean, context: RenderContext) {
-  const { client, strings } = context;
+function renderOpening({ action, text }: Turn, strings: Strings) {
+  if (!action) return renderMessage(text);
+  const words = action === "undo" ? [icon("undo"), strings.undoTurn] : strings.retryTurn;
+  return html`<p class="own-turn" part="own-turn ${action}">${words}</p>`;
+}
+
+function renderTurn(turn: Turn, isLast: boolean, isTurnOpen: boolean, context: RenderContext) {
+  const { strings } = context;
+  const groups = groupsOf(turn.calls);
   // The sort is stable, so a step's answer stays ahead of its calls.
-  const parts = [...turn.answers, ...turn.calls].sort((a, b) => a.step - b.step);
-  const renderPart = (part: Answer | Call) =>
-    "tool" in part
-      ? html`<sayso-chat-card .call=${part} .client=${client} .strings=${strings}></sayso-chat-card>`
+  const parts = [...turn.answers, ...groups].sort((a, b) => a.step - b.step);
+  const renderPart = (part: Answer | Group) =>
+    "calls" in part
+      ? renderGroup(part, isTurnOpen, context)
       : html`<div class="answer" part="answer" aria-busy=${!part.complete && !turn.outcome}>
           ${guard([part, strings], () => renderAnswer(part, strings))}
         </div>`;
-  return html`${renderMessage(turn.text)}
-    ${repeat(parts, (part) => ("tool" in part ? identityOf(part) : part.step), renderPart)}
-    ${renderApproveReads(turn, context)} ${renderEnding(turn, isLast, context)}`;
+  return html`${renderOpening(turn, strings)} ${repeat(parts, keyOf, renderPart)}
+    ${renderApproveReads(groups, context)} ${renderEnding(turn, isLast, context)}`;
 }
 
-function renderApproveReads(turn: Turn, { client, strings }: RenderContext) {
-  const reads = turn.calls.filter(
-    (call) => call.status === "waiting" && call.tool.risk === "read" && client.canRun(call),
-  );
-  if (reads.length < 2) return nothing;
+function keyOf(part: Answer | Group): string | number {
+  if (!("calls" in part)) return part.step;
+  const [first] = part.calls;
+  // Cards arrive in any order, so a batch's first call can change.
+  return part.calls.length > 1 ? `${part.step} ${first.tool.name}` : identityOf(first);
+}
+
+function renderGroup(
+  group: Group,
+  isTurnOpen: boolean,
+  { client, strings, propose }: RenderContext,
+) {
+  const context = { propose, isTurnOpen };
+  const [call] = group.calls;
+  if (group.calls.length > 1) {
+    return html`<sayso-chat-batch .group=${group} .context=${context} .client=${client}
+      .strings=${strings}></sayso-chat-batch>`;
+  }
+  return html`<sayso-chat-card .call=${call} .place=${group.places.get(call.id)}
+    .context=${context} .client=${client} .strings=${strings}></sayso-chat-card>`;
+}
+
+/** If the waiting reads are all in one batch, its own button does this. */
+function renderApproveReads(groups: Group[], { client, strings }: RenderContext) {
+  const isWaitingRead = (call: Call) =>
+    call.status === "waiting" && call.tool.risk === "read" && client.canRun(call);
+  if (groups.filter(({ calls }) => calls.some(isWaitingRead)).length < 2) return nothing;
+  const reads = groups.flatMap(({ calls }) => calls.filter(isWaitingRead));
   const approveAll = () => Promise.all(reads.map((call) => client.approve(call)));
-  const decision = reads.map(({ id, revision }) => `${id}.${revision}`).join();
-  return html`<button class="approve-reads" part="button" data-decision=${decision}
+  return html`<button class="approve-reads" part="button" data-decision=${reads.map(decisionOn).join()}
     @click=${approveAll}>
     ${icon("check")}${strings.approveReads(reads.length)}
   </button>`;
@@ -67,6 +100,6 @@ function renderEnding(turn: Turn, isLast: boolean, { strings, send }: RenderCont
   }
   const retry = html`<button part="button" @click=${() => send(turn.text)}>${strings.retry}</button>`;
   return html`<div class="problem" part="problem">
-    <span>${turn.problem?.message ?? strings.failed}</span>${isLast ? retry : nothing}
+    <span>${turn.problem?.message ?? strings.failed}</span>${isLast && !turn.action ? retry : nothing}
   </div>`;
 }

@@ -66,6 +66,8 @@ export const baseStyles = css`
   input, select, textarea { color: inherit; font: inherit; accent-color: var(--_accent); }
   ::placeholder { color: var(--_muted); opacity: 1; }
 
+  .unseen { position: absolute; width: 1px; height: 1px; overflow: hidden; clip-path: inset(50%); }
+
   .icon {
     flex: none;
     width: 1.25em;

@@ -6,9 +6,23 @@ export const cardStyles = css`
   .card.read { --_risk: var(--_muted); }
   .card.write { --_risk: var(--_warning); }
   .card.destructive { --_risk: var(--_danger); --_tone: var(--_danger); }
-  .card.destructive.waiting { border-color: var(--_danger); background: color-mix(in srgb, var(--_danger) 4%, var(--_background)); }
+  .card.destructive.waiting { border-color: var(--_danger); --_card: color-mix(in srgb, var(--_danger) 4%, var(--_background)); background: var(--_card); }
 
-  .card-head { display: flex; flex-wrap: wrap; align-items: center; gap: 0.25em 0.6em; }
+  /* The head stays in sight for as long as any of its card is. At the card's end it covers Approve. */
+  .card-head {
+    position: sticky;
+    top: 0;
+    z-index: 1;
+    display: flex;
+    flex-wrap: wrap;
+    align-items: center;
+    gap: 0.25em 0.6em;
+    margin: -0.5em -1em -0.3em;
+    padding: 0.5em 1em 0.3em;
+    background: var(--_card, var(--_background));
+  }
+  .card-head .title { flex: 1 1 8em; overflow: clip; line-height: 1.35; }
+  .card.waiting :is(button, input, select, textarea, summary) { scroll-margin-top: 6em; }
   .tool { font-weight: 600; }
   .risk {
     display: inline-flex;
@@ -69,14 +83,25 @@ export const cardStyles = css`
   summary .tool { color: var(--_text); font-weight: 500; }
   .status { flex: none; margin-inline-start: auto; font-size: 0.9333em; }
   .icon-chevron { width: 1em; color: var(--_muted); transition: rotate 0.15s; }
-  [open] .icon-chevron { rotate: 90deg; }
-  .card.ok { --_state: var(--_success); }
-  .card.error { --_state: var(--_danger); }
-  .card.unknown { --_state: var(--_warning); }
+  [open] > summary .icon-chevron, [aria-expanded="true"] > .icon-chevron { rotate: 90deg; }
+  :is(.card, .line).ok { --_state: var(--_success); }
+  :is(.card, .line).error { --_state: var(--_danger); }
+  :is(.card, .line).unknown { --_state: var(--_warning); }
+  :is(.card, .line).undone { --_state: var(--_muted); }
   .details { display: grid; gap: 0.5em; padding: 0 0.8em 0.8em; }
   .note { color: var(--_state, var(--_muted)); font-size: 0.875em; }
   details + .note { padding: 0 0.85em 0.7em; }
   .queued { display: grid; gap: 0.5em; padding: 0 0.85em 0.8em; }
   .waiting slot { display: block; }
-  .waiting .note { color: var(--_warning); }
+  .card.waiting > .note { color: var(--_warning); }
+
+  .row-name { min-width: 0; }
+  .row-name .object { color: var(--_muted); font-weight: 400; }
+  .about { margin-block: -0.3em; }
+  .about summary { width: fit-content; gap: 0.2em; padding: 0.25em 0; border-radius: 0.3em; font-size: 0.85em; }
+  sayso-chat-follow-up { display: flex; flex-wrap: wrap; gap: 0 1.25em; margin-top: -0.3em; padding: 0 0.8em 0.45em; }
+  sayso-chat-follow-up button { gap: 0.55em; }
+  sayso-chat-follow-up p { width: 100%; }
+  .own-turn { display: flex; align-items: center; gap: 0.5em; margin-top: 0.6em; color: var(--_muted); font-size: 0.875em; }
+  .own-turn::before, .own-turn::after { content: ""; flex: 1; border-top: 1px solid var(--_border); }
 `;

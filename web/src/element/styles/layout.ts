@@ -30,7 +30,7 @@ export const layoutStyles = css`
   .content { display: flex; flex: 1 0 auto; flex-direction: column; padding: 1em; }
   .log { display: flex; flex-direction: column; gap: 0.75em; }
   .older { align-self: center; margin-bottom: 0.75em; }
-  .latest { position: absolute; bottom: 0.75em; align-self: center; box-shadow: 0 2px 8px #0003; }
+  .latest { position: absolute; z-index: 2; bottom: 0.75em; align-self: center; box-shadow: 0 2px 8px #0003; }
   .approve-reads { align-self: start; }
 
   .message {

@@ -1,0 +1,63 @@
+"""An issue tracker whose manifest has titles, previews and undo, and whose API keeps its data."""
+
+from pathlib import Path
+
+from sayso.testing import Call
+from tests.browser.host import WEB
+
+TRACKER_APP = Path(__file__).with_name("tracker_app")
+AXE = WEB / "node_modules" / "axe-core" / "axe.min.js"
+MILESTONES = {1: {"title": "Spring release"}, 2: {"title": "Summer release"}}
+NOT_FOUND = 404, {"detail": "Not found"}
+
+
+class Tracker:
+    """Takes the place of a host's fixed replies."""
+
+    def __init__(self, host):
+        self.host, self.refusals = host, {}
+        common = {"body": "", "state": "open", "milestone": 1, "labels": ["bug"], "comments": 3}
+        self.issues = {n: {"id": n, "title": f"Fault {n}", **common} for n in range(1, 51)}
+
+    @property
+    def writes(self):
+        return [route for route in self.host.routes if not route.startswith("GET")]
+
+    @property
+    def closed(self):
+        return [number for number, issue in self.issues.items() if issue["state"] == "closed"]
+
+    def get(self, route, _):
+        if route in self.refusals:
+            return self.refusals[route]
+        method, path = route.split()
+        body = next(call.body for call in reversed(self.host.calls) if call.route == route)
+        if method == "POST":
+            number = max(self.issues) + 1
+            self.issues[number] = {"id": number, "state": "open", "comments": 0, **body}
+            return 201, self.issues[number]
+        number = int(path.rpartition("/")[2])
+        objects = MILESTONES if "milestones" in path else self.issues
+        if number not in objects:
+            return NOT_FOUND
+        if method == "DELETE":
+            del objects[number]
+            return 204, None
+        objects[number].update(body or {})
+        return 200, objects[number]
+
+
+def close(*numbers):
+    return [Call("editIssue", {"id": number, "state": "closed"}) for number in numbers]
+
+
+def delete(*numbers):
+    return [Call("deleteIssue", {"id": number}) for number in numbers]
+
+
+def assert_accessible(chat):
+    if not chat.page.evaluate("'axe' in window"):
+        chat.page.evaluate(AXE.read_text(encoding="utf-8"))
+    violations = chat.page.evaluate("axe.run('sayso-chat', { preload: false })")["violations"]
+    assert [(v["id"], v["nodes"][0]["html"]) for v in violations] == []
+    assert chat.page.locator(".scroller").evaluate("(e) => e.scrollWidth <= e.clientWidth")

@@ -1,0 +1,67 @@
+/** The words that differ between two texts. Pure, and quick for texts of any size. */
+
+import { diffWordsWithSpace } from "diff";
+
+/** Past any of these, the whole old text counts as removed and the whole new one as added. */
+const MAX_CHARACTERS = 100_000;
+const LIMITS = { maxEditLength: 400, timeout: 100 };
+
+export interface Run {
+  kind: "kept" | "removed" | "added";
+  text: string;
+}
+
+export function wordDiff(before: string, after: string): Run[] {
+  const fits = before.length + after.length <= MAX_CHARACTERS;
+  const parts = (fits && diffWordsWithSpace(before, after, LIMITS)) || [
+    { value: before, added: false, removed: true },
+    { value: after, added: true, removed: false },
+  ];
+  const runs: Run[] = [];
+  let [removed, added] = ["", ""];
+  const endChange = () => {
+    runs.push({ kind: "removed", text: removed }, { kind: "added", text: added });
+    [removed, added] = ["", ""];
+  };
+  for (const [index, part] of parts.entries()) {
+    // A phrase that is replaced reads better as one change than word by word.
+    const joins = part.value === " " && index > 0 && index < parts.length - 1;
+    if (part.added || part.removed || joins) {
+      if (!part.added) removed += part.value;
+      if (!part.removed) added += part.value;
+    } else {
+      endChange();
+      runs.push({ kind: "kept", text: part.value });
+    }
+  }
+  endChange();
+  return runs.filter(({ text }) => text !== "");
+}
+
+/**
+ * Shortens a diff to about `limit` characters, of which unchanged text gets little.
+ * An ellipsis stands wherever something is left out, and `hidden` says how much that is.
+ */
+export function condensed(runs: Run[], limit: number): { runs: Run[]; hidden: number } {
+  const context = Math.floor(limit / 8);
+  const shown: Run[] = [];
+  let [room, hidden] = [limit, 0];
+  for (const [index, { kind, text }] of runs.entries()) {
+    const characters = [...text];
+    // An addition is shown with the removal before it, so that the two are never seen apart.
+    if (room <= 0 && !(kind === "added" && shown.at(-1) && runs[index - 1]?.kind === "removed")) {
+      hidden += runs.slice(index).reduce((sum, run) => sum + [...run.text].length, 0);
+      shown.push({ kind: "kept", text: " …" });
+      break;
+    }
+    const head = kind === "kept" ? (index > 0 ? context : 0) : Math.floor(limit / 2);
+    const tail = kind === "kept" && index < runs.length - 1 ? context : 0;
+    const cut = characters.length - head - tail;
+    const kept = [...characters.slice(0, head), "…", ...characters.slice(head + cut)];
+    const isCut = cut > context;
+    shown.push({ kind, text: isCut ? kept.join("") : text });
+    room -= isCut ? head + tail : characters.length;
+    if (isCut) hidden += cut;
+  }
+  return { runs: shown, hidden };
+}
