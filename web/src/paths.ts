@@ -41,12 +41,6 @@ export function pathFault(args: JsonObject, tool: Tool): string | null {
   return combine ? "Together they could lead to another route." : null;
 }
 
-/** The names of the arguments that go into the tool's path. */
-export function namesInPath(tool: Tool): string[] {
-  const fields = isObject(tool.arguments.properties) ? tool.arguments.properties : {};
-  return [...pathArguments(fields, pathSegments(tool.operation ?? "")).keys()];
-}
-
 function pathSegments(operation: string): string[] {
   const path = operation.match(/ ((?:\{[^{}]*\}|[^?#])*)/)?.[1];
   return path?.match(/(?:\{[^{}]*\}|[^/])+/g) ?? [];

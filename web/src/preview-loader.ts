@@ -4,11 +4,13 @@ import type { Json } from "./json.js";
 import type { Previewer } from "./previews/previewer.js";
 import { type Problem, sleep, type Tool } from "./protocol.js";
 import { lookUp, type Previews, type Registry } from "./registry.js";
-import type { Call, Preview, Turn } from "./state.js";
+import { type Call, identityOf, isWrite, type Preview, type Turn } from "./state.js";
 import type { WholeResults } from "./whole-results.js";
 
 /** How long the page waits for one read, or for the code that makes it. */
 export const READ_MS = 10_000;
+
+export const UNCHECKED = "The page could not check that its object is still as the user saw it.";
 
 export const LOADING: Preview = {
   status: "loading",
@@ -23,7 +25,7 @@ export const LOADING: Preview = {
 const NOT_LOADED: Preview = {
   ...LOADING,
   status: "failed",
-  error: { status: null, message: "The code for previews could not be loaded." },
+  error: { status: null, message: "Its code could not be loaded. Reloading the page may help." },
 };
 
 export interface PreviewOptions {
@@ -42,6 +44,7 @@ export interface Clearance {
 
 export class PreviewLoader {
   readonly #options: PreviewOptions;
+  readonly #approvedHere = new Set<string>();
   #loading: Promise<void> | undefined;
   #previewer: Previewer | undefined;
   #placeholder = LOADING;
@@ -51,9 +54,9 @@ export class PreviewLoader {
   }
 
   /** Starts whatever these calls need, and gives the fields that each has for now. */
-  observe(calls: Call[]): (call: Call) => Partial<Call> {
-    if (this.#previewer) return this.#previewer.observe(calls);
-    const isPreviewed = (call: Call) => hasPreview(call, this.#options);
+  observe(calls: Call[], registry: Registry): (call: Call) => Partial<Call> {
+    if (this.#previewer) return this.#previewer.observe(calls, registry);
+    const isPreviewed = (call: Call) => hasPreview(call, registry, this.#options.appPreviews());
     if (
       !this.#loading &&
       calls.some((call) => call.tool.undo || call.undoes || isPreviewed(call))
@@ -67,14 +70,22 @@ export class PreviewLoader {
 
   /** Resolves to a refusal if a card is stale. Gives nothing where there is nothing to wait for. */
   confirm(cards: readonly Call[]): Promise<Problem | null | undefined> | undefined {
+    for (const card of cards) this.#approvedHere.add(identityOf(card));
     if (cards.some((card) => card.preview)) {
       return this.#loading?.then(() => this.#previewer?.confirm(cards));
     }
   }
 
   async beforeRun(card: Call, signal: AbortSignal): Promise<Clearance> {
+    if (!isWrite(card)) return {};
     await this.#loading;
-    return this.#previewer?.beforeRun(card, signal) ?? {};
+    if (this.#previewer) return this.#previewer.beforeRun(card, signal);
+    // This page's card said that its preview had failed, but another page's may have shown one.
+    const isSeenElsewhere = card.approvedBy === "user" && !this.#approvedHere.has(identityOf(card));
+    const { registry, appPreviews } = this.#options;
+    return isSeenElsewhere && hasPreview(card, registry(), appPreviews())
+      ? { fault: UNCHECKED }
+      : {};
   }
 
   undoArguments(call: Call) {
@@ -102,10 +113,10 @@ export class PreviewLoader {
 }
 
 /** Whether there is anything that this page can read for the call's card. */
-export function hasPreview(call: Call, { registry, appPreviews }: PreviewOptions): boolean {
+export function hasPreview(call: Call, registry: Registry, appPreviews: Previews): boolean {
   const { name, preview, lookups = {} } = call.tool;
   return (
-    !!lookUp(appPreviews() as Registry, name) ||
+    !!lookUp(appPreviews as Registry, name) ||
     [preview, ...Object.values(lookups)].some((read) => read && readTool(call, read.tool, registry))
   );
 }
@@ -114,10 +125,10 @@ export function hasPreview(call: Call, { registry, appPreviews }: PreviewOptions
 export function readTool(
   { related }: Pick<Call, "related">,
   name: string,
-  registry: () => Registry,
+  registry: Registry,
 ): Tool | undefined {
   const tool = related[name];
-  return tool?.risk === "read" && !tool.moves_page && lookUp(registry(), tool.name)
+  return tool?.risk === "read" && !tool.moves_page && lookUp(registry, tool.name)
     ? tool
     : undefined;
 }

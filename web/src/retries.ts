@@ -7,7 +7,7 @@ import { type Call, isWrite } from "./state.js";
 const RETRIABLE = ["error", "cancelled", "expired", "declined"];
 
 /** No try of a write is offered again while another is open, or once one has or may have worked. */
-export function retriable(calls: Call[], registry: () => Registry): (call: Call) => boolean {
+export function retriable(calls: Call[], registry: Registry): (call: Call) => boolean {
   const firstTries = new Map<string, string>();
   const taken = new Set<string | undefined>();
   for (const { id, undoes, retries, status } of calls) {
@@ -20,5 +20,5 @@ export function retriable(calls: Call[], registry: () => Registry): (call: Call)
     RETRIABLE.includes(call.status) &&
     !taken.has(firstTries.get(call.id)) &&
     !hasRoundedInteger(call.arguments) &&
-    canRun(registry(), call.tool.name);
+    canRun(registry, call.tool.name);
 }

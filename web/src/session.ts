@@ -286,8 +286,9 @@ export class Session {
 
   #show(next: View): void {
     const calls = callsIn(next.state.turns);
-    const canRetry = retriable(calls, this.#options.registry);
-    const previewed = this.previews.observe(calls);
+    const registry = this.#options.registry();
+    const canRetry = retriable(calls, registry);
+    const previewed = this.previews.observe(calls, registry);
     const view = withCallFields(next, (call) => ({ canRetry: canRetry(call), ...previewed(call) }));
     const changed = view.state !== this.state;
     this.#view = view;

@@ -12,7 +12,7 @@ import { newId, sleep } from "./protocol.js";
 
 export const WHOLE_RESULT_BYTES = 8 * 2 ** 20;
 const TOTAL_BYTES = 32 * 2 ** 20;
-const LIFETIME_MS = 24 * 3600 * 1000;
+export const LIFETIME_MS = 24 * 3600 * 1000;
 /** A browser may never answer a request for its database, and a call must not wait for ever. */
 const DATABASE_MS = 3_000;
 

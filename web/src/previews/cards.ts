@@ -2,6 +2,7 @@
 
 import { hasPreview, LOADING, type PreviewOptions } from "../preview-loader.js";
 import { sleep } from "../protocol.js";
+import type { Registry } from "../registry.js";
 import { type Call, mayHaveChangedData, type Preview } from "../state.js";
 import type { Reader } from "./reader.js";
 import { type Records, versionOf } from "./records.js";
@@ -30,12 +31,12 @@ export class Cards {
   ) {}
 
   /** Reads for a card that is new or edited, or whose object an earlier write may have changed. */
-  observe(calls: Call[]): void {
+  observe(calls: Call[], registry: Registry): void {
     const waiting = calls.filter((call) => call.status === "waiting");
     if (waiting.length === 0) this.reader.forgetNames();
     for (const call of waiting) {
       const card = this.#cards.get(versionOf(call));
-      if (!card && !hasPreview(call, this.options)) continue;
+      if (!card && !hasPreview(call, registry, this.options.appPreviews())) continue;
       const closed = earlierInStep(call, calls).filter(mayHaveChangedData);
       const writes = closed.filter((write) => card && concerns(write, call, card.preview)).length;
       if (!card || writes > card.writes) this.#show(call, this.reader.object(call), { writes });

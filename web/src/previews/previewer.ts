@@ -10,7 +10,7 @@
 import type { JsonObject } from "../json.js";
 import type { Clearance, PreviewOptions } from "../preview-loader.js";
 import { type Problem, sleep } from "../protocol.js";
-import { lookUp } from "../registry.js";
+import { lookUp, type Registry } from "../registry.js";
 import { type Call, currentCall, isOpen, isWrite } from "../state.js";
 import { Cards } from "./cards.js";
 import { Reader } from "./reader.js";
@@ -44,15 +44,15 @@ export class Previewer {
   }
 
   /** Starts the reads that these calls need, and gives the fields that each has for now. */
-  observe(calls: Call[]): (call: Call) => Partial<Call> {
-    this.#cards.observe(calls);
+  observe(calls: Call[], registry: Registry): (call: Call) => Partial<Call> {
+    this.#cards.observe(calls, registry);
     const undos = calls.filter((call) => call.undoes);
     return (call) => {
       const own = undos.filter(({ undoes }) => undoes === call.id);
       const run = this.#records.get("run", own.find(hasSucceeded) ?? call);
       return {
         preview: this.#cards.previewOf(call),
-        undo: this.#undoOf(call, own),
+        undo: this.#undoOf(call, own, registry),
         notRestored: run?.notRestored.length ? run.notRestored : call.notRestored,
       };
     };
@@ -113,13 +113,13 @@ export class Previewer {
   }
 
   /** An undo that failed, was declined or ended `unknown` can be proposed again. */
-  #undoOf(call: Call, undos: Call[]): Call["undo"] {
+  #undoOf(call: Call, undos: Call[], registry: Registry): Call["undo"] {
     const done = undos.find(hasSucceeded);
     if (done) return this.#isAboutSameObject(done, call) ? "done" : null;
     const tool = undoTool(call);
     const isOffered =
       call.status === "ok" && !undos.some(isOpen) && this.#records.get("run", call)?.undo;
-    return isOffered && tool && lookUp(this.#options.registry(), tool.name) ? "available" : null;
+    return isOffered && tool && lookUp(registry, tool.name) ? "available" : null;
   }
 
   /** The user can edit an undo until it names another object. */

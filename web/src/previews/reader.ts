@@ -85,7 +85,7 @@ export class Reader {
   }
 
   async #name(call: Subject, key: string, lookup: Lookup, id: Json): Promise<string | null> {
-    const tool = readTool(call, lookup.tool, this.#options.registry);
+    const tool = readTool(call, lookup.tool, this.#options.registry());
     if (!tool) return null;
     const args = valuesAt({ ...call.arguments, [key]: id }, lookup.arguments);
     const reading = this.#looked.get(keyOf(tool, args)) ?? this.#read(this.#lookups, tool, args);
@@ -113,7 +113,7 @@ export class Reader {
 
   #previewTool(call: Subject): Tool | undefined {
     const name = call.tool.preview?.tool;
-    return name ? readTool(call, name, this.#options.registry) : undefined;
+    return name ? readTool(call, name, this.#options.registry()) : undefined;
   }
 }
 

@@ -2,7 +2,7 @@
 
 import { isObject, type Json, type JsonObject, utf8 } from "../json.js";
 import { type Call, identityOf, type Preview } from "../state.js";
-import { bodyAt, type WholeResults } from "../whole-results.js";
+import { bodyAt, LIFETIME_MS, type WholeResults } from "../whole-results.js";
 import type { Snapshot } from "./snapshots.js";
 
 const VERSION = 1;
@@ -48,7 +48,9 @@ export class Records {
   }
 
   get<Kind extends keyof Kinds>(kind: Kind, call: Call): Kinds[Kind] | undefined {
-    return this.#known.get(`${kind} ${versionOf(call)}`)?.value as Kinds[Kind] | undefined;
+    const record = this.#known.get(`${kind} ${versionOf(call)}`);
+    const isKept = record && Date.now() - record.keptAt < LIFETIME_MS;
+    return isKept ? (record.value as Kinds[Kind]) : undefined;
   }
 
   /** For a call of a turn that is not loaded, of which only the id is known. */
@@ -68,9 +70,10 @@ export class Records {
   }
 
   tellOtherTabs(): void {
-    const channel = new BroadcastChannel(CHANNEL);
+    // A write's record can be ready only after its session has closed.
+    const channel = this.#isClosed ? new BroadcastChannel(CHANNEL) : this.#channel;
     channel.postMessage(null);
-    channel.close();
+    if (this.#isClosed) channel.close();
   }
 
   /** Takes in what other tabs and earlier pages have kept. */

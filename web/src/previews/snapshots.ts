@@ -1,7 +1,6 @@
 /** The state of a call's object at one moment, and how two such states compare. Pure. */
 
 import { isObject, type Json, type JsonObject } from "../json.js";
-import { namesInPath } from "../paths.js";
 import type { Preview as PreviewRule } from "../protocol.js";
 import type { Call, Preview } from "../state.js";
 import { entryOf, isSame, valueAt, valuesAt } from "./values.js";
@@ -58,17 +57,10 @@ export function identifyingKeys(
   { before }: Snapshot,
 ): string[] {
   if (tool.preview) return Object.values(tool.preview.arguments ?? {});
-  // An app's own preview does not say. Of two arguments without an old value, one may be a change.
-  const inPath = namesInPath(tool);
-  const unknown = Object.keys(args).filter((key) => !Object.keys(valuesUnder(before, key)).length);
-  const isRequired = (key: string) => [tool.arguments.required].flat().includes(key);
-  return inPath.length > 0 ? inPath : unknown.length === 1 ? unknown.filter(isRequired) : [];
-}
-
-function valuesUnder(values: JsonObject, argument: string): JsonObject {
-  return Object.fromEntries(
-    Object.entries(values).filter(([key]) => `${key}.`.startsWith(`${argument}.`)),
-  );
+  // Without the manifest's word, they are taken to be those that have no old value.
+  const hasOld = (argument: string) =>
+    Object.keys(before).some((key) => `${key}.`.startsWith(`${argument}.`));
+  return Object.keys(args).filter((argument) => !hasOld(argument));
 }
 
 /** Whether a write's arguments hold each id of the card's object, so that it may change that. */

@@ -18,6 +18,8 @@ export function restoring(call: Subject, old: Snapshot, after: Snapshot): JsonOb
   // An object that is missing afterwards has moved, and the same ids would not find it.
   if (old.status !== "ready" || after.status !== "ready") return null;
   const { tool, arguments: sent } = call;
+  // Only the manifest can say for certain which arguments are ids, and need no old value.
+  if (!tool.preview) return null;
   const ids = identifyingKeys(call, old);
   const fields = Object.keys(old.before).filter((key) => !ids.includes(key));
   if (!Object.entries(sent).every(([key, value]) => isCovered(key, value, [...ids, ...fields]))) {

@@ -1,18 +1,16 @@
 /** Reads an object just before its write and just after, to stop a stale write and to undo one. */
 
 import { type Json, parseOrKeep } from "../json.js";
-import type { Clearance, PreviewOptions } from "../preview-loader.js";
+import { type Clearance, type PreviewOptions, UNCHECKED } from "../preview-loader.js";
 import { type Call, callsIn, findCall, isOpen, isWrite, type Preview } from "../state.js";
 import type { Reader } from "./reader.js";
 import { type Records, type Run, versionOf } from "./records.js";
 import { BLANK, concerns, hasChanged, type Snapshot, showsSame, snapshotOf } from "./snapshots.js";
 import { notRestored, removing, restoring, undoTool } from "./undo.js";
 
-// The server and the model get these, so they hold nothing that was read.
+/** The server and the model get this, so it holds nothing that was read. */
 const CHANGED = "Its object has changed since the user approved it.";
-const UNCHECKED = "The page could not check that its object is still as the user saw it.";
 
-/** The calls before this one in its step. An id is `turn-step-n`. */
 export function earlierInStep(call: Call, calls: Call[]): Call[] {
   const step = stepOf(call, calls);
   return step.slice(
@@ -24,6 +22,7 @@ export function earlierInStep(call: Call, calls: Call[]): Call[] {
   );
 }
 
+/** An id is `turn-step-n`. */
 function stepOf(call: Call, calls: Call[]): Call[] {
   const prefix = call.id.replace(/\d+$/, "");
   return calls.filter(({ id }) => id.startsWith(prefix));
@@ -78,7 +77,6 @@ export class Writes {
   }
 
   async beforeRun(call: Call): Promise<Clearance> {
-    if (!isWrite(call)) return {};
     await this.#recording;
     const later = this.#laterOnSameObject(call);
     const [old = BLANK, ...others] = await this.#read([call, ...later]);
@@ -88,7 +86,9 @@ export class Writes {
       if (fault) return { fault };
     }
     const onSuccess = (response: Json) => {
-      this.#recording = this.#record(call, parseOrKeep(response) as Json, old, later, others);
+      this.#recording = this.#record(call, parseOrKeep(response) as Json, old, later, others).catch(
+        console.error,
+      );
     };
     return { onSuccess };
   }
@@ -112,7 +112,7 @@ export class Writes {
     // With "always allow", the user's consent does not rest on a card.
     if (call.approvedBy && call.approvedBy !== "user") return null;
     // The tab that approved it may have gone.
-    if (call.approvedBy) await this.records.load();
+    if (!this.records.get("approved", call)) await this.records.load();
     const shown = this.records.get("approved", call) ?? this.records.get("card", call);
     if (shown?.status === "failed") return null;
     if (!shown || now.status === "failed") return UNCHECKED;
@@ -131,7 +131,7 @@ export class Writes {
       this.options.onChange();
     };
     await keep({ ...earlier?.names, ...old.names });
-    if (call.tool.lookups && (isStale || !earlier)) await keep(await this.reader.names(call, old));
+    if (isStale) await keep(await this.reader.names(call, old));
   }
 
   async #record(call: Call, response: Json, old: Snapshot, later: Call[], others: Snapshot[]) {
@@ -149,6 +149,7 @@ export class Writes {
 
   async #readAfter(call: Call, response: Json, old: Snapshot): Promise<Partial<Run>> {
     if (call.tool.undo === "restore") {
+      if (old.status !== "ready" || !this.reader.canRead(call)) return {};
       const after = await this.reader.object(call);
       if (!call.undoes) return { after, undo: restoring(call, old, after) };
       const undone = this.#runUndoneBy(call);
