@@ -6,7 +6,7 @@ import { type Client, createClient } from "./client.js";
 import type { SaysoChat } from "./element/chat.js";
 import type { Options } from "./options.js";
 import type { UntypedTools } from "./registry.js";
-import { type ChatState, INITIAL_STATE } from "./state.js";
+import { type Call, type ChatState, INITIAL_STATE } from "./state.js";
 
 /**
  * A client that lives as long as the component, and its state. `url` and `conversation` are read
@@ -53,6 +53,7 @@ declare module "react" {
       "sayso-chat": React.DetailedHTMLProps<React.HTMLAttributes<SaysoChat>, SaysoChat> &
         Partial<Pick<SaysoChat, "client" | "suggestions" | "strings" | "cards">> & {
           "onsayso-navigate"?: (event: HTMLElementEventMap["sayso-navigate"]) => void;
+          "onsayso-data-change"?: (event: CustomEvent<{ call: Call }>) => void;
         };
     }
   }

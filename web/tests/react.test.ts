@@ -6,18 +6,23 @@ import type { Client } from "../src/client.js";
 import { useSayso } from "../src/react.js";
 import * as a from "./samples.js";
 import { last, OPTIONS, pass, sockets, standInForSockets } from "./socket-stand-in.js";
+import { settle } from "./tracker-stand-in.js";
 
 standInForSockets();
 
 const clients: Client[] = [];
 
 function Chat({ result }: { result: string }) {
-  const { client, state } = useSayso({ ...OPTIONS, tools: { addNote: () => result } });
+  const { client, state } = useSayso({
+    ...OPTIONS,
+    tools: { addNote: () => result },
+    previews: { addNote: () => ({ name: result }) },
+  });
   clients.push(client);
   return state.activity;
 }
 
-test("under StrictMode the hook opens one socket, uses the latest tools, and cleans up", async () => {
+test("under StrictMode the hook opens one socket, uses the latest options, and cleans up", async () => {
   vi.stubGlobal("IS_REACT_ACT_ENVIRONMENT", true);
   const container = document.createElement("div");
   const root = createRoot(container);
@@ -31,7 +36,11 @@ test("under StrictMode the hook opens one socket, uses the latest tools, and cle
   expect(container.textContent).toBe("waiting");
 
   const client = last(clients);
-  client.approve(last(last(client.state.turns).calls));
+  await act(() => settle());
+  const call = last(last(client.state.turns).calls);
+  expect(call.preview?.name).toBe("latest");
+  client.approve(call);
+  await act(() => settle());
   await socket.reply({ grant: a.grant() });
   expect(last(socket.commands).command).toMatchObject({ body: "latest" });
   await socket.reply();

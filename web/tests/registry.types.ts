@@ -22,6 +22,15 @@ createClient<Tools>({ ...base, tools: { getMe, addNote: (a: { text: string; id: 
 // @ts-expect-error The manifest has no such tool.
 createClient<Tools>({ ...base, tools: { getMe, addNote: getMe, other: getMe } });
 
+const tools = { getMe, addNote: getMe };
+createClient<Tools>({
+  ...base,
+  tools,
+  previews: { addNote: async ({ text }) => ({ name: text }) },
+});
+// @ts-expect-error The manifest has no such tool.
+createClient<Tools>({ ...base, tools, previews: { other: getMe } });
+
 const routed = { ...base, routes: { tools: { getMe: { operation: "GET /me" } } } };
 
 createClient<Tools>({ ...routed, request: (request) => fetch(request.url, request) });

@@ -269,8 +269,23 @@ test.each<[JsonObject, string, JsonObject | null]>([
   [{}, "integer", null],
 ])("the removal of %o by an id of type %s", (response, type, expected) => {
   const related = { deleteIssue: { ...deleteIssue, arguments: takes({ id: { type } }) } };
-  expect(removing({ tool: createIssue, arguments: {}, related }, response)).toEqual(expected);
+  expect(removing({ tool: createIssue, arguments: {}, related }, BLANK, response)).toEqual(
+    expected,
+  );
 });
+
+test.each([
+  ["missing", { id: 7 }],
+  ["ready", null],
+  ["failed", null],
+] as const)(
+  "the removal of what a write created or replaced, if its preview was %s",
+  (status, expected) => {
+    const put = { ...createIssue, preview: deleteIssue.preview };
+    const call = { tool: put, arguments: {}, related: { deleteIssue } };
+    expect(removing(call, { ...BLANK, status }, { id: 7 })).toEqual(expected);
+  },
+);
 
 test.each<[JsonObject, unknown]>([
   [{ a: [{ b: 1 }, { b: 2 }] }, [1, 2]],

@@ -41,9 +41,12 @@ export function restoring(call: Subject, old: Snapshot, after: Snapshot): JsonOb
 }
 
 /** The arguments that delete what a create has made, or null. */
-export function removing(call: Subject, response: Json): JsonObject | null {
+export function removing(call: Subject, old: Snapshot, response: Json): JsonObject | null {
   const [rule, tool] = [call.tool.undo, undoTool(call)];
   if (!tool || !rule || rule === "restore") return null;
+  // A PUT may create its object or replace it, and deleting it would not undo the second.
+  const previewsSameObject = tool.preview && tool.preview.tool === call.tool.preview?.tool;
+  if (previewsSameObject && old.status !== "missing") return null;
   const args = {
     ...valuesAt(call.arguments, rule.arguments),
     ...valuesAt(response, rule.from_result),

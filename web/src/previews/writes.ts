@@ -158,7 +158,7 @@ export class Writes {
         notRestored: undone?.undo ? notRestored(undone.undo, undone.old, after) : [],
       };
     }
-    const [tool, undo] = [undoTool(call), removing(call, response)];
+    const [tool, undo] = [undoTool(call), removing(call, old, response)];
     if (!tool || !undo || call.undoes) return {};
     const removal = { tool, arguments: undo, related: call.related };
     const read = this.reader.canRead(removal) ? await this.reader.object(removal) : null;
