@@ -18,6 +18,8 @@ export function restoring(call: Subject, old: Snapshot, after: Snapshot): JsonOb
   // An object that is missing afterwards has moved, and the same ids would not find it.
   if (old.status !== "ready" || after.status !== "ready") return null;
   const { tool, arguments: sent } = call;
+  // Only the manifest can say for certain which arguments are ids, and need no old value.
+  if (!tool.preview) return null;
   const ids = identifyingKeys(call, old);
   const fields = Object.keys(old.before).filter((key) => !ids.includes(key));
   if (!Object.entries(sent).every(([key, value]) => isCovered(key, value, [...ids, ...fields]))) {
@@ -39,9 +41,12 @@ export function restoring(call: Subject, old: Snapshot, after: Snapshot): JsonOb
 }
 
 /** The arguments that delete what a create has made, or null. */
-export function removing(call: Subject, response: Json): JsonObject | null {
+export function removing(call: Subject, old: Snapshot, response: Json): JsonObject | null {
   const [rule, tool] = [call.tool.undo, undoTool(call)];
   if (!tool || !rule || rule === "restore") return null;
+  // A PUT may create its object or replace it, and deleting it would not undo the second.
+  const previewsSameObject = tool.preview && tool.preview.tool === call.tool.preview?.tool;
+  if (previewsSameObject && old.status !== "missing") return null;
   const args = {
     ...valuesAt(call.arguments, rule.arguments),
     ...valuesAt(response, rule.from_result),
