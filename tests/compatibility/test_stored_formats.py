@@ -6,14 +6,14 @@ from pathlib import Path
 import pytest
 
 from sayso.contracts.cloud_events import AnyCloudEvent
-from sayso.contracts.commands import Order
+from sayso.contracts.commands import QueuedCommand
 from sayso.contracts.log import DeadLetter, Entry, Index
 from tests.support.embedded import embedded
 
 RECORDS = {
     "log": Entry,
     "index": Index,
-    "commands": Order,
+    "commands": QueuedCommand,
     "events": AnyCloudEvent,
     "dead": DeadLetter,
 }

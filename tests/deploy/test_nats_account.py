@@ -10,7 +10,7 @@ import pytest
 from nats.js.errors import APIError
 
 from sayso.contracts import subjects
-from sayso.contracts.commands import Approve, Order
+from sayso.contracts.commands import Approve, QueuedCommand
 from sayso.contracts.events import TurnEnded
 from sayso.contracts.people import User
 from sayso.subscriber import Subscriber
@@ -123,9 +123,11 @@ async def test_the_decorator_cannot_approve_a_call(stack, server):
         assert await allowed(server, "decorator", publish=as_others) == []
 
         approve = Approve(call=card["call"], revision=card["revision"], nonce=tab.nonce)
-        order = Order(id="not-from-the-user", command=approve, user=USER).model_dump_json()
+        queued = QueuedCommand(id="not-from-the-user", command=approve, user=USER).model_dump_json()
         async with signed_in(server, "decorator") as client:
-            await client.jetstream().publish(subjects.command("decorator", address), order.encode())
+            await client.jetstream().publish(
+                subjects.command("decorator", address), queued.encode()
+            )
         wait_until(lambda: "command.forbidden" in stack["chat-agent"].log, "the agent to refuse")
 
         assert (await tab.command("decline", call=card["call"]))["refusal"] is None

@@ -6,7 +6,7 @@ from itertools import count
 
 from sayso.contracts import subjects
 from sayso.contracts.cloud_events import announcements
-from sayso.contracts.commands import Order
+from sayso.contracts.commands import QueuedCommand
 from sayso.contracts.events import AnswerCompleted
 from sayso.contracts.log import Entry
 from sayso.decorator import service
@@ -23,10 +23,10 @@ async def decorating(bus, settings):
         event = AnswerCompleted(turn=1, step=2, text=text, context=context)
         entry = Entry(previous=0, command="a", time=datetime.now(UTC), announced=0, events=(event,))
         [announcement] = announcements(address, entry)
-        orders = await bus.nats.subscribe(subjects.command("decorator", address), max_msgs=1)
+        queue = await bus.nats.subscribe(subjects.command("decorator", address), max_msgs=1)
         subject = subjects.event(event.type, address)
         await bus.js.publish(subject, announcement.model_dump_json().encode())
-        command = Order.model_validate_json((await orders.next_msg(timeout=60)).data).command
+        command = QueuedCommand.model_validate_json((await queue.next_msg(timeout=60)).data).command
         assert (command.turn, command.step) == (1, 2)
         return command.decoration
 

@@ -6,7 +6,7 @@ from unittest.mock import AsyncMock
 import pytest
 
 from sayso.contracts import subjects
-from sayso.contracts.commands import Approve, Decorate, Erase, Expire, Order
+from sayso.contracts.commands import Approve, Decorate, Erase, Expire, QueuedCommand
 from sayso.contracts.links import Decoration
 from sayso.decorator import service as decorator
 from sayso.decorator.settings import DecoratorSettings
@@ -64,8 +64,8 @@ async def test_a_replay_brings_the_links_of_an_answer(stack, stack_bus, sayso, n
 async def test_an_unreadable_letter_hides_no_other_and_can_be_discarded(stack_bus, sayso, name):
     address = address_of(name, "c")
     unreadable = await stack_bus.js.publish(subjects.dead_letter("other", address), b"{")
-    order = Order(id="expire", command=Expire())
-    readable = await leave_dead_letter(stack_bus, address, order, subjects.COMMANDS)
+    queued = QueuedCommand(id="expire", command=Expire())
+    readable = await leave_dead_letter(stack_bus, address, queued, subjects.COMMANDS)
 
     listed = await sayso("dlq", "list")
     assert listed.out.startswith(f"{readable} ")
@@ -124,9 +124,9 @@ async def test_what_each_kind_of_letter_can_do(stack, stack_bus, name):
     answer, proposal = first["answer.completed"], first["call.proposed"]
     while_open = trail[: proposal.position]
 
-    def action(command, sender, order_id="an-id"):
-        order = Order(id=order_id, command=command)
-        return plan_replay(dead_letter(subjects.COMMANDS, order, sender), trail).action
+    def action(command, sender, command_id="an-id"):
+        queued = QueuedCommand(id=command_id, command=command)
+        return plan_replay(dead_letter(subjects.COMMANDS, queued, sender), trail).action
 
     decorate = Decorate(turn=1, step=1, decoration=Decoration(markdown="x"))
     assert action(decorate, "decorator", answer.id) == answer

@@ -1,7 +1,7 @@
 import json
 
 from sayso.contracts import subjects
-from sayso.contracts.commands import Order, Send
+from sayso.contracts.commands import QueuedCommand, Send
 from sayso.contracts.people import User
 from sayso.event_store.conversation_log import read_index
 from tests.operations.scenes import address_of, approval_cycle, frozen, leave_dead_letter, tab_of
@@ -21,8 +21,10 @@ async def streams_with(bus, text):
 
 
 def send(bus, name, conversation, text):
-    order = Order(id="first", command=Send(text=text), user=User(issuer=ISSUER, subject=name))
-    return bus.order("user", address_of(name, conversation), order)
+    queued = QueuedCommand(
+        id="first", command=Send(text=text), user=User(issuer=ISSUER, subject=name)
+    )
+    return bus.enqueue("user", address_of(name, conversation), queued)
 
 
 async def test_no_stream_holds_the_users_text_or_name_afterwards(stack, stack_bus, sayso, name):

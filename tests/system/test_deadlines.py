@@ -4,7 +4,7 @@ import asyncio
 
 from sayso.chat_agent.consumers.deadlines import WaitingTimers
 from sayso.contracts import subjects
-from sayso.contracts.commands import Order, Send
+from sayso.contracts.commands import QueuedCommand, Send
 from sayso.contracts.log import DeadLetter
 from sayso.messaging.app import abandon_its_turn
 from sayso.testing import Call
@@ -90,6 +90,8 @@ async def test_an_unreadable_command_is_dead_lettered_and_blocks_nothing(bus):
     address = subjects.Address(USER.owner, "c")
     async with embedded(bus, ["Hello."]) as sayso, sayso.tab("c") as tab:
         await bus.js.publish(subjects.command("user", address), b"\xff not JSON")
-        await bus.order("user", address, Order(id="a", command=Send(text="Hello."), user=USER))
+        await bus.enqueue(
+            "user", address, QueuedCommand(id="a", command=Send(text="Hello."), user=USER)
+        )
         assert await tab.answer(1) == "Hello."
         assert len(await eventually(lambda: stored(bus, subjects.DEAD_STREAM))) == 1

@@ -11,7 +11,7 @@ from sayso.chat_agent.retention import sweep
 from sayso.chat_agent.rules.state import Refused
 from sayso.contracts import subjects
 from sayso.contracts.cloud_events import AnyCloudEvent
-from sayso.contracts.commands import Approve, Erase, Order, Send, Stop
+from sayso.contracts.commands import Approve, Erase, QueuedCommand, Send, Stop
 from sayso.event_store.conversation_log import BrokenLog, read_head, read_index
 from sayso.messaging.streams import StreamSettings, provision, stream_configs
 from sayso.testing import Call
@@ -132,7 +132,9 @@ async def test_only_the_gateway_subject_can_approve(bus):
     async with embedded(bus, [ME]) as sayso, sayso.tab() as tab:
         card = await tab.card("Who am I?")
         approve = Approve(call=card["call"], revision=1, nonce="n" * 16)
-        await bus.order("decorator", address_of(tab), Order(id="x", command=approve, user=USER))
+        await bus.enqueue(
+            "decorator", address_of(tab), QueuedCommand(id="x", command=approve, user=USER)
+        )
 
         async def handled():
             return not await stored(bus, subjects.COMMAND_STREAM)

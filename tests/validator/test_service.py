@@ -9,7 +9,7 @@ from structlog.testing import capture_logs
 from sayso.contracts import subjects
 from sayso.contracts.base import SaysoError
 from sayso.contracts.cloud_events import announcements
-from sayso.contracts.commands import Accept, Order, Reject
+from sayso.contracts.commands import Accept, QueuedCommand, Reject
 from sayso.contracts.events import CallProposed
 from sayso.contracts.log import Entry
 from sayso.proposal_validator import service
@@ -33,7 +33,7 @@ def settings_for(folder, *tools):
 
 @pytest.fixture
 async def verdict_on(bus, tmp_path):
-    orders = await bus.nats.subscribe(subjects.command("validator", ADDRESS))
+    queue = await bus.nats.subscribe(subjects.command("validator", ADDRESS))
 
     async def propose(tool, arguments, revision=1):
         event = CallProposed(turn=1, call="c1", revision=revision, tool=tool, arguments=arguments)
@@ -41,7 +41,7 @@ async def verdict_on(bus, tmp_path):
         [announcement] = announcements(ADDRESS, entry)
         subject = subjects.event(event.type, ADDRESS)
         await bus.js.publish(subject, announcement.model_dump_json().encode())
-        return Order.model_validate_json((await orders.next_msg(timeout=30)).data).command
+        return QueuedCommand.model_validate_json((await queue.next_msg(timeout=30)).data).command
 
     async with serving(bus, service, settings_for(tmp_path, LEND)):
         yield propose

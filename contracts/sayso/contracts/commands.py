@@ -1,4 +1,4 @@
-"""Orders to the chat-agent, which alone writes conversations, and its replies."""
+"""Commands to the chat-agent, which alone writes conversations, and its replies."""
 
 from typing import Annotated, Literal
 
@@ -209,7 +209,7 @@ def may_send(sender: str, command: Command) -> bool:
     return sender in _PERMITTED and isinstance(command, _PERMITTED[sender])  # type: ignore[arg-type]
 
 
-class Order(Record):
+class QueuedCommand(Record):
     """A command as it travels on the work queue."""
 
     version: Literal[1] = 1

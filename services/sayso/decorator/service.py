@@ -9,7 +9,7 @@ from pydantic_core import to_json
 
 from sayso.contracts import subjects
 from sayso.contracts.cloud_events import CloudEvent
-from sayso.contracts.commands import Decorate, Order
+from sayso.contracts.commands import Decorate, QueuedCommand
 from sayso.contracts.events import AnswerCompleted
 from sayso.contracts.links import Decoration
 from sayso.decorator.decorating import Decorator, open_decorator
@@ -38,7 +38,7 @@ async def running(bus: Bus, settings: DecoratorSettings) -> AsyncIterator[None]:
         _record(decoration, seconds)
         timed = decoration.model_copy(update={"duration_ms": round(seconds * 1000, 1)})
         command = Decorate(turn=answer.turn, step=answer.step, decoration=timed)
-        await bus.order("decorator", event.address, Order(id=event.id, command=command))
+        await bus.enqueue("decorator", event.address, QueuedCommand(id=event.id, command=command))
 
     async with (
         open_library(settings) as library,

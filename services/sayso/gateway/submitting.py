@@ -13,8 +13,8 @@ from sayso.contracts.commands import (
     STORE_FULL,
     Edit,
     Erase,
-    Order,
     Propose,
+    QueuedCommand,
     Reply,
     Report,
     Send,
@@ -75,7 +75,7 @@ class Submitter:
             return problem
         is_limited = isinstance(frame.command, Send | Propose | Erase)
         is_counted = is_limited and quota.turns.take()
-        order = Order(
+        queued = QueuedCommand(
             id=frame.id,
             command=frame.command,
             user=ticket.user,
@@ -87,23 +87,23 @@ class Submitter:
         is_stored = False
         with suppress(Outage):
             try:
-                is_stored = await self._put(address, order)
+                is_stored = await self._put(address, queued)
             except StoreFull:
                 problem = STORE_FULL
         if is_counted and not is_stored:
             quota.turns.give_back()
-        if order.refusal and is_stored:
-            metrics.REFUSALS.labels(order.refusal.code).inc()
+        if queued.refusal and is_stored:
+            metrics.REFUSALS.labels(queued.refusal.code).inc()
         return problem
 
     def note(self, reply: Reply) -> None:
         self._refused = reply.id, reply.refusal, time.monotonic() + _CROSSING_SECONDS
 
-    async def _put(self, address: Address, order: Order) -> bool:
+    async def _put(self, address: Address, queued: QueuedCommand) -> bool:
         """Whether the command was stored. It is not if a copy of it is waiting."""
-        key = digest(str(address), order.id, fingerprint(order.command))
+        key = digest(str(address), queued.id, fingerprint(queued.command))
         # By the key, JetStream also knows a copy that came through another socket or replica.
-        if key != self._latest[0] and await self._store(address, order, key):
+        if key != self._latest[0] and await self._store(address, queued, key):
             return True
         info = await self._bus.js.consumer_info(COMMANDS.stream, COMMANDS.name)
         dealt_with = info.ack_floor.stream_seq if info.ack_floor else 0
@@ -111,9 +111,11 @@ class Submitter:
             return False
         # The earlier copy has left the queue, so its reply was lost. This one asks for another.
         deliveries = info.delivered.consumer_seq if info.delivered else 0
-        return await self._store(address, order, key, suffix=f"-{deliveries}")
+        return await self._store(address, queued, key, suffix=f"-{deliveries}")
 
-    async def _store(self, address: Address, order: Order, key: str, suffix: str = "") -> bool:
-        stored = await self._bus.order("user", address, order, id=key + suffix)
+    async def _store(
+        self, address: Address, queued: QueuedCommand, key: str, suffix: str = ""
+    ) -> bool:
+        stored = await self._bus.enqueue("user", address, queued, id=key + suffix)
         self._latest = key, stored.seq
         return not stored.duplicate

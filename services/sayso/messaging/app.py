@@ -15,7 +15,7 @@ from pydantic import TypeAdapter
 from pydantic_core import from_json
 
 from sayso.contracts import subjects
-from sayso.contracts.commands import Abandon, Order, Sender
+from sayso.contracts.commands import Abandon, QueuedCommand, Sender
 from sayso.messaging import readiness
 from sayso.messaging.bus import REQUEST_SECONDS, Bus, Outage
 from sayso.messaging.middleware import Concurrency, Heartbeat, Received, Slots, Tracing
@@ -148,7 +148,9 @@ async def _start(app: FastStream, bus: Bus) -> None:
 
 async def abandon(bus: Bus, sender: Sender, address: subjects.Address, turn: int) -> None:
     """End a turn with an error that the user can retry."""
-    await bus.order(sender, address, Order(id=f"abandon-{turn}", command=Abandon(turn=turn)))
+    await bus.enqueue(
+        sender, address, QueuedCommand(id=f"abandon-{turn}", command=Abandon(turn=turn))
+    )
 
 
 def abandon_its_turn(bus: Bus, sender: Sender) -> GiveUp:

@@ -18,7 +18,7 @@ from pydantic_core import to_json
 
 from sayso.contracts import subjects
 from sayso.contracts.base import SaysoError
-from sayso.contracts.commands import Order, Sender
+from sayso.contracts.commands import QueuedCommand, Sender
 from sayso.runtime import tracing
 from sayso.runtime.settings import BusSettings
 
@@ -81,11 +81,16 @@ class Bus:
         """Publish in order, without waiting for one before sending the next."""
         await asyncio.gather(*map(self.publish, messages))
 
-    async def order(
-        self, sender: Sender, address: subjects.Address, order: Order, *, id: str | None = None
+    async def enqueue(
+        self,
+        sender: Sender,
+        address: subjects.Address,
+        queued: QueuedCommand,
+        *,
+        id: str | None = None,
     ) -> PubAck:
         """Put a command on the agent's queue."""
-        return await self.publish(Outgoing(subjects.command(sender, address), to_json(order), id))
+        return await self.publish(Outgoing(subjects.command(sender, address), to_json(queued), id))
 
     async def notify(self, subject: str, payload: bytes = b"") -> None:
         """Send what is not stored, and what its receiver can do without."""

@@ -8,7 +8,7 @@ from itertools import islice
 
 from sayso.contracts import subjects
 from sayso.contracts.base import SaysoError
-from sayso.contracts.commands import Erase, Order, Reply
+from sayso.contracts.commands import Erase, QueuedCommand, Reply
 from sayso.contracts.events import PUBLIC_TYPES
 from sayso.contracts.subjects import Address
 from sayso.event_store.conversation_log import BrokenLog, read_head, read_index
@@ -113,6 +113,6 @@ async def is_erased(bus: Bus, address: Address) -> bool:
 
 
 async def _order(bus: Bus, address: Address, token: str) -> str:
-    order = Order(id=secrets.token_hex(16), command=Erase(), reply_token=token)
-    await bus.order("operator", address, order)
-    return order.id
+    queued = QueuedCommand(id=secrets.token_hex(16), command=Erase(), reply_token=token)
+    await bus.enqueue("operator", address, queued)
+    return queued.id

@@ -11,7 +11,7 @@ from pydantic import ValidationError
 
 from sayso.contracts import subjects
 from sayso.contracts.cloud_events import AnyCloudEvent
-from sayso.contracts.commands import Decorate, Erase, Order, may_send
+from sayso.contracts.commands import Decorate, Erase, QueuedCommand, may_send
 from sayso.contracts.events import AnswerCompleted, AnswerDecorated, ConversationErased, TurnEnded
 from sayso.contracts.log import DeadLetter
 
@@ -29,20 +29,24 @@ def plan_replay(letter: DeadLetter, trail: Sequence[AnyCloudEvent]) -> ReplayPla
         return ReplayPlan("its conversation was erased, so what is left of it is purged", Erase())
     try:
         if letter.consumer == subjects.COMMANDS.name:
-            return _plan_command(Order.model_validate_json(letter.payload), letter.subject, trail)
+            return _plan_command(
+                QueuedCommand.model_validate_json(letter.payload), letter.subject, trail
+            )
         return _plan_event(AnyCloudEvent.model_validate_json(letter.payload).id, trail)
     except ValidationError:
         return ReplayPlan("it cannot be read")
 
 
-def _plan_command(order: Order, subject: str, trail: Sequence[AnyCloudEvent]) -> ReplayPlan:
-    command, sender = order.command, subjects.sender_of(subject)
+def _plan_command(
+    queued: QueuedCommand, subject: str, trail: Sequence[AnyCloudEvent]
+) -> ReplayPlan:
+    command, sender = queued.command, subjects.sender_of(subject)
     if not may_send(sender, command):
         return ReplayPlan("its sender may not give this command")
     if isinstance(command, Erase):
         return ReplayPlan("the conversation is erased, as was asked", command)
     if isinstance(command, Decorate):
-        return _plan_event(order.id, trail)  # Its id is that of the answer's event.
+        return _plan_event(queued.id, trail)  # Its id is that of the answer's event.
     if sender == "user":
         return ReplayPlan(
             f"the user was told that `{command.type}` failed, and only they can redo it"

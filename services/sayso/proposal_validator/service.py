@@ -6,7 +6,7 @@ import structlog
 
 from sayso.contracts import subjects
 from sayso.contracts.cloud_events import CloudEvent
-from sayso.contracts.commands import Order
+from sayso.contracts.commands import QueuedCommand
 from sayso.contracts.events import CallProposed
 from sayso.manifest.loading import load_manifest
 from sayso.messaging.app import ConsumerRouter, abandon_its_turn, run_app
@@ -31,7 +31,7 @@ def running(bus: Bus, settings: ValidatorSettings) -> AbstractAsyncContextManage
         if isinstance(verdict, Rejection):
             _record(event.data, verdict)
         # The reply has the event's id, so the agent ignores a second verdict on the same event.
-        await bus.order("validator", event.address, Order(id=event.id, command=verdict))
+        await bus.enqueue("validator", event.address, QueuedCommand(id=event.id, command=verdict))
 
     return run_app(bus, router)
 

@@ -15,7 +15,7 @@ from sayso.contracts.commands import (
     Command,
     Decorate,
     Grant,
-    Order,
+    QueuedCommand,
     Reply,
     may_send,
 )
@@ -28,9 +28,9 @@ log = structlog.get_logger()
 
 
 def commands_router(bus: Bus, conversations: Conversations) -> ConsumerRouter:
-    async def send_reply(order: Order, reply: Reply) -> None:
-        if order.reply_token:
-            await bus.notify(subjects.reply(order.reply_token), to_json(reply))
+    async def send_reply(queued: QueuedCommand, reply: Reply) -> None:
+        if queued.reply_token:
+            await bus.notify(subjects.reply(queued.reply_token), to_json(reply))
 
     def grant_for(state: Conversation, command: Command) -> Grant | None:
         if not isinstance(command, Approve | Claim):
@@ -38,10 +38,10 @@ def commands_router(bus: Bus, conversations: Conversations) -> ConsumerRouter:
         return calls.grant(state, command, conversations.policy, conversations.clock.now())
 
     async def give_up(message: Msg) -> None:
-        order = Order.model_validate_json(message.data)
-        await send_reply(order, Reply(id=order.id, refusal=problems.ABANDONED))
+        queued = QueuedCommand.model_validate_json(message.data)
+        await send_reply(queued, Reply(id=queued.id, refusal=problems.ABANDONED))
         # A dead `abandon` must not cause another, and missing links are no reason to end a turn.
-        if not isinstance(order.command, Abandon | Decorate):
+        if not isinstance(queued.command, Abandon | Decorate):
             address = Address.of(message.subject)
             head = await read_head(bus, address)
             if head and head.entry.open_turn:
@@ -50,27 +50,27 @@ def commands_router(bus: Bus, conversations: Conversations) -> ConsumerRouter:
     router = ConsumerRouter(bus, subjects.COMMANDS, concurrency=256, give_up=give_up)
 
     @router.durable_subscriber
-    async def carry_out(order: Order) -> None:
+    async def carry_out(queued: QueuedCommand) -> None:
         received = bus.message.raw_message
         subject, queued_at = received.subject, received.metadata.timestamp
-        address, sender, command = Address.of(subject), subjects.sender_of(subject), order.command
-        if not may_send(sender, command) or (order.user and order.user.owner != address.owner):
+        address, sender, command = Address.of(subject), subjects.sender_of(subject), queued.command
+        if not may_send(sender, command) or (queued.user and queued.user.owner != address.owner):
             log.error("command.forbidden", sender=sender, command=command.type)
             return
         conversations.clock.observe(queued_at)
         request = Request(
-            f"{sender}:{order.id}", command, order.user, queued_at, order.refusal, order.access
+            f"{sender}:{queued.id}", command, queued.user, queued_at, queued.refusal, queued.access
         )
         try:
             state = await conversations.execute(address, request)
         except Refused as refusal:
             log.info("command.refused", command=command.type, code=refusal.code)
-            reply = Reply(id=order.id, refusal=refusal.problem)
+            reply = Reply(id=queued.id, refusal=refusal.problem)
         else:
-            reply = Reply(id=order.id, grant=grant_for(state, command))
+            reply = Reply(id=queued.id, grant=grant_for(state, command))
         # The command leaves the queue first, so that one which was refused cannot come again and
         # succeed. If the reply is lost instead, the browser sends the command again.
         await (bus.message.ack_sync() if reply.refusal else bus.message.ack())
-        await send_reply(order, reply)
+        await send_reply(queued, reply)
 
     return router

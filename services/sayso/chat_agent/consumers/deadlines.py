@@ -10,7 +10,7 @@ from sayso.chat_agent.announcing import announce
 from sayso.chat_agent.conversations import Conversations
 from sayso.contracts import subjects
 from sayso.contracts.cloud_events import CloudEvent
-from sayso.contracts.commands import Expire, Order
+from sayso.contracts.commands import Expire, QueuedCommand
 from sayso.contracts.events import TurnEnded, TurnStarted
 from sayso.contracts.log import Entry
 from sayso.contracts.subjects import Address
@@ -75,7 +75,9 @@ def deadlines_router(bus: Bus, conversations: Conversations) -> ConsumerRouter:
             return
         if now < turn.deadline:
             raise Later(min(turn.deadline - now, interval).total_seconds())
-        await bus.order("agent", address, Order(id=f"expire-{head.sequence}", command=Expire()))
+        await bus.enqueue(
+            "agent", address, QueuedCommand(id=f"expire-{head.sequence}", command=Expire())
+        )
         raise Later(min(_AFTER_EXPIRING_SECONDS, interval.total_seconds()))
 
     return router
