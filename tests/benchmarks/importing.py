@@ -33,8 +33,8 @@ def main():
         with TemporaryDirectory() as folder:
             (file := Path(folder, "api.json")).write_text(json.dumps(linked_entities(count)))
             started = time.process_time()
-            tools = Importer(read_api(file)).run().tools
-            size = len(render(new_manifest(tools), as_yaml=False).encode())
+            tools = Importer(api := read_api(file)).run().tools
+            size = len(render(new_manifest(tools, api), as_yaml=False).encode())
         seconds = time.process_time() - started
         print(f"{count:8}  {len(tools):5}  {seconds:5.1f}  {size / 1e6:11.1f}")
 

@@ -116,8 +116,12 @@ def test_a_selection_names_no_tool_that_it_left_out():
 @pytest.mark.parametrize(
     ("operation", "summary", "title"),
     [
-        ("patch /issues/{n}", "Edit an issue. Only the date of `due` counts", "Edit issue {n}"),
-        ("post /issues/{n}/notes", "Adds a note to an issue", "Add a note to issue {n}"),
+        (
+            "patch /issues/{number}",
+            "Edit an issue. Only the date of `due` counts",
+            "Edit issue {number}",
+        ),
+        ("post /issues/{number}/notes", "Adds a note to an issue", "Add a note to issue {number}"),
         ("delete /repos/{owner}/{repo}", "Delete a repository", "Delete repository {repo}"),
         ("get /pets/{id}", "Returns a single pet by ID", "Get pet {id}"),
         ("get /keys", "List the authenticated user's keys", "List your keys"),
@@ -126,17 +130,24 @@ def test_a_selection_names_no_tool_that_it_left_out():
         ("delete /pets/{id}", "Unstar the pet if it is starred", None),
         ("post /v1/orders/{id}/cancel", "", "Cancel order {id}"),
         ("get /v1/orders/{id}/line_items", "", "List line items of order {id}"),
+        ("post /orders/{id}/refunds/{number}", "", "Update refund {number}"),
+        ("patch /pins/{position}", "Move a pin", "Move a pin"),
+        ("put /apps/{id}", "Update an app, this includes its secret", "Update app {id}"),
+        ("delete /orders/{number}/tags/{id}", "", "Remove tag {id} from an order"),
+        ("delete /groups/{number}/repos/{id}", "Remove access" + " of one" * 8, None),
         ("post /orders/{id}/frobnicate", "", None),
         ("post /bücher", "Buch anlegen", "Buch anlegen"),
     ],
 )
 def test_titles(operation, summary, title):
     method, path = operation.split()
-    assert run({path: {method: named("it", summary)}})[0]["it"].get("title") == title
+    written = named("it", summary) | ({} if method in {"get", "delete"} else body(record(a=TEXT)))
+    assert run({path: {method: written}})[0]["it"].get("title") == title
 
 
 NAME = record(name=TEXT)
 JSON_API = record(data=record(type=TEXT, attributes=NAME))
+MAP = {"type": "object", "additionalProperties": TEXT}
 NUMBERED = record(id=NUMBER, number=NUMBER)
 
 
@@ -146,6 +157,7 @@ NUMBERED = record(id=NUMBER, number=NUMBER)
         (NAME, record(data=NAME, meta=record()), {"name": "data.name"}),
         (record(book=NAME), record(book=NAME), {"book.name": "book.name"}),
         (record(id=NUMBER, name=TEXT), NAME, {"body.name": "name"}),
+        (record(labels=MAP), record(labels=MAP), {"labels": "labels"}),
         (record(dueOn=TEXT), record(due_on=TEXT), {"dueOn": "due_on"}),
         (record(tag_ids=many(NUMBER)), record(tags=many(ref("Rack"))), {"tag_ids": "tags.id"}),
         (record(a=TEXT), record(a={"anyOf": [TEXT, record(id=TEXT)]}, b=TEXT), {"a": "a"}),
@@ -190,15 +202,17 @@ def test_what_could_not_be_sent_back_has_no_old_value(name, taken, held):
 
 
 PAIR = record(name=TEXT, open=FLAG)
+UNREAD = record(name=TEXT, note=TEXT)
 
 
 @pytest.mark.parametrize(
     ("taken", "how", "undo"),
     [
         (PAIR, {"method": "post"}, "restore"),
-        (PAIR, {"method": "put"}, None),
-        (PAIR, {"method": "put", "description": "Other fields remain unchanged."}, "restore"),
-        (PAIR | {"required": ["name", "open"]}, {"method": "put"}, "restore"),
+        (PAIR, {"method": "put"}, "restore"),
+        (UNREAD, {}, "restore"),
+        (UNREAD, {"method": "put"}, None),
+        (UNREAD, {"method": "put", "description": "Other fields remain unchanged."}, "restore"),
         (PAIR, {"summary": "Merge a book"}, None),
         (record(["password"], name=TEXT, password=TEXT), {}, None),
         (PAIR | {"required": ["name"]}, {"path": "/books/{slug}"}, None),
@@ -212,6 +226,12 @@ def test_restore_is_inferred_only_where_it_is_true(taken, how, undo):
 def test_a_rename_that_moves_the_object_is_not_restored_but_other_changes_are():
     tool = update(record(new_name=TEXT, open=FLAG), PAIR, path="/labels/{name}")
     assert (tool["preview"]["fields"], tool["undo"]) == ({"open": "open"}, "restore")
+
+
+def test_an_object_without_a_name_is_shown_by_its_details_but_never_by_a_secret():
+    hook = record(id=NUMBER, authorization_header=TEXT, api_key=TEXT, value=TEXT, event=TEXT)
+    paths = {BOOK: {"get": named("get") | returns(hook), "delete": named("delete")}}
+    assert run(paths)[0]["delete"]["preview"]["details"] == ["event"]
 
 
 @pytest.mark.parametrize(
@@ -258,12 +278,29 @@ def test_removals(create, delete, path, undo):
     assert run(paths)[0]["create"].get("undo") == (undo and {"tool": "delete"} | undo)
 
 
+@pytest.mark.parametrize(("read", "undo"), [("Rack", "delete"), ("Reader", None)])
+def test_an_object_may_be_deleted_without_its_parents_id(read, undo):
+    paths = {
+        "/rooms/{room}/racks": {"post": named("create") | returns(ref("Rack"))},
+        "/rooms/racks/{id}": {"get": returns(ref(read)), "delete": named("delete")},
+    }
+    assert run(paths)[0]["create"].get("undo", {}).get("tool") == undo
+
+
 @pytest.mark.parametrize(
     "taken", [record(racks=NUMBER), record(rack=TEXT), record(rack_number=NUMBER)]
 )
 def test_a_count_a_name_or_another_kind_of_id_is_not_looked_up(taken):
     paths = library() | {"/moves": {"post": named("move") | body(taken)}}
     assert "lookups" not in run(paths)[0]["move"]
+
+
+def test_an_id_is_not_looked_up_at_a_path_that_takes_a_name():
+    paths = {
+        "/readers/{username}": {"get": returns(ref("Reader"))},
+        "/readers/{reader_id}/loans": {"post": named("lend")},
+    }
+    assert "lookups" not in run(paths)[0]["lend"]
 
 
 def rewrite(tools):

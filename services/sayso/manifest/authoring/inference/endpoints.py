@@ -6,6 +6,7 @@ from functools import cached_property
 from typing import Any
 
 from sayso.contracts.manifest import Tool
+from sayso.manifest.authoring.inference.identifiers import are_different_keys
 from sayso.manifest.authoring.inference.shapes import Field, Shapes, fields_of, unwrapped
 from sayso.manifest.authoring.inference.words import (
     CREATES,
@@ -185,6 +186,8 @@ def arguments_for(other: Endpoint, values: Sequence[Field], of: Endpoint) -> dic
     None if it requires anything else. Placeholders that come after the values are left unfilled.
     """
     if len(other.address) != len(other.placeholders) or len(of.address) != len(of.placeholders):
+        return None
+    if any(map(are_different_keys, other.address, values)):
         return None
     filled = {theirs.path: ours.path for theirs, ours in zip(other.address, values, strict=False)}
     required: Any = other.tool.arguments.get("required", [])

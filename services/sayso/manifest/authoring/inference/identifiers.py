@@ -34,6 +34,14 @@ def key_word(argument: Field) -> str | None:
     return next((w for w in ("id" if w == "identifier" else w for w in said) if w in known), None)
 
 
+def are_different_keys(first: Field, second: Field) -> bool:
+    """`user_id` does not fit `/users/{username}`, although both may fill the same path."""
+    ours, theirs = key_word(first), key_word(second)
+    if first.name == second.name or not ours or not theirs:
+        return False
+    return not any({ours, theirs} <= set(family) for family in (IDS, NUMBERS, HANDLES))
+
+
 def key_field(argument: Field, value: Shape, fields: Mapping[str, Field]) -> Field | None:
     """The field of an object that holds what the argument takes, if there is no doubt about it.
 

@@ -92,7 +92,6 @@ def _path_within(change: Field, field: Field) -> str | None:
 
 
 def _takes_as_it_is(taken: Shape, held: Shape, depth: int) -> bool:
-    """A map with free keys never does: most APIs merge it, so the old one removes no new key."""
     if not depth or not held.types or not held.types <= taken.types:
         return False
     if held.types <= SCALARS:
@@ -102,12 +101,10 @@ def _takes_as_it_is(taken: Shape, held: Shape, depth: int) -> bool:
         return not (ours and theirs) or len(common) > 1
     if held.types == {"array"}:
         return _takes_as_it_is(taken.items, held.items, depth - 1)
-    return (
-        bool(held.fields)
-        and held.fields.keys() == taken.fields.keys()
-        and all(
-            _is_plain_value(Field(name, taken.fields[name]))
-            and _takes_as_it_is(taken.fields[name], inner, depth - 1)
-            for name, inner in held.fields.items()
-        )
+    if not held.fields and not taken.fields:
+        return _takes_as_it_is(taken.values, held.values, depth - 1)
+    return held.fields.keys() == taken.fields.keys() and all(
+        _is_plain_value(Field(name, taken.fields[name]))
+        and _takes_as_it_is(taken.fields[name], inner, depth - 1)
+        for name, inner in held.fields.items()
     )

@@ -22,8 +22,9 @@ _TELLING = [
         r"created( at| on)?",
     )
 ]
-_UNTELLING = re.compile(
-    r"(.* )?(id|gid|uuid|url|sha|hash|key|token|secret|password|value|data|content|object|livemode)"
+_UNTELLING = re.compile(r"(.* )?(id|gid|uuid|url|sha|hash|object|deleted)|updated.*")
+_PRIVATE = re.compile(
+    r"auth(?!or\b)|secret|pass(word|phrase)|token|credential|(key|value|data|content)$"
 )
 _MOST_DETAILS = 4
 
@@ -36,7 +37,9 @@ def preview_of(write: Endpoint, endpoints: Endpoints) -> Preview | None:
         return None
     name = name_field(read.returned, read.kind)
     fields = _fields(write, read, set(arguments.values())) if write.is_update else {}
-    details = [] if write.is_update and (name or fields) else _details(read, name)
+    # To remove a member leaves the person, so details of the person are not what will go.
+    is_enough = (name or fields) if write.is_update else (name and write.verb == "remove")
+    details = [] if is_enough else _details(read, name)
     if not (name or fields or details):
         return None
     return Preview(
@@ -80,7 +83,10 @@ def _details(read: Endpoint, name: str | None) -> list[str]:
     shown = {
         words: field.path
         for words, field in read.returned.items()
-        if field.shape.types and field.shape.types <= SCALARS and field.path != name
+        if field.shape.types
+        and field.shape.types <= SCALARS
+        and field.path != name
+        and not _PRIVATE.search(words)
     }
     telling = [
         path for wanted in _TELLING for words, path in shown.items() if wanted.fullmatch(words)

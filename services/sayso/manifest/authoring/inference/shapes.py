@@ -76,6 +76,11 @@ class Shape:
         return self._shapes.of(self.keyword("items"))
 
     @cached_property
+    def values(self) -> "Shape":
+        """Those of a map, whose keys are free."""
+        return self._shapes.of(self.keyword("additionalProperties"))
+
+    @cached_property
     def required(self) -> frozenset[str]:
         return frozenset(self._branches[0].get("required", []) if self._branches else ())
 
@@ -116,7 +121,7 @@ def fields_of(shape: Shape, holder: Field | None = None) -> list[Field]:
 def unwrapped(fields: Sequence[Field], kind: str, *, is_response: bool = False) -> list[Field]:
     """An object's own fields, out of an envelope such as `data`, or `book` for that `kind`."""
     inside = [field for field in fields if noun(field.name) not in _BESIDE_CONTENTS]
-    if len(inside) == 1 and inside[0].shape.types == {"object"}:
+    if len(inside) == 1 and inside[0].shape.types == {"object"} and inside[0].shape.fields:
         name = noun(inside[0].name)
         # A request's only field may be one of many that its object has. A response has them all.
         is_alone = is_response and len(fields) == 1

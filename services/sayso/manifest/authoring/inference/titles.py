@@ -3,6 +3,7 @@
 import re
 
 from sayso.manifest.authoring.inference.endpoints import ITEM, Endpoint
+from sayso.manifest.authoring.inference.identifiers import key_word
 from sayso.manifest.authoring.inference.words import (
     ACTIONS,
     CREATES,
@@ -16,7 +17,7 @@ from sayso.manifest.authoring.inference.words import (
     words,
 )
 
-_MOST_WORDS, _MOST_CHARACTERS = 10, 70
+_MOST_WORDS, _MOST_CHARACTERS = 12, 80
 _FOR_DEVELOPERS = re.compile(
     r"""
     [`_{}\[\]<>/=*|:;()]                    # code, paths and markup
@@ -30,10 +31,11 @@ _CALLER = r"(?:the |an? )?(?:currently )?(?:authenticated|current|logged[- ]in) 
 _PLAINER = [
     (re.compile(pattern, re.IGNORECASE), replacement)
     for pattern, replacement in (
-        (r"\s*\([^()]*\)", ""),
+        (r"\s*\([^()]*\)|(, this|,? which) .*", ""),
         (r" (by|with|using) (its |their |the |an? )?(id|uuid|name|index|number)$", ""),
         (r"\b(an?|the) (specific|specified|given|single|existing|particular) ", "a "),
         (r"\ba (?=[aeio])", "an "),
+        (r"\ban (?-i:(?=us|[^aeiouhA-Z\d]))", "a "),
         (rf"{_CALLER}'s", "your"),
         (rf" (for|of) {_CALLER}$", " for your account"),
     )
@@ -55,7 +57,10 @@ _VERSION_OR_API = re.compile(r"v\d.*|api")
 
 
 def title_of(endpoint: Endpoint) -> str | None:
-    text = _from_summary(endpoint.summary) or _from_path(endpoint)
+    # Where a summary needs many words, the path alone would mislead: "Remove repository" is not
+    # "Remove a repository's access to a group of runners in an organization".
+    is_prose = " " in endpoint.summary and not endpoint.summary.startswith(f"{endpoint.method} ")
+    text = _from_summary(endpoint.summary) or (None if is_prose else _from_path(endpoint))
     return _with_argument(text[0].upper() + text[1:], endpoint) if text else None
 
 
@@ -78,12 +83,15 @@ def _from_path(endpoint: Endpoint) -> str | None:
     if not named or not named[-1] or len(" ".join(named[-2:])) > _MOST_CHARACTERS:
         return None
     last = singular(named[-1]) if endpoint.is_item else named[-1]
-    owner = f"a {singular(named[-2])}" if named[1:] and ITEM in endpoint.path[:-1][-2:] else None
-    if endpoint.method == "POST" and last in ACTIONS:
+    is_nested = named[1:] and endpoint.path[: -1 - endpoint.is_item][-1:] == (ITEM,)
+    owner = _with_article(singular(named[-2])) if is_nested else None
+    if endpoint.method == "POST" and not endpoint.is_item and last in ACTIONS:
         return f"{last} {owner}" if owner else None
     if endpoint.verb and endpoint.verb not in _VERBS_OF_METHOD.get(endpoint.method, ()):
         return None
-    if endpoint.is_create:
+    if endpoint.method == "DELETE" and endpoint.is_item and owner:
+        return f"remove {last} from {owner}"
+    if endpoint.is_create and singular(last) != last:
         verb, last = endpoint.verb or "create", singular(last)
     elif endpoint.is_update:
         verb = "update"
@@ -94,6 +102,10 @@ def _from_path(endpoint: Endpoint) -> str | None:
     else:
         return None
     return f"{verb} {last} of {owner}" if owner and not endpoint.is_item else f"{verb} {last}"
+
+
+def _with_article(thing: str) -> str:
+    return f"an {thing}" if thing.startswith(tuple("aeio")) else f"a {thing}"
 
 
 def _with_argument(text: str, endpoint: Endpoint) -> str:
@@ -125,5 +137,8 @@ def _identifying(endpoint: Endpoint) -> list[tuple[str, list[str]]]:
         before = endpoint.path[: len(endpoint.path) - endpoint.path[::-1].index(ITEM) - 1]
         own = noun(last.name)
         stem = re.sub(r" ?\b(id|gid|uuid|number|index|name|slug|key)$", "", own)
-        found.append((last.path, [stem, noun(before[-1])]))
+        kind = noun(before[-1])
+        # In `/pins/{position}` the argument does not say which pin is meant.
+        picks_one = key_word(last) or own.startswith(kind)
+        found.append((last.path, [stem, kind] if picks_one else [stem]))
     return found

@@ -40,11 +40,11 @@ def _restores(update: Endpoint, read: Endpoint, preview: Preview) -> bool:
     known = {*preview.fields, *preview.arguments.values()}
     if any(change.is_required and change.path not in known for change in update.changes):
         return False
-    # A PUT may clear what a call leaves out, and an undo sends back only what the call sent.
-    may_leave_out = len(update.changes) > 1 and not all(c.is_required for c in update.changes)
+    # A PUT may clear what a call leaves out. The page sees that, and puts it back, only for the
+    # fields that the preview reads.
     return (
         update.method != "PUT"
-        or not may_leave_out
+        or all(change.path in known for change in update.changes)
         or bool(_KEEPS_THE_REST.search(" ".join(update.description.split())))
     )
 
@@ -78,15 +78,17 @@ def _removal(create: Endpoint, endpoints: Endpoints) -> Removal | None:
 
 
 def _delete_of_created(create: Endpoint, endpoints: Endpoints) -> Endpoint | None:
-    """Below the collection, or without its parent's id: `/issues/comments/{id}`."""
-    if delete := endpoints.at("DELETE", (*create.path, ITEM)):
-        return delete
-    if create.path[-2:-1] != (ITEM,):
-        return None
-    path = (*create.path[:-2], create.path[-1], ITEM)
-    read = endpoints.at("GET", path)
-    is_same_kind = read and read.response_schema == create.response_schema
-    return endpoints.at("DELETE", path) if is_same_kind else None
+    """Below the collection, or where the object is read without its parent's id.
+
+    What `POST /issues/{id}/comments` makes may be at `/issues/comments/{id}`.
+    """
+    below = (*create.path, ITEM)
+    if create.path[-2:-1] == (ITEM,) and not endpoints.at("GET", below):
+        beside = (*create.path[:-2], create.path[-1], ITEM)
+        read, delete = endpoints.at("GET", beside), endpoints.at("DELETE", beside)
+        if read and delete and read.returned and read.response_schema == create.response_schema:
+            return delete
+    return endpoints.at("DELETE", below)
 
 
 def _is_upsert(write: Endpoint) -> bool:
