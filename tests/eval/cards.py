@@ -41,6 +41,9 @@ def rows(endpoints):
         with_get = [write for write in writes if reads[write]]
         with_object = [write for write in with_get if reads[write].returned]
         yield label, *(share(group, key) for group in (writes, with_get, with_object))
+    removable = {each.path[:-1] for each in deletes if each.is_item}
+    chosen = [each for each in creates if each.path in removable]
+    yield "  creates with a DELETE below", share(chosen, "undo"), "", ""
     yield "Title: all tools", share(endpoints, "title"), "", ""
 
 
@@ -66,7 +69,7 @@ def main():
         api = read_api(path)
         tools = new_manifest(Importer(api).run().tools, api).tools
         for row in rows(list(Endpoints(tools, api).by_name.values())):
-            table.add_row(path.name, *row)
+            table.add_row(path.name.partition(".")[0], *row)
         for line in sample(tools, options.sample, options.seed):
             print(line)
     Console(width=120).print(table)

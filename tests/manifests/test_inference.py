@@ -1,12 +1,21 @@
 """`from-openapi` infers titles, previews, lookups and undo, and gives none where it is in doubt."""
 
 import json
+from functools import reduce
+from operator import getitem
 from pathlib import Path
 
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
+from sayso.manifest.authoring.drift import find_drift
+from sayso.manifest.authoring.openapi.document import read_api
+from sayso.manifest.authoring.openapi.importer import Importer
+from sayso.manifest.authoring.update import update_file
 from sayso.manifest.loading import load_manifest
-from tests.manifests.test_openapi import NUMBER, TEXT, body, parameter, record, ref
+from sayso.runtime.json_tree import descend
+from tests.manifests.test_openapi import JUNK, NUMBER, TEXT, body, parameter, record, ref
 from tests.manifests.test_real_documents import sayso
 
 FLAG = {"type": "boolean"}
@@ -301,6 +310,21 @@ def test_an_id_is_not_looked_up_at_a_path_that_takes_a_name():
         "/readers/{reader_id}/loans": {"post": named("lend")},
     }
     assert "lookups" not in run(paths)[0]["lend"]
+
+
+DOCUMENT = {"openapi": "3.1.0", "paths": library(), "components": {"schemas": SCHEMAS}}
+PLACES = [place for place, _ in descend(DOCUMENT) if len(place) > 1]
+
+
+@settings(max_examples=300)
+@given(st.sampled_from(PLACES), st.sampled_from(JUNK))
+def test_a_damaged_document_still_gives_a_sound_manifest(tmp_path_factory, place, junk):
+    document, folder = json.loads(json.dumps(DOCUMENT)), tmp_path_factory.mktemp("damaged")
+    reduce(getitem, place[:-1], document)[place[-1]] = junk
+    (folder / "api.json").write_text(json.dumps(document))
+    api = read_api(folder / "api.json")
+    update_file(folder / "tools.json", Importer(api).run().tools, api)
+    assert list(find_drift(load_manifest(folder / "tools.json"), api)) == []
 
 
 def rewrite(tools):

@@ -9,12 +9,12 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from sayso.contracts.base import SaysoError
-from sayso.contracts.manifest import Manifest
 from sayso.manifest.authoring.drift import find_drift
 from sayso.manifest.authoring.openapi.document import read_api
 from sayso.manifest.authoring.openapi.importer import Importer
 from sayso.manifest.authoring.routes import render_routes
 from sayso.manifest.authoring.typescript import typescript
+from sayso.manifest.authoring.update import new_manifest
 from sayso.manifest.documents import read_document
 from sayso.manifest.schema_faults import compile_schema
 from sayso.runtime.json_tree import descend
@@ -272,7 +272,7 @@ def test_no_damage_to_a_document_causes_a_crash(tmp_path_factory, where, junk):
         api = read_api(file)
     except SaysoError:
         return
-    manifest = Manifest(tools=Importer(api).run().tools)
+    manifest = new_manifest(Importer(api).run().tools, api)
     assert list(find_drift(manifest, api)) == []
     assert "export interface Tools" in typescript(manifest)
     assert "tools" in json.loads(render_routes(manifest, None, as_json=True)[0])
