@@ -139,9 +139,9 @@ def test_fifteen_issues_are_closed_in_one_step(gitea, sign_in):
 
     chat = sign_in("writer")
     chat.say("Close the issues labelled stale")
-    for left in range(len(stale), 0, -1):
-        expect(waiting(chat)).to_have_count(left)
-        chat.click("Approve", within=waiting(chat).first)
+    expect(chat.button("Approve 15")).to_be_visible()
+    assert open_numbers() == before
+    chat.click("Approve 15")
     chat.expect_answer("I closed 15 of 15 issues.")
     assert open_numbers() == before - stale
 
