@@ -1,4 +1,4 @@
-// Type-checks the examples in README.md and docs/browser.md against the source.
+// Type-checks the examples in README.md and in the docs against the source.
 import { spawnSync } from "node:child_process";
 import { mkdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 
@@ -24,7 +24,7 @@ const files = {
     include: ["."],
   }),
 };
-const examples = ["README.md", "../docs/browser.md"].flatMap((page) => [
+const examples = ["README.md", "../docs/browser.md", "../docs/cards.md"].flatMap((page) => [
   ...readFileSync(page, "utf8").matchAll(/^```(tsx?)\n(.*?)^```/gms),
 ]);
 for (const [index, [, suffix, code]] of examples.entries()) files[`${index + 1}.${suffix}`] = code;

@@ -17,10 +17,12 @@ RECORD_ANNOUNCEMENTS = """(chat) => {
 HOLD_BACK_THE_LAST_CARD = """(chat) => {
     const { client } = chat;
     const shorten = (turn) => ({ ...turn, calls: turn.calls.slice(0, 3) });
-    const state = () => ({ ...client.state, turns: client.state.turns.map(shorten) });
-    const get = (_, name) => name === "state" ? state() : client[name].bind(client);
-    chat.client = new Proxy({}, { get });
-    window.release = () => { chat.client = client; };
+    const get = () => {
+        const state = Reflect.get(Object.getPrototypeOf(client), "state", client);
+        return { ...state, turns: state.turns.map(shorten) };
+    };
+    Object.defineProperty(client, "state", { get, configurable: true });
+    window.release = () => delete client.state && chat.requestUpdate();
 }"""
 
 
@@ -147,7 +149,7 @@ def test_a_failure_leaves_an_account_and_a_way_to_go_on(chat, model, tracker):
     chat.click("Go on with the rest")
     expect(batch(chat).nth(1)).to_be_focused()
     chat.click("Approve 3")
-    expect(batch(chat).nth(1)).to_contain_text("3 done")
+    expect(batch(chat).nth(1).locator("[part=card-status]")).to_have_text("3 done")
     expect(chat.button("Go on with the rest")).to_have_count(0)
     assert tracker.closed == [1, 3, 4, 5]
 

@@ -76,8 +76,8 @@ def test_a_refused_call_can_be_edited_and_tried_again(chat, model, tracker):
 
 
 def test_an_undo_that_the_validator_rejects_does_not_offer_to_send_a_message(chat, model, tracker):
-    tracker.issues[1]["title"] = "Longer than the manifest allows. " * 20
-    run(chat, model, Call("editIssue", {"id": 1, "title": "Short"}))
+    tracker.issues[1]["due"] = "soon"  # The page leaves formats to the validator.
+    run(chat, model, Call("editIssue", {"id": 1, "due": "2030-01-01"}))
     chat.click("Undo")
     expect(chat.log.locator("[part=problem]")).to_be_visible()
     expect(chat.button("Try again")).to_have_count(0)

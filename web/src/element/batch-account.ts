@@ -3,7 +3,7 @@
 import { html, nothing } from "lit";
 import { type Call, isOpen } from "../state.js";
 import { renderBrief } from "./arguments.js";
-import { noteOn } from "./call-row.js";
+import { noteOn, renderNote } from "./call-row.js";
 import { leavesOf, shownFields } from "./changes.js";
 import type { Offer } from "./follow-up.js";
 import type { Account } from "./groups.js";
@@ -48,7 +48,7 @@ export function renderFailures({ failed, unknown }: Account, strings: Strings) {
   const renderFailure = (call: Call) =>
     html`<li>
       ${call.preview?.name ? renderName(call) : renderBrief(leavesOf(shownFields(call)), strings)}
-      <p class="note" dir="auto">${noteOn(call, true, strings)}</p>
+      ${renderNote(noteOn(call, true, strings))}
     </li>`;
   const calls = [...failed, ...unknown];
   if (calls.length === 0) return nothing;

@@ -4,6 +4,7 @@ import { html, nothing } from "lit";
 import { QUERY_TOOL } from "../query.js";
 import { type Call, isQueued } from "../state.js";
 import { type IconName, icon } from "./icons.js";
+import { revealed } from "./invisible.js";
 import { errorText, renderName } from "./preview.js";
 import type { Strings } from "./strings.js";
 import { type Folding, renderValue } from "./values.js";
@@ -70,7 +71,7 @@ export function renderResult(call: Call, folding: Folding) {
 }
 
 export function renderNote(note: string | null) {
-  return note ? html`<p class="note" dir="auto">${note}</p>` : nothing;
+  return note ? html`<p class="note" dir="auto">${revealed(note)}</p>` : nothing;
 }
 
 /** A later server may know more ways for a call to close. */

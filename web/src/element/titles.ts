@@ -5,7 +5,8 @@ import { type Call, findCall, type Turn } from "../state.js";
 import { own } from "./changes.js";
 import type { Strings } from "./strings.js";
 
-const PLACEHOLDER = /\{([^{}]+)\}/g;
+/** With the space before it and the marks around it, which go if it has no value. */
+const PLACEHOLDER = /( ?[#“"(]?)\{([^{}]+)\}([”")]?)/g;
 /** A title stays in sight while its card scrolls, so no value may make it tall. */
 const VALUE_CHARACTERS = 48;
 
@@ -23,12 +24,13 @@ export function sharedTitle(calls: readonly Call[], turns: readonly Turn[], stri
   });
   const named = restores ? undone : calls;
   const title = named[0]?.tool.title
-    ?.replace(PLACEHOLDER, (_, name: string) => {
-      const [text = "", ...others] = new Set(named.map((call) => textFor(call, name, strings)));
-      return others.length > 0 ? "…" : text;
+    ?.replace(PLACEHOLDER, (_, opening: string, name: string, closing: string) => {
+      const [text, ...others] = new Set(named.map((call) => textFor(call, name, strings)));
+      if (others.length > 0) return `${opening}…${closing}`;
+      if (text) return `${opening}${text}${closing}`;
+      // A bracket or a quotation mark without its partner belongs to the words around it.
+      return /[“"(]/.test(opening) === (closing !== "") ? "" : opening + closing;
     })
-    .replace(/“”|""|\(\)/g, "")
-    .replace(/ +/g, " ")
     .trim();
   if (!title) return null;
   const short = calls.length > 1 ? title.replace(/ [#“"]?…[”"]?$/, "") : title;

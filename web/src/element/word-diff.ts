@@ -25,17 +25,23 @@ export function wordDiff(before: string, after: string): Run[] {
   };
   for (const [index, part] of parts.entries()) {
     // A phrase that is replaced reads better as one change than word by word.
-    const joins = part.value === " " && index > 0 && index < parts.length - 1;
-    if (part.added || part.removed || joins) {
+    const joins = part.value === " " && isChange(parts[index - 1]) && isChange(parts[index + 1]);
+    if (isChange(part) || joins) {
       if (!part.added) removed += part.value;
       if (!part.removed) added += part.value;
     } else {
+      const space = removed.endsWith(" ") && added.endsWith(" ") ? " " : "";
+      if (space) [removed, added] = [removed.slice(0, -1), added.slice(0, -1)];
       endChange();
-      runs.push({ kind: "kept", text: part.value });
+      runs.push({ kind: "kept", text: space + part.value });
     }
   }
   endChange();
   return runs.filter(({ text }) => text !== "");
+}
+
+function isChange(part?: { added: boolean; removed: boolean }): boolean {
+  return part !== undefined && (part.added || part.removed);
 }
 
 /**
@@ -43,6 +49,7 @@ export function wordDiff(before: string, after: string): Run[] {
  * An ellipsis stands wherever something is left out, and `hidden` says how much that is.
  */
 export function condensed(runs: Run[], limit: number): { runs: Run[]; hidden: number } {
+  if (runs.reduce((sum, { text }) => sum + text.length, 0) <= limit) return { runs, hidden: 0 };
   const context = Math.floor(limit / 8);
   const shown: Run[] = [];
   let [room, hidden] = [limit, 0];

@@ -20,17 +20,19 @@ tools:
       type: object
       properties:
         id: *id
-        title: { type: string, maxLength: 400 }
+        title: { type: string }
         body: { type: string }
         state: { enum: [open, closed] }
         milestone: { type: integer }
+        due: { type: string, format: date }
         labels: { type: array, items: { type: string } }
       required: [id]
     preview:
       tool: getIssue
       arguments: { id: id }
       name: title
-      fields: { title: title, body: body, state: state, milestone: milestone, labels: labels }
+      fields:
+        { title: title, body: body, state: state, milestone: milestone, due: due, labels: labels }
     lookups:
       milestone: { tool: getMilestone, arguments: { id: milestone }, name: title }
     undo: restore

@@ -61,7 +61,7 @@ export const baseStyles = css`
   :is(button.primary, button.strong):hover:enabled { background: color-mix(in srgb, var(--_tone) 85%, var(--_text)); }
   button.plain { padding-inline: 0.6em; border-color: transparent; background: none; color: var(--_muted); }
   button.round { flex: none; width: 2.4em; padding: 0; border-radius: 50%; }
-  button.link { min-height: 1.75em; padding: 0; border: 0; background: none; color: var(--_accent); }
+  button.link { min-height: 1.75em; padding: 0; border: 0; background: none; color: var(--_accent); text-align: start; }
   button.link:hover:enabled { background: none; text-decoration: underline; }
   input, select, textarea { color: inherit; font: inherit; accent-color: var(--_accent); }
   ::placeholder { color: var(--_muted); opacity: 1; }

@@ -3,6 +3,9 @@ import { css } from "lit";
 export const batchStyles = css`
   .batch { position: relative; }
   .batch .card-head .title { flex: 0 1 auto; }
+  .batch .card-head { margin: -0.5em 0 0; padding: 0.5em 0; border-bottom: 1px solid var(--_border); }
+  .batch .description { margin-top: 0; }
+  .card-head + .batch-body { margin-top: calc(-0.65em - 1px); }
   .count { color: var(--_muted); font-weight: 500; white-space: nowrap; }
   .place { display: inline-block; flex: none; min-width: 1.6em; margin-inline-end: 0.4em; padding: 0 0.35em; border: 1px solid var(--_border); border-radius: 1em; color: var(--_muted); font-size: 0.8em; font-weight: 500; text-align: center; }
   .card-head .place { margin: 0; }
@@ -38,14 +41,17 @@ export const batchStyles = css`
   .brief { display: block; font-size: 0.9333em; }
   .brief .key { color: var(--_muted); }
   .brief .value { display: inline; white-space: normal; }
-  .pair:has(~ .pair)::after { content: " ·"; color: var(--_muted); }
+  .pair { display: inline-block; }
+  .pair:has(~ .pair) { margin-inline-end: 0.6em; }
 
   .progress { display: flex; align-items: center; gap: 0.75em; color: var(--_muted); font-size: 0.9333em; }
   .batch:not(.waiting) > .progress { padding: 0 0.85em 0.7em; }
   .progress progress { flex: 1; min-width: 0; accent-color: var(--_accent); }
-  .failures { display: grid; gap: 0.3em; margin: 0; padding: 0 0.85em 0.7em; font-size: 0.875em; list-style: none; }
-  .failures .object { display: inline; font-weight: 600; }
+  .failures { display: grid; gap: 0.3em; margin: 0; padding: 0 0.85em 0.6em; padding-inline-start: 2.6em; font-size: 0.9333em; list-style: none; }
+  .failures .object { display: inline; }
+  .failures .note { font-size: 0.9333em; }
   .confirm { display: grid; gap: 0.6em; outline: 0; }
+  .confirm button:first-child { min-width: 8em; }
   .confirm > p { color: var(--_danger); font-weight: 600; }
   .batch:not(.waiting) > .problem { margin: 0 0.8em 0.7em; }
 

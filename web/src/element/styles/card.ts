@@ -17,8 +17,8 @@ export const cardStyles = css`
     flex-wrap: wrap;
     align-items: center;
     gap: 0.25em 0.6em;
-    margin: -0.5em -1em -0.3em;
-    padding: 0.5em 1em 0.3em;
+    margin: -0.5em -0.4em -0.3em;
+    padding: 0.5em 0.4em 0.3em;
     background: var(--_card, var(--_background));
   }
   .card-head .title { flex: 1 1 8em; overflow: clip; line-height: 1.35; }

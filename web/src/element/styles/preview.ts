@@ -11,18 +11,19 @@ export const previewStyles = css`
   .minor, .id, .absent, .arrow { color: var(--_muted); }
   .short { white-space: pre-wrap; }
   .arguments dd { overflow: clip; overflow-clip-margin: 4px; }
-  .arrow { display: inline-block; }
+  .arrow, :not(.diff) > :is(del, ins) { display: inline-block; }
+  .arguments dd:has(> .diff) { grid-column: 1 / -1; margin-top: -0.3em; }
   .arrow:dir(rtl) { scale: -1 1; }
   .tag { padding: 0 0.5em; border: 1px solid var(--_border); border-radius: 1em; color: var(--_muted); font-size: 0.85em; white-space: nowrap; }
   .item:has(~ .item)::after { content: ","; color: var(--_muted); }
 
   /* What goes is struck through and what comes is underlined, so that neither rests on colour. */
-  del, ins { padding: 0.05em 0.2em; border-radius: 0.25em; color: var(--_text); box-decoration-break: clone; }
+  del, ins { padding: 0 0.2em; border-radius: 0.25em; color: var(--_text); box-decoration-break: clone; }
   del { background: color-mix(in srgb, var(--_danger) 13%, transparent); text-decoration-color: var(--_danger); }
   ins { background: color-mix(in srgb, var(--_success) 15%, transparent); text-decoration-color: var(--_success); text-underline-offset: 0.2em; }
   :is(del, ins) :is(.id, .absent, .invisible) { color: inherit; }
   del:has(> .absent) { padding: 0; background: none; color: var(--_muted); text-decoration: none; }
-  del + ins { margin-inline-start: 0.15em; }
+  .diff del + ins { margin-inline-start: 0.15em; }
 
   .notice {
     display: flex;
