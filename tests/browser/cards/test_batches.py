@@ -59,7 +59,8 @@ def test_fifty_calls_take_one_click_and_are_announced_once(chat, model, tracker)
 
 
 def test_a_line_can_be_unticked_and_another_edited(chat, model, tracker):
-    model.play([Reply(*close(1, 2, 3, 4)), "Closed."])
+    third = Call("editIssue", {"id": 3, "title": "Draft", "state": "closed"})
+    model.play([Reply(*close(1, 2), third, *close(4)), "Closed."])
     chat.say("Close them")
     expect(chat.button("Approve 4")).to_be_enabled()
     line(chat, 2).get_by_role("checkbox").uncheck()
@@ -67,7 +68,8 @@ def test_a_line_can_be_unticked_and_another_edited(chat, model, tracker):
     assert_accessible(chat)
     chat.click("Edit")
     expect(chat.button("Approve 3")).to_be_disabled()
-    line(chat, 3).get_by_label("Title", exact=True).fill("Mended")
+    line(chat, 3).get_by_role("textbox", name="Title").fill("Mended")
+    assert_accessible(chat)
     chat.click("Save")
     expect(line(chat, 3).locator("ins")).to_have_text(["Mended", "closed"])
     expect(chat.page.locator("[part~=line]").nth(2)).to_be_focused()
@@ -138,7 +140,7 @@ def test_lines_are_numbered_when_other_writes_lie_between_and_stop_declines_the_
 
 def test_a_failure_leaves_an_account_and_a_way_to_go_on(chat, model, tracker):
     tracker.refusals["PATCH /api/issues/2"] = 409, {"detail": "It is locked"}
-    model.play([Reply(*close(1, 2, 3, 4, 5)), "One is locked."])
+    model.play([Reply(*close(1, 2, 3, 4, 5), *delete(9)), "One is locked."])
     chat.say("Close them")
     chat.click("Approve 5")
     chat.expect_answer("One is locked.")
@@ -150,6 +152,7 @@ def test_a_failure_leaves_an_account_and_a_way_to_go_on(chat, model, tracker):
     expect(batch(chat).nth(1)).to_be_focused()
     chat.click("Approve 3")
     expect(batch(chat).nth(1).locator("[part=card-status]")).to_have_text("3 done")
+    expect(chat.button("Approve", chat.card("deleteIssue").last)).to_be_visible()
     expect(chat.button("Go on with the rest")).to_have_count(0)
     assert tracker.closed == [1, 3, 4, 5]
 

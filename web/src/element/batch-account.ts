@@ -6,7 +6,7 @@ import { renderBrief } from "./arguments.js";
 import { noteOn, renderNote } from "./call-row.js";
 import { leavesOf, shownFields } from "./changes.js";
 import type { Offer } from "./follow-up.js";
-import type { Account } from "./groups.js";
+import { type Account, accountOf, type Group } from "./groups.js";
 import { renderName } from "./preview.js";
 import type { Strings } from "./strings.js";
 
@@ -55,13 +55,16 @@ export function renderFailures({ failed, unknown }: Account, strings: Strings) {
   return html`<ul class="failures" part="failures">${calls.map(renderFailure)}</ul>`;
 }
 
-export function batchOffers({ done, failed, notRun }: Account, strings: Strings): Offer[] {
+export function batchOffers({ calls, writes }: Group, strings: Strings): Offer[] {
+  const { done, failed, notRun } = accountOf(calls);
   const canRetry = (call: Call) => call.canRetry;
+  // A later call may depend on another tool's write before it, so the rest is that of the step.
+  const rest = notRun.some(canRetry) ? accountOf(writes).notRun.filter(canRetry) : [];
   const undoable = done.filter((call) => call.undo === "available");
   const undoLabel =
     undoable.length < done.length ? strings.undoSome(undoable.length) : strings.undoAll;
   return [
-    { label: strings.goOn, action: "retry", calls: notRun.filter(canRetry) },
+    { label: strings.goOn, action: "retry", calls: rest },
     // Writes stop at the first failure, so there is at most one.
     { label: strings.editAndRetry, action: "edit", calls: failed.filter(canRetry).slice(0, 1) },
     { label: undoLabel, action: "undo", calls: undoable },

@@ -91,7 +91,7 @@ export class SaysoBatch extends DecisionElement {
       ${renderFailures(account, this.strings)}
       ${calls.some((call) => isOpen(call) && call.approvedBy) ? this.#renderProgress() : nothing}
       ${isWaiting ? this.#renderDecision() : nothing} ${this.renderProblem()}
-      ${calls.some(isOpen) ? nothing : renderFollowUp(batchOffers(account, this.strings), this)}
+      ${calls.some(isOpen) ? nothing : renderFollowUp(batchOffers(this.group, this.strings), this)}
       <p class="unseen" role="status">${this.announcement}</p>
     </div>`;
   }

@@ -9,6 +9,8 @@ export interface Group {
   step: number;
   /** One call, or a batch. */
   calls: [Call, ...Call[]];
+  /** All the writes of its step, in the order in which they run. */
+  writes: Call[];
   /** By id, each write's place in its step. Empty if the writes run in the order shown. */
   places: ReadonlyMap<string, number>;
   /** Whether its next write waits for the user's decision on another card. */
@@ -31,7 +33,7 @@ export function groupsOf(calls: readonly Call[]): Group[] {
     const next = writes.find(isOpen);
     const isHeldUp = (calls: Call[]) =>
       next?.status === "waiting" && !calls.includes(next) && calls.some(isQueued);
-    return lists.map((calls) => ({ step, calls, places, isHeldUp: isHeldUp(calls) }));
+    return lists.map((calls) => ({ step, calls, writes, places, isHeldUp: isHeldUp(calls) }));
   });
 }
 

@@ -11,7 +11,7 @@ export const previewStyles = css`
   .minor, .id, .absent, .arrow { color: var(--_muted); }
   .short { white-space: pre-wrap; }
   .arguments dd { overflow: clip; overflow-clip-margin: 4px; }
-  .arrow, :not(.diff) > :is(del, ins) { display: inline-block; }
+  .arrow, :not(.diff) > :is(del, ins) { display: inline-block; baseline-source: first; }
   .arguments dd:has(> .diff) { grid-column: 1 / -1; margin-top: -0.3em; }
   .arrow:dir(rtl) { scale: -1 1; }
   .tag { padding: 0 0.5em; border: 1px solid var(--_border); border-radius: 1em; color: var(--_muted); font-size: 0.85em; white-space: nowrap; }
