@@ -33,7 +33,7 @@ export const batchStyles = css`
   .line .row-name { flex: 1; overflow: clip; }
   .line .row-name .object, .line .tool { display: inline; color: var(--_text); font-weight: 500; }
   .line.unticked .row-name :is(.object, .tool) { color: var(--_muted); font-weight: 400; }
-  .line .status { color: var(--_state); }
+  .line .status { margin: 0; color: var(--_state); font-size: 0.875em; }
   .line-body { display: grid; grid-column: 2; gap: 0.5em; }
   .line-body:has(> :not(.view, slot), .view > :not(slot)), .line.custom .line-body { padding-bottom: 0.6em; }
   .line-body:not(.open) > :is(.view, slot):not(.custom *) { position: absolute; }
