@@ -10,8 +10,10 @@ from sayso.decorator.markdown.passages import Passage
 from sayso.decorator.plans import Page, PlanIndex
 from sayso.decorator.targets import Target, Targets
 
-Outcome = Target | Literal["not_found", "unavailable", "foreign"]
-"""`foreign` is a reference to something that is not ours. Nothing else may link its words."""
+Outcome = Target | Literal["not_found", "unavailable", "foreign", "doubtful"]
+"""A veto gives one of the last two. `foreign` is a reference to something that is not ours, and
+nothing else may link its words. `doubtful` may be no reference at all, and leaves its words free.
+"""
 
 
 @dataclass(frozen=True)
@@ -53,6 +55,8 @@ class Reference(NamedTuple):
     core: tuple[int, int] | None = None
     """The part to link if markup splits the span, as in `Sheet **E1.0**`."""
     by: Literal["rule", "model"] = "rule"
+    rule: str = ""
+    """The name of the rule that found it, or of the veto that stopped it, for `--explain`."""
 
 
 Finder = Callable[[Sequence[Passage], Scope], Iterable[Reference]]

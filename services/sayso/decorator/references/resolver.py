@@ -43,7 +43,7 @@ class Claims:
 def resolve(document: Document, scope: Scope, finders: Sequence[Finder] = FINDERS) -> Claims:
     claims = Claims()
     for find in finders:
-        claims.add(find(document.passages, scope))
+        claims.add(found for found in find(document.passages, scope) if found.outcome != "doubtful")
     return claims
 
 
@@ -55,7 +55,7 @@ def write(document: Document, claims: Claims) -> Decoration:
         wanted: dict[Insertion, Link] = {}
         for reference in sorted(references, key=attrgetter("span")):
             kind, outcome = reference.kind, reference.outcome
-            if outcome == "foreign" or not (place := _place(reference)):
+            if outcome in ("foreign", "doubtful") or not (place := _place(reference)):
                 continue
             start, end = passage.in_answer(place[0]), passage.in_answer(place[1] - 1) + 1
             span = Span(start=start, end=end, text=document.markdown[start:end])
