@@ -43,6 +43,16 @@ def test_each_line_in_gives_a_line_out():
     assert long["skipped"] == "The answer is longer than 50,000 characters."
 
 
+def test_objects_need_no_plan(tmp_path):
+    objects = tmp_path / "objects.json"
+    objects.write_text('[{"names": ["#12"], "url": "/issues/12"}]', encoding="utf-8-sig")
+    assert decorate("--objects", objects, text="#12, #13").stdout == "[#12](/issues/12), #13"
+
+    objects.write_text('[{"names": ["#12"]}]')
+    with pytest.raises(SaysoError, match=r"objects\.json: .*url: Field required"):
+        decorate("--objects", objects)
+
+
 def test_a_sheet_index_describes_the_open_file(tmp_path):
     (tmp_path / "index.csv").write_text("Sheet Number,Sheet Name\nCS,Cover\nA1.0,Site\n")
     (tmp_path / "answer.md").write_text("See A1.0.")
@@ -56,7 +66,7 @@ def test_a_sheet_index_describes_the_open_file(tmp_path):
 @pytest.mark.parametrize(
     ("arguments", "text", "message"),
     [
-        ([], "", "Give --plan, --book or both"),
+        ([], "", "Give --objects, --plan or --book"),
         (["missing.md", *DATA], "", "missing.md: No such file"),
         ([*DATA, "--jsonl"], '{"text": "a"}\n{"txt": "b"}', "standard input: line 2: expected"),
         ([*DATA, "--page", 3], "", "--page needs --file-id"),

@@ -1,11 +1,15 @@
 """Decoration only inserts links, whatever Markdown it is given."""
 
 import re
+from dataclasses import replace
 
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from markdown_it import MarkdownIt
+
+from sayso.contracts.links import AppObject
+from tests.eval.scoring import SCOPE
 
 REFERENCES = [
     "Section 1013.4", "§1004.5(1)", "Sheet E1.0", "A2.0", "this page", "File 1, Page 6", "CBC",
@@ -41,6 +45,37 @@ def test_only_links_are_added_and_only_once(by_rules, text):
     assert by_rules(decoration.markdown).markdown == decoration.markdown
     for found in decoration.links + decoration.unresolved:
         assert text[found.span.start : found.span.end] == found.span.text
+
+
+NAMES = [
+    "#12",
+    "acme/site",
+    "Fix `a_b` in x.json",
+    "[Bug] No *way* out!",
+    "登录页面的错误",
+    "a|b-7",
+]
+hostile = st.lists(st.sampled_from([*MARKUP, *NAMES, "&#41;"]), min_size=1, max_size=4).map("".join)
+urls = st.tuples(st.sampled_from(["/o/", "/o/", "javascript:", "//", "/\\"]), hostile).map("".join)
+OBJECT_TAG = re.compile(r'<a href="/o/[^"]*">(.*?)</a>', re.S)
+
+
+@settings(max_examples=500)
+@given(data=st.data(), names=st.lists(st.sampled_from(NAMES) | hostile, min_size=1, max_size=3))
+def test_hostile_objects_add_only_links_into_the_app(by_rules, data, names):
+    objects = [
+        AppObject(names=[name], url=data.draw(urls), title=data.draw(hostile)) for name in names
+    ]
+    parts = st.tuples(pieces, st.sampled_from(names), pieces).map("".join)
+    text = data.draw(st.lists(parts, max_size=4).map(" ".join))
+    decoration = by_rules(text, replace(SCOPE, objects=objects))
+
+    expected = text
+    for link in reversed(decoration.links):
+        start, end = link.span.start, link.span.end
+        expected = f"{expected[:start]}[{text[start:end]}]({link.target}){expected[end:]}"
+    assert decoration.markdown == expected
+    assert OBJECT_TAG.subn(r"\1", render(expected)) == (render(text), len(decoration.links))
 
 
 @pytest.mark.parametrize(

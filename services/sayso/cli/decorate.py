@@ -17,7 +17,7 @@ from sayso.decorator.decorating import open_decorator
 from sayso.decorator.plans import PlanIndex
 from sayso.decorator.references.reference import Scope
 from sayso.decorator.settings import LinkSettings, Mode
-from sayso.decorator.sources.files import read_book, read_plan
+from sayso.decorator.sources.files import read_book, read_objects, read_plan
 from sayso.operations.terminal import log_to_stderr
 from sayso.runtime.files import decode, read_text
 from sayso.runtime.settings import load
@@ -35,6 +35,9 @@ def decorate(
         list[Path] | None,
         typer.Option(help="A table of contents as JSON. Repeat it; the first is the default book."),
     ] = None,
+    objects: Annotated[
+        Path | None, typer.Option(help='A JSON list of {"names": [...], "url", "title"}.')
+    ] = None,
     project: Annotated[str | None, typer.Option(help="The id that page URLs carry.")] = None,
     file_id: Annotated[str | None, typer.Option(help="The file that the reader has open.")] = None,
     page: Annotated[
@@ -48,8 +51,8 @@ def decorate(
     ] = None,
 ) -> None:
     """Link the references in a text, with no servers."""
-    if not plan and not book:
-        raise SaysoError("There is nothing to link to. Give --plan, --book or both.")
+    if not plan and not book and not objects:
+        raise SaysoError("There is nothing to link to. Give --objects, --plan or --book.")
     if file_id is not None and not 0 < len(file_id) <= 200:
         raise SaysoError("--file-id takes 1 to 200 characters.")
     log_to_stderr()
@@ -57,7 +60,8 @@ def decorate(
     settings = settings.model_copy(update={"decorator_mode": mode or settings.mode})
     index = PlanIndex(read_plan(plan, project, file_id)) if plan else None
     catalog = Catalog(tuple(BookIndex(read_book(path)) for path in book or ()))
-    scope = Scope(index, catalog, _context(index, file_id, page), settings.targets)
+    given = read_objects(objects) if objects else ()
+    scope = Scope(index, catalog, _context(index, file_id, page), settings.targets, given)
     name = "standard input" if file == Path("-") else str(file)
     text = decode(sys.stdin.buffer.read()) if file == Path("-") else read_text(file)
     asyncio.run(_run(texts_of(text, name) if jsonl else [text], scope, settings, jsonl=jsonl))

@@ -3,6 +3,7 @@
 import time
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
+from dataclasses import replace
 
 import structlog
 from pydantic_core import to_json
@@ -14,6 +15,7 @@ from sayso.contracts.events import AnswerCompleted
 from sayso.contracts.links import Decoration
 from sayso.decorator.decorating import Decorator, open_decorator
 from sayso.decorator.metrics import DECORATION_SECONDS, LINKS, UNRESOLVED
+from sayso.decorator.references.reference import Scope
 from sayso.decorator.settings import DecoratorSettings
 from sayso.decorator.sources.library import Library, open_library
 from sayso.messaging.app import ConsumerRouter, run_app
@@ -51,9 +53,10 @@ async def running(bus: Bus, settings: DecoratorSettings) -> AsyncIterator[None]:
 async def _decorate(
     answer: AnswerCompleted, library: Library | None, decorator: Decorator
 ) -> Decoration:
-    if library is None:
+    if library is None and not answer.objects:
         return Decoration(markdown=answer.text, skipped="No source of plans and books is set.")
-    decoration = await decorator.decorate(answer.text, await library.scope(answer.context))
+    scope = await library.scope(answer.context) if library else Scope()
+    decoration = await decorator.decorate(answer.text, replace(scope, objects=answer.objects))
     if not decoration.skipped and len(to_json(decoration)) > _MOST_BYTES:
         reason = "The answer has too many references to send."
         return Decoration(markdown=answer.text, skipped=reason, usage=decoration.usage)

@@ -11,7 +11,7 @@ from sayso.decorator.plans import Page
 
 class Target(NamedTuple):
     url: str
-    title: str
+    title: str | None
     exact: bool = True
 
 

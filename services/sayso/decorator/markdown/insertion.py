@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
+from urllib.parse import quote
 
 from markdown_it.token import Token
 
@@ -13,12 +14,21 @@ _TOUCHING = set("*_~!\\]")
 # Emphasis that has a space on its far side reads the same next to a bracket.
 _OPENS = re.compile(r"(?:^| )(?:\*{1,3}|_{1,3})\Z")
 _CLOSES = re.compile(r"(?:\*{1,3}|_{1,3})(?: |\Z)")
+_WEB_ADDRESS = re.compile(r"https?://|/(?![/\\])|[#?]", re.I)
+_MARKUP_IN_A_URL = re.compile(r"""[\s\x00-\x1f\x7f()<>|\\`"]|(?<=&)#|;""")
 
 
 class Insertion(NamedTuple):
     start: int
     end: int
     url: str
+
+
+def destination(url: str) -> str | None:
+    """The URL as it can stand in a link, whatever it holds. None unless it is a web page's."""
+    if not _WEB_ADDRESS.match(url):
+        return None
+    return _MARKUP_IN_A_URL.sub(lambda found: quote(found[0], safe=""), url)
 
 
 def insert(markdown: str, insertions: Iterable[Insertion]) -> str:

@@ -19,6 +19,9 @@ _FIRST = itemgetter(0)
 _PLAIN_FORMS = str.maketrans("\t\xa0\u2009\u202f\u2010\u2011\u2212\u2019", "    ---'")
 _SINGLY_SPACED = re.compile(r"\S+(?:\s\S+)*\s?|(?<!\s)\s")
 _UNLINKABLE = re.compile(rf"[\[\]{OPAQUE}]")
+_PAIRED = re.compile(r"(?:[^\[\]]|\[[^\[\]]*\](?![(\[]))*")
+_OPENS_A_WORD = re.compile(r"(?<!\S)|(?<=(?<!\S)[^\w/.])")
+_CLOSES_A_WORD = re.compile(r"(?:'s)?[^\w\s/]{0,4}(?!\S)")
 _TAG = re.compile(r"<(/?)([A-Za-z][\w-]*)")
 _PUNCTUATED_WORD = re.compile(r"(?<!\S)[^\s@/.]*+[@/.]\S*")
 _ADDRESS = re.compile(
@@ -36,6 +39,10 @@ class _Run(NamedTuple):
     source: int
     stretch: int
     """A link may span the runs of one stretch: no markup opens or closes between them."""
+    element: tuple[int, int]
+    """The emphasis that it is in, and how many links, images and tags come before it."""
+    source_end: int | None = None
+    """Set for inline code, an escape or an entity. A link takes in all of one or none of it."""
 
 
 @dataclass(eq=False, slots=True)
@@ -56,21 +63,43 @@ class Passage:
     record: dict[str, str] = field(default_factory=dict)
     """The values of its table row, or of the labelled lines around it, by label."""
     is_heading: bool = False
+    shown: str = field(init=False)
+    """As a reader sees it."""
     text: str = field(init=False)
+    """The same, with URLs, e-mail addresses and file names hidden."""
     _runs: list[_Run] = field(init=False)
 
     def __post_init__(self) -> None:
         text, self._runs = _render(self.source, self.tokens)
-        self.text = _hide_addresses(text.translate(_PLAIN_FORMS))
+        self.shown = text.translate(_PLAIN_FORMS)
+        self.text = _hide_addresses(self.shown)
 
     def locate(self, start: int, end: int) -> tuple[int, int] | None:
         """Where this part of `text` is in `source`, or None if no link may go around it."""
         first, last = self._run_at(start), self._run_at(end - 1)
         if not first or not last or first.stretch != last.stretch:
             return None
-        if _UNLINKABLE.search(self.text, start, end):
+        if first.source_end or last.source_end or _UNLINKABLE.search(self.text, start, end):
             return None
         return first.source + start - first.start, last.source + end - last.start
+
+    def locate_whole(self, start: int, end: int) -> tuple[int, int] | None:
+        """As `locate`, but the part may hold whole code spans, addresses and pairs of brackets."""
+        first, last = self._run_at(start), self._run_at(end - 1)
+        if not first or not last or first.element != last.element:
+            return None
+        if (first.source_end and start > first.start) or (last.source_end and end < last.end):
+            return None
+        if self._splits_an_address(start, end) or not _PAIRED.fullmatch(self.shown, start, end):
+            return None
+        return first.source + start - first.start, last.source_end or last.source + end - last.start
+
+    def _splits_an_address(self, start: int, end: int) -> bool:
+        """The punctuation around an address, and a possessive, are hidden with it."""
+        return bool(
+            (self.text[start] == OPAQUE and not _OPENS_A_WORD.match(self.shown, start))
+            or (self.text[end - 1] == OPAQUE and not _CLOSES_A_WORD.match(self.shown, end))
+        )
 
     def in_answer(self, offset: int) -> int:
         here, there = self.anchors[bisect_right(self.anchors, offset, key=_FIRST) - 1]
@@ -84,22 +113,34 @@ class Passage:
 def _render(source: str, tokens: list[Token]) -> tuple[str, list[_Run]]:
     pieces: list[str] = []
     runs: list[_Run] = []
-    length = cursor = stretch = 0
+    length = cursor = stretch = barriers = 0
+    emphases = [0]
     for token, enclosed in zip(tokens, _enclosed(tokens), strict=True):
+        element = emphases[-1], barriers
         if token.type == "text" and not enclosed:
             cursor = source.index(token.content, cursor)
             # A reader sees several spaces as one, so each such gap starts a new run.
             for part in _SINGLY_SPACED.finditer(token.content):
                 pieces.append(part[0])
-                runs.append(_Run(length, length + len(part[0]), cursor + part.start(), stretch))
-                length += len(part[0])
+                end = length + len(part[0])
+                runs.append(_Run(length, end, cursor + part.start(), stretch, element))
+                length = end
             cursor += len(token.content)
             continue
         pieces.append(_shown(token))
-        length += len(pieces[-1])
+        end = length + len(pieces[-1])
+        after = token.meta.get("end") or _after(token, source, cursor)
+        if token.type in ("code_inline", "text_special") and not enclosed:
+            runs.append(_Run(length, end, cursor, stretch, element, after))
         if token.type not in ("softbreak", "text_special"):
             stretch += 1
-        cursor = token.meta.get("end") or _after(token, source, cursor)
+        if token.type in ("link_open", "link_close", "image", "html_inline"):
+            barriers += 1
+        elif token.nesting > 0:
+            emphases.append(stretch)
+        elif token.nesting < 0:
+            emphases.pop()
+        length, cursor = end, after
     return "".join(pieces), runs
 
 

@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
 
+from sayso.contracts.links import AppObject
 from sayso.contracts.people import PageContext
 from sayso.decorator.books import BookIndex, Catalog
 from sayso.decorator.markdown.passages import Passage
@@ -24,6 +25,7 @@ class Scope:
     catalog: Catalog = field(default_factory=Catalog)
     context: PageContext = field(default_factory=PageContext)
     targets: Targets = field(default_factory=Targets)
+    objects: tuple[AppObject, ...] = ()
 
     def link_to(self, page: Page | None) -> Outcome:
         if self.plan is None:
@@ -57,6 +59,8 @@ class Reference(NamedTuple):
     by: Literal["rule", "model"] = "rule"
     rule: str = ""
     """The name of the rule that found it, or of the veto that stopped it, for `--explain`."""
+    is_whole_name: bool = False
+    """If so, the link may take in inline code, an address or brackets that the name holds."""
 
 
 Finder = Callable[[Sequence[Passage], Scope], Iterable[Reference]]

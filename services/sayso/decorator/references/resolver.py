@@ -6,13 +6,15 @@ from operator import attrgetter
 
 from sayso.contracts.links import Decoration, Link, Span, Unresolved
 from sayso.decorator.markdown.document import Document
-from sayso.decorator.markdown.insertion import Insertion, harmless, insert
+from sayso.decorator.markdown.insertion import Insertion, destination, harmless, insert
 from sayso.decorator.markdown.passages import Passage
+from sayso.decorator.objects import finder
 from sayso.decorator.references import current_page, pages, provisions, sheet_titles, sheets
 from sayso.decorator.references.reference import Finder, Reference, Scope
 from sayso.decorator.targets import Target
 
 FINDERS: tuple[Finder, ...] = (
+    lambda passages, scope: finder.find(passages, scope.objects),
     current_page.find,
     pages.find,
     sheets.find,
@@ -59,17 +61,17 @@ def write(document: Document, claims: Claims) -> Decoration:
                 continue
             start, end = passage.in_answer(place[0]), passage.in_answer(place[1] - 1) + 1
             span = Span(start=start, end=end, text=document.markdown[start:end])
-            if isinstance(outcome, Target):
-                wanted[Insertion(*place, outcome.url)] = Link(
+            if not isinstance(outcome, Target):
+                unresolved.append(Unresolved(span=span, kind=kind, reason=outcome))
+            elif url := destination(outcome.url):
+                wanted[Insertion(*place, url)] = Link(
                     span=span,
                     kind=kind,
-                    target=outcome.url,
+                    target=url,
                     title=outcome.title,
                     exact=outcome.exact,
                     by=reference.by,
                 )
-            else:
-                unresolved.append(Unresolved(span=span, kind=kind, reason=outcome))
         links += [wanted[kept] for kept in harmless(passage, list(wanted), document.definitions)]
     insertions = (Insertion(link.span.start, link.span.end, link.target) for link in links)
     return Decoration(
@@ -80,5 +82,6 @@ def write(document: Document, claims: Claims) -> Decoration:
 
 
 def _place(reference: Reference) -> tuple[int, int] | None:
-    locate = reference.passage.locate
+    passage = reference.passage
+    locate = passage.locate_whole if reference.is_whole_name else passage.locate
     return locate(*reference.span) or (locate(*reference.core) if reference.core else None)

@@ -6,9 +6,10 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import TypeVar
 
-from pydantic import ValidationError
+from pydantic import TypeAdapter, ValidationError
 
 from sayso.contracts.base import SaysoError
+from sayso.contracts.links import AppObject
 from sayso.decorator.books import Book
 from sayso.decorator.plans import Plan
 from sayso.decorator.sources.sheet_index import read_sheet_index
@@ -40,6 +41,16 @@ def read_plan(path: Path, project: str | None = None, file_id: str | None = None
 def read_book(path: Path) -> Book:
     """A book goes by the name of its file."""
     return _read(Book, path, {"id": path.stem})
+
+
+def read_objects(path: Path) -> tuple[AppObject, ...]:
+    root = read_document(path).root
+    if not isinstance(root, list):
+        raise SaysoError(f"{path}: the objects are a JSON list.")
+    try:
+        return TypeAdapter(tuple[AppObject, ...]).validate_python(root)
+    except ValidationError as error:
+        raise SaysoError(f"{path}: {describe(error)}") from None
 
 
 def _read(shape: type[T], path: Path, given: dict[str, str]) -> T:

@@ -1,0 +1,1 @@
+"""The kind `object`: mentions of what the conversation's results held."""

@@ -1,0 +1,56 @@
+"""Which words are everyday ones, by how often `wordfreq` found them in each of its languages."""
+
+from collections import Counter
+from collections.abc import Iterable
+from functools import cache
+from itertools import chain, islice
+
+import regex
+from wordfreq import available_languages, read_cBpack
+
+_ENGLISH_BANDS = 720
+"""Down to 6 uses in 100 million words, which takes in "backend", "hotfix" and "refactor"."""
+_COMMONEST = 60
+"""So many of a language's words are enough to recognise it."""
+_LETTERS = regex.compile(r"[\p{Han}\p{Hiragana}\p{Hangul}]|\p{L}[\p{L}\p{M}]*")
+
+
+def _words(language: str, size: str, bands: int | None = None) -> Iterable[str]:
+    """The commonest first. The library's look-up functions would keep every list in memory."""
+    return chain.from_iterable(read_cBpack(available_languages(size)[language])[:bands])
+
+
+@cache
+def _vocabulary(language: str) -> frozenset[str]:
+    """For languages other than English, down to one use in a million words."""
+    if language == "en":
+        return frozenset(_words("en", "large", _ENGLISH_BANDS))
+    return frozenset(_words(language, "small"))
+
+
+@cache
+def _languages_by_word() -> dict[str, list[str]]:
+    languages: dict[str, list[str]] = {}
+    for language in sorted(available_languages("small")):
+        for word in islice(_words(language, "small"), _COMMONEST):
+            languages.setdefault(word, []).append(language)
+    return languages
+
+
+def load() -> None:
+    """Reads the lists that every answer needs, so that the first does not wait for them."""
+    _vocabulary("en")
+    _languages_by_word()
+
+
+def language_of(text: str) -> str:
+    """The one whose commonest words the text uses most. English wins a tie."""
+    known, votes = _languages_by_word(), Counter({"en": 0})
+    for word in set(_LETTERS.findall(text.casefold())):
+        votes.update(known.get(word, ()))
+    return votes.most_common(1)[0][0]
+
+
+def is_everyday(word: str, language: str) -> bool:
+    """In that language or in English, whose words name things in apps everywhere."""
+    return any(word.casefold() in _vocabulary(each) for each in ("en", language))
