@@ -13,6 +13,11 @@ RESULT_BYTES = 4096
 MOST_RESULT_BYTES = FRAME_BYTES // 2
 HEADERS_PER_TOOL = 12
 HEADER_CHARACTERS = 2_000
+OBJECTS_PER_RESULT = 1_000
+REPORTED_BYTES = 112 * 1024
+"""For a result's body, headers and objects together. The names of omitted objects fit beside it."""
+OBJECTS_PER_CONVERSATION = 2_000
+OBJECT_BYTES_PER_CONVERSATION = 384 * 1024
 
 
 def is_too_deep(value: JsonValue, levels: int = JSON_DEPTH) -> bool:
