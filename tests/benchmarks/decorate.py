@@ -6,12 +6,10 @@ from dataclasses import replace
 from itertools import cycle
 
 from sayso.decorator.books import BookIndex, Catalog, Chapter
-from sayso.decorator.markdown.document import read
-from sayso.decorator.references.resolver import resolve, write
 from sayso.decorator.settings import LinkSettings
 from tests.eval.labels import answers
 from tests.eval.large_book import ENTRIES, padding
-from tests.eval.scoring import SCOPE
+from tests.eval.scoring import SCOPE, by_rules
 
 LIMIT = LinkSettings.model_fields["decorator_max_characters"].default
 PROSE = (
@@ -36,8 +34,7 @@ def large_scope():
 def measure(text, scope):
     """CPU time, so that other work on the machine is not counted."""
     started = time.process_time()
-    document = read(text)
-    links = write(document, resolve(document, scope)).links
+    links = by_rules(text, scope).links
     return (time.process_time() - started) * 1000, len(links)
 
 

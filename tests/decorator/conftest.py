@@ -1,19 +1,13 @@
 import pytest
 from redis import Redis
 
-from sayso.decorator.markdown.document import read
-from sayso.decorator.references.resolver import resolve, write
+from tests.eval import scoring
 from tests.eval.plan_server import serving
-from tests.eval.scoring import SCOPE
 
 
 @pytest.fixture(scope="session")
 def by_rules():
-    def decorate(text, scope=SCOPE):
-        document = read(text)
-        return write(document, resolve(document, scope))
-
-    return decorate
+    return scoring.by_rules
 
 
 @pytest.fixture

@@ -6,11 +6,9 @@ import pytest
 
 from sayso.contracts.people import PageContext
 from sayso.decorator.books import BookIndex, Catalog
-from sayso.decorator.markdown.document import read
 from sayso.decorator.plans import Page, Plan, PlanIndex
-from sayso.decorator.references.reference import Reference, Scope
-from sayso.decorator.references.resolver import FINDERS, resolve, write
-from sayso.decorator.targets import Target, Targets
+from sayso.decorator.references.reference import Scope
+from sayso.decorator.targets import Targets
 from tests.eval.labels import answers, parse
 from tests.eval.scoring import SCOPE, Score, precision, recall
 
@@ -122,15 +120,3 @@ def test_values_are_escaped_in_urls(by_rules):
         "[Sheet A1.0](/v?p=x%29%20%5By%5D%28%2F%2Fe.com&f=a%20b%2F%28c%29%7C) "
         "meets the [CBC](/b/%3Cs%3E%3F)"
     )
-
-
-def test_another_domain_can_add_a_kind():
-    def find_rfis(passages, scope):
-        for passage in passages:
-            if (start := passage.text.find("RFI 12")) >= 0:
-                yield Reference(passage, (start, start + 6), "rfi", Target("/rfis/12", "Footings"))
-
-    document = read("**RFI 12**, not `RFI 12`")
-    decoration = write(document, resolve(document, SCOPE, (*FINDERS, find_rfis)))
-
-    assert decoration.markdown == "**[RFI 12](/rfis/12)**, not `RFI 12`"

@@ -4,8 +4,11 @@ from collections import Counter, defaultdict
 
 from sayso.contracts.people import PageContext
 from sayso.decorator.books import BookIndex, Catalog
+from sayso.decorator.kinds import load_kinds
+from sayso.decorator.markdown.document import read
 from sayso.decorator.plans import PlanIndex
-from sayso.decorator.references.reference import Scope
+from sayso.decorator.references.reference import Answer, Scope
+from sayso.decorator.references.resolver import resolve, write
 from sayso.decorator.sources.files import read_book, read_plan
 from tests.eval.labels import BOOKS, HERE
 
@@ -15,6 +18,14 @@ SCOPE = Scope(
     Catalog(tuple(BookIndex(read_book(HERE / f"books/{name}.json")) for name in BOOKS)),
     CONTEXT,
 )
+KINDS = load_kinds()
+
+
+def by_rules(text, scope=SCOPE):
+    """What the decorator does without a model, in one thread, so that a kind's error is raised."""
+    document = read(text)
+    answer = Answer(document.passages, scope)
+    return write(document, resolve(kind.find(answer) for kind in KINDS))
 
 
 class Score:

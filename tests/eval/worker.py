@@ -18,9 +18,9 @@ _conversations = count()
 
 @asynccontextmanager
 async def decorating(bus, settings):
-    async def decorate(text, context=CONTEXT):
+    async def decorate(text, context=CONTEXT, objects=()):
         address = subjects.Address("owner", f"c{next(_conversations)}")
-        event = AnswerCompleted(turn=1, step=2, text=text, context=context)
+        event = AnswerCompleted(turn=1, step=2, text=text, context=context, objects=objects)
         entry = Entry(previous=0, command="a", time=datetime.now(UTC), announced=0, events=(event,))
         [announcement] = announcements(address, entry)
         queue = await bus.nats.subscribe(subjects.command("decorator", address), max_msgs=1)

@@ -14,6 +14,7 @@ from sayso.contracts.links import Decoration
 from sayso.contracts.people import PageContext
 from sayso.decorator.books import BookIndex, Catalog
 from sayso.decorator.decorating import open_decorator
+from sayso.decorator.kinds import has_added_kinds
 from sayso.decorator.plans import PlanIndex
 from sayso.decorator.references.reference import Scope
 from sayso.decorator.settings import LinkSettings, Mode
@@ -51,28 +52,32 @@ def decorate(
     ] = None,
 ) -> None:
     """Link the references in a text, with no servers."""
-    if not plan and not book and not objects:
+    if not (plan or book or objects or has_added_kinds()):
         raise SaysoError("There is nothing to link to. Give --objects, --plan or --book.")
-    if file_id is not None and not 0 < len(file_id) <= 200:
-        raise SaysoError("--file-id takes 1 to 200 characters.")
+    for flag, value in ("--project", project), ("--file-id", file_id):
+        if value is not None and not 0 < len(value) <= 200:
+            raise SaysoError(f"{flag} takes 1 to 200 characters.")
     log_to_stderr()
     settings = load(LinkSettings)
     settings = settings.model_copy(update={"decorator_mode": mode or settings.mode})
     index = PlanIndex(read_plan(plan, project, file_id)) if plan else None
     catalog = Catalog(tuple(BookIndex(read_book(path)) for path in book or ()))
     given = read_objects(objects) if objects else ()
-    scope = Scope(index, catalog, _context(index, file_id, page), settings.targets, given)
+    context = _context(index, project, file_id, page)
+    scope = Scope(index, catalog, context, settings.targets, given, has_source=bool(plan or book))
     name = "standard input" if file == Path("-") else str(file)
     text = decode(sys.stdin.buffer.read()) if file == Path("-") else read_text(file)
     asyncio.run(_run(texts_of(text, name) if jsonl else [text], scope, settings, jsonl=jsonl))
 
 
-def _context(plan: PlanIndex | None, file_id: str | None, page: int | None) -> PageContext:
+def _context(
+    plan: PlanIndex | None, project: str | None, file_id: str | None, page: int | None
+) -> PageContext:
     if plan and file_id is None and len(plan.files) == 1:
         [file_id] = plan.files.values()
     if page and file_id is None:
         raise SaysoError("--page needs --file-id.")
-    return PageContext(file=file_id, page=page)
+    return PageContext(project=project, file=file_id, page=page)
 
 
 async def _run(answers: list[str], scope: Scope, settings: LinkSettings, *, jsonl: bool) -> None:

@@ -8,10 +8,11 @@ from typing import TYPE_CHECKING, TypeVar
 from sayso.contracts.base import SaysoError
 from sayso.contracts.links import Decoration
 from sayso.decorator.agent.paraphrases import checked_suggestions, has_paraphrase
-from sayso.decorator.markdown.document import Document, read
+from sayso.decorator.kinds import load_kinds
+from sayso.decorator.markdown.document import read
 from sayso.decorator.metrics import MODEL_CALLS, MODEL_TOKENS
-from sayso.decorator.references.reference import Scope
-from sayso.decorator.references.resolver import Claims, resolve, write
+from sayso.decorator.references.reference import Answer, Reference, Scope
+from sayso.decorator.references.resolver import resolve, write
 from sayso.decorator.settings import LinkSettings, Mode
 
 if TYPE_CHECKING:
@@ -20,7 +21,7 @@ if TYPE_CHECKING:
 T = TypeVar("T")
 
 _QUICK_CHARACTERS = 4_000
-"""The rules read anything longer in a thread, so that it does not hold up other answers."""
+"""Anything longer is parsed and written in a thread, so that it does not hold up other answers."""
 
 
 class Decorator:
@@ -28,20 +29,25 @@ class Decorator:
         self._limit = settings.decorator_max_characters
         self._always_asks = settings.mode is Mode.model
         self._model = model
+        self._kinds = load_kinds()
+        self._kind_timeout = settings.decorator_kind_timeout
 
     async def decorate(self, text: str, scope: Scope) -> Decoration:
         if len(text) > self._limit:
             reason = f"The answer is longer than {self._limit:,} characters."
             return Decoration(markdown=text, skipped=reason)
-        document, claims = await _computed(text, lambda: _apply_rules(text, scope))
+        document = await _computed(text, lambda: read(text))
+        by_kind = await self.find(Answer(document.passages, scope))
+        claims = await _computed(text, lambda: resolve(by_kind))
+        model = self._model if scope.has_source else None
         passages = [
             passage
             for passage in document.passages
-            if self._model and (self._always_asks or has_paraphrase(passage, claims, scope))
+            if model and (self._always_asks or has_paraphrase(passage, claims, scope))
         ]
         usage = None
-        if self._model and passages:
-            consultation = await self._model.consult(passages, scope)
+        if model and passages:
+            consultation = await model.consult(passages, scope)
             usage = consultation.usage
             MODEL_CALLS.labels(consultation.outcome).inc()
             MODEL_TOKENS.labels("input").inc(usage.input_tokens + usage.cache_read_tokens)
@@ -50,14 +56,15 @@ class Decorator:
         decoration = await _computed(text, lambda: write(document, claims))
         return decoration.model_copy(update={"usage": usage}) if usage else decoration
 
+    async def find(self, answer: Answer) -> list[list[Reference]]:
+        """Each kind's candidates, those that it vetoed too."""
+        return await asyncio.gather(
+            *(kind.references(answer, self._kind_timeout) for kind in self._kinds)
+        )
+
 
 async def _computed(text: str, work: Callable[[], T]) -> T:
     return work() if len(text) <= _QUICK_CHARACTERS else await asyncio.to_thread(work)
-
-
-def _apply_rules(text: str, scope: Scope) -> tuple[Document, Claims]:
-    document = read(text)
-    return document, resolve(document, scope)
 
 
 @asynccontextmanager

@@ -6,6 +6,11 @@ LINKS = Counter("sayso_links_total", "Links that were made.", ["kind", "by"])
 UNRESOLVED = Counter(
     "sayso_unresolved_references_total", "References that got no link.", ["kind", "reason"]
 )
+KIND_FAILURES = Counter(
+    "sayso_reference_kind_failures_total",
+    "Answers that went out without one kind's links: `error`, `timeout` or `stuck`.",
+    ["kind", "reason"],
+)
 DECORATION_SECONDS = Histogram(
     "sayso_decoration_seconds",
     "The time to decorate an answer, with its fetches and the model.",

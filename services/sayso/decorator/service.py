@@ -53,11 +53,14 @@ async def running(bus: Bus, settings: DecoratorSettings) -> AsyncIterator[None]:
 async def _decorate(
     answer: AnswerCompleted, library: Library | None, decorator: Decorator
 ) -> Decoration:
-    if library is None and not answer.objects:
-        return Decoration(markdown=answer.text, skipped="No source of plans and books is set.")
-    scope = await library.scope(answer.context) if library else Scope()
+    context = answer.context
+    scope = await library.scope(context) if library else Scope(context=context, has_source=False)
     decoration = await decorator.decorate(answer.text, replace(scope, objects=answer.objects))
-    if not decoration.skipped and len(to_json(decoration)) > _MOST_BYTES:
+    if decoration.skipped:
+        return decoration
+    if not (library or answer.objects or decoration.links or decoration.unresolved):
+        return Decoration(markdown=answer.text, skipped="No source of plans and books is set.")
+    if len(to_json(decoration)) > _MOST_BYTES:
         reason = "The answer has too many references to send."
         return Decoration(markdown=answer.text, skipped=reason, usage=decoration.usage)
     return decoration

@@ -40,6 +40,8 @@ class LinkSettings(Settings):
     section_url: str = Targets.section_url
     decorator_max_characters: int = Field(default=50_000, ge=1)
     """A longer answer goes out undecorated."""
+    decorator_kind_timeout: Seconds = 5
+    """An answer goes out without the links of a kind of reference that takes longer."""
     decorator_mode: Mode | None = None
     """By default `hybrid` if there is a Gemini key, and `rules` if not."""
     decorator_model: str = "gemini-3.5-flash-lite"

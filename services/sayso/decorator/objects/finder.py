@@ -1,25 +1,23 @@
 """Links each mention of an object, unless a veto stops it."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from itertools import pairwise
 
-from sayso.contracts.links import AppObject
-from sayso.decorator.markdown.passages import Passage
 from sayso.decorator.objects.everyday import language_of
 from sayso.decorator.objects.mention import Mention
 from sayso.decorator.objects.names import names_in, spellings
 from sayso.decorator.objects.vetoes import VETOES
-from sayso.decorator.references.reference import Outcome, Reference
+from sayso.decorator.references.reference import Answer, Outcome, Reference
 from sayso.decorator.targets import Target
 
 
-def find(passages: Sequence[Passage], objects: Sequence[AppObject]) -> Iterator[Reference]:
-    text = "\n".join(passage.shown for passage in passages)
-    names = names_in(text, objects)
+def find(answer: Answer) -> Iterator[Reference]:
+    text = "\n".join(passage.shown for passage in answer.passages)
+    names = names_in(text, answer.scope.objects)
     if not names.longer:
         return
     language = language_of(text)
-    for passage in passages:
+    for passage in answer.passages:
         mentions = [Mention(passage, *found, language) for found in spellings(passage.shown, names)]
         for first, second in pairwise(mentions):
             first.next, second.previous = second, first

@@ -1,6 +1,6 @@
 """What every kind of reference is given, and what it hands back."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
 
@@ -26,6 +26,8 @@ class Scope:
     context: PageContext = field(default_factory=PageContext)
     targets: Targets = field(default_factory=Targets)
     objects: tuple[AppObject, ...] = ()
+    has_source: bool = True
+    """False if plans and books are not in use, as opposed to out of reach."""
 
     def link_to(self, page: Page | None) -> Outcome:
         if self.plan is None:
@@ -63,5 +65,15 @@ class Reference(NamedTuple):
     """If so, the link may take in inline code, an address or brackets that the name holds."""
 
 
-Finder = Callable[[Sequence[Passage], Scope], Iterable[Reference]]
-"""One kind of reference. To add a kind, write one and list it in `resolver.FINDERS`."""
+@dataclass(frozen=True)
+class Answer:
+    """What a kind of reference is given."""
+
+    passages: Sequence[Passage]
+    """Its paragraphs, headings and table cells. Each has the `text` that a reader sees."""
+    scope: Scope
+
+    @property
+    def context(self) -> PageContext:
+        """What the reader is looking at."""
+        return self.scope.context

@@ -1,27 +1,16 @@
-"""Runs every kind of reference over an answer, and writes the result."""
+"""Settles which of the references that were found has which words, and writes the result."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
+from itertools import chain
 from operator import attrgetter
 
 from sayso.contracts.links import Decoration, Link, Span, Unresolved
 from sayso.decorator.markdown.document import Document
 from sayso.decorator.markdown.insertion import Insertion, destination, harmless, insert
 from sayso.decorator.markdown.passages import Passage
-from sayso.decorator.objects import finder
-from sayso.decorator.references import current_page, pages, provisions, sheet_titles, sheets
-from sayso.decorator.references.reference import Finder, Reference, Scope
+from sayso.decorator.references.reference import Reference
 from sayso.decorator.targets import Target
-
-FINDERS: tuple[Finder, ...] = (
-    lambda passages, scope: finder.find(passages, scope.objects),
-    current_page.find,
-    pages.find,
-    sheets.find,
-    provisions.find,
-    sheet_titles.find,
-)
-"""Where two claim the same words, the earlier one has them."""
 
 
 class Claims:
@@ -42,10 +31,15 @@ class Claims:
                 self.references[reference.passage].append(reference)
 
 
-def resolve(document: Document, scope: Scope, finders: Sequence[Finder] = FINDERS) -> Claims:
+def resolve(by_kind: Iterable[Iterable[Reference]]) -> Claims:
+    """Where two of one kind overlap, the first has the words. Between kinds, the longer has."""
+    contenders: list[Reference] = []
+    for references in by_kind:
+        own = Claims()
+        own.add(found for found in references if found.outcome != "doubtful")
+        contenders += chain.from_iterable(own.references.values())
     claims = Claims()
-    for find in finders:
-        claims.add(found for found in find(document.passages, scope) if found.outcome != "doubtful")
+    claims.add(sorted(contenders, key=lambda found: found.span[0] - found.span[1]))
     return claims
 
 
