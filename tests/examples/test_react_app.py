@@ -76,8 +76,10 @@ def test_calls_are_approved_declined_and_rejected(page, url):  # noqa: F811
     expect(chat.answers).to_have_count(3)
 
     chat.say("signIn {}")
+    with page.expect_response("**/api/session") as signing_in:
+        chat.click("Approve")
     expect(chat.answers).to_have_count(4)
-    expect(chat.card("signIn")).to_have_count(0)
+    assert signing_in.value.json()["token"] not in str(chat.frames)
 
     [write] = writes
     assert (write.url, write.post_data_json) == (f"{url}/api/plants/1/waterings", {"ml": 250})

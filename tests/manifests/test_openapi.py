@@ -80,6 +80,23 @@ def test_openapi_3_2_is_read_and_what_only_it_can_say_is_skipped_by_name(tmp_pat
     assert set(result.skipped) == {"GET /a (getA)", "query /a", "additionalOperations /a"}
 
 
+@pytest.mark.parametrize(
+    ("response", "projection"),
+    [
+        (record(token=TEXT), []),
+        (record(accessToken=TEXT, expires_in=NUMBER), ["expires_in"]),
+        (record(data=record(id=NUMBER, client_secret=TEXT), meta=record()), ["data.id", "meta"]),
+        ({"type": "array", "items": record(name=TEXT, apiKey=TEXT)}, ["name"]),
+        (record(items={"type": "array"}, token=TEXT), None),
+        (record(next_page_token=TEXT, secret={"type": "boolean"}), None),
+    ],
+)
+def test_a_credential_in_a_response_is_dropped_by_a_projection(imported, response, projection):
+    content = {"application/json": {"schema": response}}
+    result = imported({"/things": {"post": {"responses": {"200": {"content": content}}}}})
+    assert result.tools[0].projection == projection
+
+
 def test_credentials_are_never_arguments():
     assert Importer(LIBRARY).tool("listBooks").arguments["properties"] == {
         "filterYear": {**NUMBER, "minimum": 1450, "x-in": "query", "x-name": "filter[year]"}

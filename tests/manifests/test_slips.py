@@ -32,6 +32,7 @@ PET = {
 MENDED = [
     (INTEGER, "12", 12),
     (INTEGER, " -3 ", -3),
+    (TEXT, 12, "12"),
     ({"type": "number"}, "1.5", 1.5),
     ({"type": "boolean"}, "false", False),
     ({"enum": [1, 2]}, "2", 2),
@@ -47,7 +48,9 @@ MENDED = [
 ]
 LEFT = [
     (TEXT, "12"),
-    (TEXT, 12),
+    (TEXT, 1.1),
+    (TEXT, True),
+    ({"type": ["string", "number"]}, 12),
     ({}, "12"),
     ({"type": ["integer", "string"]}, "12"),
     ({"anyOf": [INTEGER, {"enum": ["all"]}]}, "12"),

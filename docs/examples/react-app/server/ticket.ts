@@ -4,7 +4,7 @@ import { SignJWT } from "jose";
 export function chatTicket(userId: string): Promise<string> {
   const secret = process.env.SAYSO_TICKET_SECRET;
   if (!secret) throw new Error("Set SAYSO_TICKET_SECRET to the gateway's secret.");
-  return new SignJWT({ iss: "sayso-dev", aud: "sayso", sub: userId, tools: ["*", "!signIn"] })
+  return new SignJWT({ iss: "sayso-dev", aud: "sayso", sub: userId })
     .setProtectedHeader({ alg: "HS256" })
     .setIssuedAt()
     .setExpirationTime("5m")

@@ -6,6 +6,9 @@ from functools import cached_property
 
 from sayso.contracts.base import SaysoError
 from sayso.contracts.manifest import Tool
+from sayso.manifest.authoring.inference.credentials import projection_without_credentials
+from sayso.manifest.authoring.inference.endpoints import Endpoint
+from sayso.manifest.authoring.inference.shapes import Shapes
 from sayso.manifest.authoring.openapi.arguments import merged
 from sayso.manifest.authoring.openapi.document import Api, Operation, read_api
 from sayso.manifest.authoring.openapi.flattening import shortened
@@ -35,6 +38,7 @@ class Importer:
     def __init__(self, api: Api, *, as_first_release: bool = False) -> None:
         self._api = api
         self._translator = Translator(api.root, as_first_release=as_first_release)
+        self._shapes = Shapes(api.root)
         self._outlined: list[str] = []
         self.operations = dict(zip(tool_names(api.operations), api.operations, strict=True))
         """Keyed by tool name. All are named at once, so that a selection does not change names."""
@@ -56,6 +60,10 @@ class Importer:
                 imported.notes.append(f"{name}: your SDK must set {', '.join(headers)} itself.")
         for pattern, fault in self._translator.dropped_patterns.items():
             imported.notes.append(f"The pattern {quoted(pattern)} is left out: it {fault}.")
+        if projected := [tool.name for tool in imported.tools if tool.projection is not None]:
+            imported.notes.append(
+                f"These return a credential, which a projection drops: {', '.join(projected)}."
+            )
         if self._outlined:
             imported.notes.append(
                 f"In {len(self._outlined)} of the tools, such as {self._outlined[0]}, the schemas "
@@ -100,7 +108,9 @@ class Importer:
         for place, cause in tool_faults(fields):
             raise Inexpressible(f"{spelled(place) or 'its tool'} {cause}")
         self._outlined += [name] if is_outlined else []
-        return Tool.model_validate(fields)
+        tool = Tool.model_validate(fields)
+        response = self._shapes.of(Endpoint(tool, operation, self._shapes).response_schema)
+        return tool.model_copy(update={"projection": projection_without_credentials(response)})
 
     def _select(self, only: Sequence[str], tags: Sequence[str]) -> list[str]:
         operations = self.operations.values()
