@@ -1,6 +1,6 @@
-"""Download SmolLM2-135M-Instruct and write it as the GGUF file that llama.cpp reads.
+"""Download a SmolLM2 model and write it as the GGUF file that llama.cpp reads.
 
-Usage: python make_model.py OUT.gguf, after: pip install gguf huggingface_hub ml_dtypes safetensors
+Usage: python make_model.py OUT.gguf [MODEL], after: pip install -r requirements.txt
 """
 
 import json
@@ -12,7 +12,7 @@ import ml_dtypes  # noqa: F401 (teaches numpy the weights' type, bfloat16)
 from huggingface_hub import snapshot_download
 from safetensors.numpy import load_file
 
-MODEL = "HuggingFaceTB/SmolLM2-135M-Instruct"
+SMALLEST = "HuggingFaceTB/SmolLM2-135M-Instruct"
 
 
 def add_shape(writer, config):
@@ -51,9 +51,9 @@ def add_weights(writer, folder, config):
         writer.add_tensor(names.get_name(name, try_suffixes=[".weight"]), weights.astype(precision))
 
 
-def main(target):
+def main(target, model=SMALLEST):
     files = ["config.json", "tokenizer.json", "tokenizer_config.json", "model.safetensors"]
-    folder = Path(snapshot_download(MODEL, allow_patterns=files))
+    folder = Path(snapshot_download(model, allow_patterns=files))
     config = json.loads((folder / "config.json").read_bytes())
     writer = gguf.GGUFWriter(target, "llama")
     add_shape(writer, config)
@@ -66,4 +66,4 @@ def main(target):
 
 
 if __name__ == "__main__":
-    main(sys.argv[1])
+    main(*sys.argv[1:])
