@@ -6,7 +6,7 @@ from collections.abc import Awaitable, Callable
 from contextlib import nullcontext, suppress
 from datetime import datetime
 from functools import lru_cache
-from typing import NamedTuple
+from typing import NamedTuple, Protocol
 
 import structlog
 from pydantic_core import to_json
@@ -56,6 +56,19 @@ class Request(NamedTuple):
     def fingerprint(self) -> str | None:
         is_users = self.user and not isinstance(self.command, InternalCommand)
         return fingerprint(self.command) if is_users else None  # type: ignore[arg-type]
+
+
+class ConversationStore(Protocol):
+    """What a step needs of `Conversations`. `sayso eval` gives it one that has no NATS."""
+
+    policy: Policy
+    clock: Clock
+
+    async def execute(self, address: Address, request: Request) -> Conversation: ...
+
+    async def load(self, address: Address) -> Conversation: ...
+
+    async def announce_again(self, address: Address, command_id: str) -> None: ...
 
 
 class Conversations:

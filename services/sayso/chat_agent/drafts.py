@@ -1,6 +1,7 @@
 """Text that is still being written. It goes to the tabs as deltas, and is never stored."""
 
 import asyncio
+from typing import Protocol
 
 from pydantic_core import to_json
 
@@ -8,9 +9,12 @@ from sayso.chat_agent.rules.internal_commands import Attempt
 from sayso.contracts import subjects
 from sayso.contracts.frames import Delta
 from sayso.contracts.subjects import Address
-from sayso.messaging.bus import Bus
 
 COALESCE_SECONDS = 0.04
+
+
+class Notifier(Protocol):
+    async def notify(self, subject: str, payload: bytes) -> None: ...
 
 
 class Draft:
@@ -29,7 +33,7 @@ class Draft:
         self._sent = 0
         self._is_due.set()
 
-    async def publish(self, bus: Bus, address: Address) -> None:
+    async def publish(self, bus: Notifier, address: Address) -> None:
         """The first text goes out at once. What comes in the pause after a delta joins the next.
 
         Text that is unsent when this is cancelled reaches the tabs with the finished step.

@@ -61,7 +61,7 @@ async def running(bus: Bus, settings: AgentSettings) -> AsyncIterator[None]:
     agent, steps = Agent(bus, conversations, model, settings), set[Step]()
     # They drain in this order, so commands are still served while the last steps finish.
     routers = (
-        steps_router(agent, steps),
+        steps_router(bus, agent, steps),
         deadlines_router(bus, conversations),
         commands_router(bus, conversations),
         signals_router(bus, steps),

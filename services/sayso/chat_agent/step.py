@@ -11,8 +11,8 @@ from datetime import datetime
 import structlog
 
 from sayso.chat_agent import metrics
-from sayso.chat_agent.conversations import Conversations, Request
-from sayso.chat_agent.drafts import Draft
+from sayso.chat_agent.conversations import ConversationStore, Request
+from sayso.chat_agent.drafts import Draft, Notifier
 from sayso.chat_agent.models.port import Model, ModelError, Prompt
 from sayso.chat_agent.prompting import prompts, summaries
 from sayso.chat_agent.rules import problems, scopes, turns
@@ -29,7 +29,6 @@ from sayso.chat_agent.settings import AgentSettings
 from sayso.contracts.events import HistorySummarised, Problem, StepRequested
 from sayso.contracts.history import Message, ModelReply, Text
 from sayso.contracts.subjects import Address
-from sayso.messaging.bus import Bus
 from sayso.messaging.retries import backoff
 from sayso.runtime.tasks import background
 
@@ -40,8 +39,8 @@ log = structlog.get_logger()
 class Agent:
     """What every step shares."""
 
-    bus: Bus
-    conversations: Conversations
+    bus: Notifier
+    conversations: ConversationStore
     model: Model
     settings: AgentSettings
 

@@ -21,8 +21,8 @@ _TIME_TO_ANNOUNCE = timedelta(seconds=2)
 """A request that was announced later than this may have been announced before as well."""
 
 
-def steps_router(agent: Agent, running: set[Step]) -> ConsumerRouter:
-    bus, slots = agent.bus, agent.settings.model_concurrency
+def steps_router(bus: Bus, agent: Agent, running: set[Step]) -> ConsumerRouter:
+    slots = agent.settings.model_concurrency
     # Turns that wait for a decision are not limited, so a user could wake many of them at once.
     share = min(agent.settings.open_turns_per_user, max(1, slots // 2))
     router = ConsumerRouter(
