@@ -89,6 +89,7 @@ services:
       SAYSO_MANIFEST: /etc/sayso/manifest
       SAYSO_RETENTION_DAYS:
       SAYSO_STORE_SOFT_LIMIT:
+      SAYSO_SOURCE_ADDRESS:
       SAYSO_MODEL:
       SAYSO_MODEL_ID:
       SAYSO_MODEL_ENDPOINT:

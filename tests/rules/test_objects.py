@@ -25,7 +25,8 @@ def thing(url, *names):
 @pytest.mark.parametrize("case", CASES, ids=lambda case: case["name"])
 def test_the_shared_cases(case):
     rules = [LinkRule(**rule) for rule in case["rules"]]
-    found = objects_in(case["response"], rules, ORIGIN, case.get("room", REPORTED_BYTES))
+    room = case.get("room", REPORTED_BYTES)
+    found = objects_in(case["response"], rules, ORIGIN, room, case.get("arguments"))
     assert json.loads(to_json(found.objects)) == case["objects"]
     assert list(found.omitted_names) == case["omitted_names"]
     assert found.omitted_names == filters_of(case["omitted"])

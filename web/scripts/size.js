@@ -5,6 +5,7 @@ import { build } from "esbuild";
 const BUDGET = 25_000;
 const QUERIES = "./sayso-query.js";
 const PREVIEWS = "./previews/previewer.js";
+const OBJECTS = "./objects/report.js";
 
 async function gzipped(entry, external) {
   const options = { bundle: true, minify: true, format: "esm", target: "es2022", write: false };
@@ -12,10 +13,12 @@ async function gzipped(entry, external) {
   return gzipSync(outputFiles[0].contents).length;
 }
 
-const client = await gzipped("src/index.ts", [QUERIES, PREVIEWS]);
-const previews = (await gzipped("src/index.ts", [QUERIES])) - client;
+const client = await gzipped("src/index.ts", [QUERIES, PREVIEWS, OBJECTS]);
+const previews = (await gzipped("src/index.ts", [QUERIES, OBJECTS])) - client;
+const objects = (await gzipped("src/index.ts", [QUERIES, PREVIEWS])) - client;
 console.log(`Headless client: ${client} bytes gzipped, of ${BUDGET} allowed.`);
 console.log(`Added for the first preview or undo: ${previews} bytes gzipped.`);
+console.log(`Added for the first result with links: ${objects} bytes gzipped.`);
 console.log(
   `With the element and previews: ${await gzipped("src/bundle.ts", [QUERIES])} bytes gzipped.`,
 );

@@ -3,7 +3,14 @@
 import { faultIn } from "./arguments.js";
 import { deeperThan, type Json, type JsonObject, parseOrKeep } from "./json.js";
 import { type Outcome, outcomeOf } from "./outcome.js";
-import { type Grant, JSON_DEPTH, RESULT_BYTES, type Shortened, type Tool } from "./protocol.js";
+import {
+  type Grant,
+  JSON_DEPTH,
+  RESULT_BYTES,
+  type Shortened,
+  sleep,
+  type Tool,
+} from "./protocol.js";
 import { QUERY_TOOL, runQuery } from "./query.js";
 import { lookUp, misfit, type Registry, type ToolContext } from "./registry.js";
 import { shorten, truncateText } from "./results.js";
@@ -13,6 +20,7 @@ export type Result = { id: string; shortened?: Shortened } & Outcome;
 
 /** The frame and the command that carry a body are levels too. */
 const BODY_DEPTH = JSON_DEPTH - 4;
+const LINKS_MS = 3_000;
 
 /** Runs a granted call. Never throws. */
 export async function execute(
@@ -29,7 +37,13 @@ export async function execute(
   }
   const context = { idempotencyKey: grant.idempotency_key, signal };
   const outcome = await callTool(definition, grant.arguments, registry, context, onSuccess);
-  return resultOf(grant, outcome, wholeResults);
+  const result = await resultOf(grant, outcome, wholeResults);
+  if (!definition.links) return result;
+  // Links are no reason to lose a result, or to hold it back for long.
+  const linked = import("./objects/report.js").then((code) =>
+    code.withObjects(result, outcome, grant),
+  );
+  return (await Promise.race([linked.catch(console.error), sleep(LINKS_MS)])) ?? result;
 }
 
 /** Checks a call and makes it, whether it was granted or is a preview's read. Never throws. */

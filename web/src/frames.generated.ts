@@ -213,6 +213,14 @@ export interface Report {
   headers?: {
     [k: string]: string;
   };
+  /**
+   * What the tool's `links` find in the whole response. Their URLs are absolute.
+   */
+  objects?: AppObject[];
+  /**
+   * The names of the objects that were left out. A name that one may have is not linked.
+   */
+  omitted_names?: string[];
 }
 /**
  * Only a status and a message, because an SDK's error often holds the request's headers.
@@ -239,6 +247,17 @@ export interface Shortened {
    * What a query calls the whole result, if the page has kept it.
    */
   name: string | null;
+}
+/**
+ * Something that a result held, and that has a page in the app.
+ */
+export interface AppObject {
+  /**
+   * How people name it, such as `#12` and its title.
+   */
+  names: string[];
+  url: string;
+  title: string | null;
 }
 /**
  * Take back "always allow".
@@ -406,17 +425,6 @@ export interface AnswerCompleted {
    * Those of the conversation's results that the text may mention. Browsers do not get them.
    */
   objects?: AppObject[];
-}
-/**
- * Something that a result held, and that has a page in the app.
- */
-export interface AppObject {
-  /**
-   * How people name it, such as `#12` and its title.
-   */
-  names: string[];
-  url: string;
-  title: string | null;
 }
 /**
  * The same text with links. It usually follows the end of its turn.
@@ -713,6 +721,11 @@ export interface CallClosed {
   headers?: {
     [k: string]: string;
   };
+  /**
+   * What the tool's `links` found. No model or browser gets this, or `omitted_names`.
+   */
+  objects?: AppObject[];
+  omitted_names?: string[];
 }
 /**
  * A tab reported on a call that had already closed as `unknown`.
@@ -735,6 +748,11 @@ export interface CallNoted {
   headers?: {
     [k: string]: string;
   };
+  /**
+   * What the tool's `links` found. No model or browser gets this, or `omitted_names`.
+   */
+  objects?: AppObject[];
+  omitted_names?: string[];
 }
 /**
  * The user gave or revoked "always allow" for a tool in this conversation.

@@ -7,8 +7,9 @@ from pydantic import AwareDatetime, Field, StringConstraints
 from sayso.contracts.base import Id, Json, JsonObject, Record, digest, optional
 from sayso.contracts.events import Action, Problem
 from sayso.contracts.limits import MESSAGE_CHARACTERS, REASON_CHARACTERS, RESULT_BYTES
-from sayso.contracts.links import Decoration
+from sayso.contracts.links import AppObject, Decoration
 from sayso.contracts.manifest import Tool
+from sayso.contracts.names import NameFilter
 from sayso.contracts.people import PageContext, User
 from sayso.contracts.results import CallError, Shortened
 from sayso.contracts.scope import Access, Client
@@ -128,6 +129,10 @@ class Report(Record):
     """Set if `body` is only a part of the response."""
     headers: dict[str, str] = optional({})
     """The response headers that the tool lists."""
+    objects: tuple[AppObject, ...] = optional(())
+    """What the tool's `links` find in the whole response. Their URLs are absolute."""
+    omitted_names: tuple[NameFilter, ...] = optional(())
+    """The names of the objects that were left out. A name that one may have is not linked."""
 
 
 class Revoke(Record):

@@ -10,6 +10,7 @@ from sayso.contracts.history import ModelReply, Usage
 from sayso.contracts.limits import RESULT_BYTES
 from sayso.contracts.links import AppObject, Decoration
 from sayso.contracts.manifest import Tool
+from sayso.contracts.names import NameFilter
 from sayso.contracts.people import PageContext, User
 from sayso.contracts.results import CallError, Shortened
 from sayso.contracts.scope import Scope
@@ -222,6 +223,9 @@ class CallClosed(Record):
     """Set if `body` is only a part of the response."""
     headers: dict[str, str] = optional({})
     """The response headers that the tool lists."""
+    objects: tuple[AppObject, ...] = optional(())
+    """What the tool's `links` found. No model or browser gets this, or `omitted_names`."""
+    omitted_names: tuple[NameFilter, ...] = optional(())
 
 
 class CallNoted(Record):
@@ -238,6 +242,9 @@ class CallNoted(Record):
     """Set if `body` is only a part of the response."""
     headers: dict[str, str] = optional({})
     """The response headers that the tool lists."""
+    objects: tuple[AppObject, ...] = optional(())
+    """What the tool's `links` found. No model or browser gets this, or `omitted_names`."""
+    omitted_names: tuple[NameFilter, ...] = optional(())
 
 
 class AllowanceChanged(Record):
@@ -258,6 +265,8 @@ class HistorySummarised(Record):
     summary: str
     first_kept_turn: int
     usage: Usage
+    objects: tuple[AppObject, ...] = optional(())
+    """Those of the summarised turns that later answers can still link to."""
 
 
 class ConversationErased(Record):
@@ -313,13 +322,18 @@ def for_subscribers(events: Iterable[Record]) -> list[PublicEvent]:
     return [event for event in events if isinstance(event, _ForSubscribers)]
 
 
-_NOT_FOR_BROWSERS = {"scope": Scope(), "facts": {}, "matches": {}}
+_NOT_FOR_BROWSERS: dict[type[Record], dict[str, object]] = {
+    TurnStarted: {"scope": Scope(), "facts": {}, "matches": {}},
+    AnswerCompleted: {"objects": ()},
+    CallClosed: {"objects": (), "omitted_names": ()},
+    CallNoted: {"objects": (), "omitted_names": ()},
+}
 
 
 def for_browsers(events: Iterable[Record]) -> list[BrowserEvent]:
     """An allowlist, so that a call which failed the manifest leaves no trace in any frame."""
     return [
-        event.model_copy(update=_NOT_FOR_BROWSERS) if isinstance(event, TurnStarted) else event
+        event.model_copy(update=hidden) if (hidden := _NOT_FOR_BROWSERS.get(type(event))) else event
         for event in events
         if isinstance(event, _ForBrowsers) and (not isinstance(event, CallClosed) or event.shown)
     ]

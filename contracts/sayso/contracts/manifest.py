@@ -86,7 +86,10 @@ class Removal(RelatedCall):
 
 
 Template = Annotated[str, StringConstraints(min_length=1, max_length=200)]
-"""Text in which braces name a field of one object, such as `#{number}`."""
+"""Text in which braces name a field of one object, such as `#{number}`.
+
+`{arguments.shelf}` is an argument of the call.
+"""
 
 
 class LinkRule(Record):

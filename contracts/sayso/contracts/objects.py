@@ -35,11 +35,15 @@ class Found(NamedTuple):
 
 
 def objects_in(
-    response: JsonValue, rules: Sequence[LinkRule], origin: str, room: int = REPORTED_BYTES
+    response: JsonValue,
+    rules: Sequence[LinkRule],
+    origin: str,
+    room: int = REPORTED_BYTES,
+    arguments: JsonValue = None,
 ) -> Found:
     """A relative URL is resolved against `origin`. `held_to` then drops those of other sites."""
     # The rules with the fewest objects go first, so that a long list does not crowd them out.
-    groups = sorted((_by_rule(response, rule, origin) for rule in rules), key=len)
+    groups = sorted((_by_rule(response, rule, origin, arguments) for rule in rules), key=len)
     every = _merged(each for group in groups for each in group)
     return within_limits(Found(tuple(every)), room)
 
@@ -91,9 +95,12 @@ def mentioned(
     return tuple(each.model_copy(update={"names": names}) for each, names in chosen if names)
 
 
-def _by_rule(response: JsonValue, rule: LinkRule, origin: str) -> list[AppObject]:
+def _by_rule(
+    response: JsonValue, rule: LinkRule, origin: str, arguments: JsonValue
+) -> list[AppObject]:
     found = []
-    for fields in _records(response, rule.objects.split(".") if rule.objects else []):
+    for record in _records(response, rule.objects.split(".") if rule.objects else []):
+        fields = record | {"arguments": arguments}
         filled = (_filled(name, fields) for name in rule.names)
         if names := tuple(name for name in filled if 0 < len(name) <= _NAME_CHARACTERS):
             url = _filled(rule.url, fields, in_url=not FIELD.fullmatch(rule.url))

@@ -13,7 +13,7 @@ from sayso.chat_agent.models.choose import open_model
 from sayso.chat_agent.prompting.facts import time_zones
 from sayso.chat_agent.retention import keep_sweeping
 from sayso.chat_agent.rules.state import Policy
-from sayso.chat_agent.settings import AgentSettings
+from sayso.chat_agent.settings import LINKS_PROMPT, SYSTEM_PROMPT, AgentSettings
 from sayso.chat_agent.step import Agent, Step
 from sayso.contracts.base import digest
 from sayso.contracts.manifest import Manifest
@@ -25,11 +25,13 @@ from sayso.runtime.tasks import background
 
 
 def policy_of(settings: AgentSettings, manifest: Manifest, model_name: str) -> Policy:
-    # The model never sees `operation`, so a change of it must not invalidate stored reasoning.
-    definitions = (tool.model_dump_json(exclude={"operation"}) for tool in manifest.tools)
+    # The model never sees these two, so a change of them must not invalidate stored reasoning.
+    definitions = (tool.model_dump_json(exclude={"operation", "links"}) for tool in manifest.tools)
     return Policy(
         manifest=manifest,
         system_prompt=settings.system_prompt,
+        links_prompt=LINKS_PROMPT if settings.system_prompt == SYSTEM_PROMPT else "",
+        has_link_source=bool(settings.source_address or settings.source_folder),
         setup=digest(model_name, settings.system_prompt, *definitions),
         open_turns_per_user=settings.open_turns_per_user,
         max_steps=settings.max_steps,

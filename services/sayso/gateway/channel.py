@@ -9,7 +9,7 @@ import asyncio
 import random
 import time
 from collections import deque
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from contextlib import suppress
 
 from nats.aio.msg import Msg
@@ -43,13 +43,20 @@ _IDLE_CHECK_SECONDS = 120.0
 
 
 class Channel:
-    def __init__(self, bus: Bus, user: User, conversation: str, reply_token: str) -> None:
+    def __init__(
+        self,
+        bus: Bus,
+        user: User,
+        conversation: str,
+        reply_token: str,
+        origins: Collection[str] = (),
+    ) -> None:
         self._bus = bus
         self.address = Address(user.owner, conversation)
         self.position = START
         self.open_turn: OpenTurn | None = None
         self.allowed_tools: list[str] = []
-        self._submitter = Submitter(bus, reply_token)
+        self._submitter = Submitter(bus, reply_token, origins)
         self._trace: Mapping[str, str] | None = None
         self._backlog: deque[Msg | Reply] = deque()
         self._backlog_bytes = 0

@@ -36,11 +36,16 @@ class Gateway:
         """Every browser sends an origin. Any other client could forge one, so it needs none."""
         return origin is None or origin in self.settings.allowed_origins
 
+    def app_origin(self, origin: str | None) -> str:
+        """What a relative URL is resolved against. Empty if nothing says which origin is meant."""
+        allowed = self.settings.allowed_origins
+        return origin or (allowed[0] if len(allowed) == 1 else "")
+
     @asynccontextmanager
     async def channel(self, user: User, conversation: str) -> AsyncIterator[Channel]:
         """Each channel has a reply subject of its own, so a grant reaches no other tab."""
         token = f"{self._name}.{next(self._numbers)}"
-        channel = Channel(self.bus, user, conversation, token)
+        channel = Channel(self.bus, user, conversation, token, self.settings.allowed_origins)
         subject = subjects.live("*", channel.address)
         live = await self.bus.nats.subscribe(subject, cb=channel.take_live)
         self._channels[subjects.reply(token)] = channel

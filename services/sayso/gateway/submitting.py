@@ -6,6 +6,7 @@ carried out. So a copy is queued only when no earlier one is still waiting.
 """
 
 import time
+from collections.abc import Collection
 from contextlib import suppress
 
 from sayso.contracts.base import digest
@@ -18,11 +19,13 @@ from sayso.contracts.commands import (
     Reply,
     Report,
     Send,
+    UserCommand,
     fingerprint,
 )
 from sayso.contracts.events import Problem
 from sayso.contracts.frames import Submit
 from sayso.contracts.limits import JSON_DEPTH, is_too_deep
+from sayso.contracts.objects import Found, held_to
 from sayso.contracts.subjects import COMMANDS, Address
 from sayso.gateway import metrics
 from sayso.gateway.admission import Ticket
@@ -44,9 +47,19 @@ def _screen(frame: Submit, ticket: Ticket) -> Problem | None:
             return Problem(code="forbidden", message="Your ticket does not name this project.")
         case Edit(arguments=value) | Report(body=value) if is_too_deep(value):
             return _TOO_DEEP
+        case Report(omitted_names=[_, _, *_]):
+            return Problem(code="bad_frame", message="`omitted_names` takes one filter at most.")
         case Propose(calls=calls) if any(is_too_deep(call.arguments) for call in calls):
             return _TOO_DEEP
     return None
+
+
+def _within_app(command: UserCommand, origins: Collection[str]) -> UserCommand:
+    """An object's URL comes from API data, which anyone may have written."""
+    if not isinstance(command, Report):
+        return command
+    found = held_to(origins, Found(command.objects, command.omitted_names))
+    return command.model_copy(update=found._asdict())
 
 
 def _rate_limited(quota: Quota) -> Problem:
@@ -57,8 +70,8 @@ def _rate_limited(quota: Quota) -> Problem:
 class Submitter:
     """Submits the commands of one client."""
 
-    def __init__(self, bus: Bus, reply_token: str) -> None:
-        self._bus, self._reply_token = bus, reply_token
+    def __init__(self, bus: Bus, reply_token: str, origins: Collection[str]) -> None:
+        self._bus, self._reply_token, self._origins = bus, reply_token, origins
         self._latest: tuple[str, int] = "", 0
         """The key and the sequence of the command that was queued last."""
         self._refused: tuple[str, Problem | None, float] = "", None, 0
@@ -77,7 +90,7 @@ class Submitter:
         is_counted = is_limited and quota.turns.take()
         queued = QueuedCommand(
             id=frame.id,
-            command=frame.command,
+            command=_within_app(frame.command, self._origins),
             user=ticket.user,
             access=ticket.access,
             reply_token=self._reply_token,

@@ -31,6 +31,13 @@ SAYSO_DRAIN_TIMEOUT: {{ int $all.drainSeconds }}
 SAYSO_MANIFEST: /etc/sayso/manifest/manifest
 {{- end }}
 
+{{- /* The chat-agent tells the model of links only if the decorator has a source. */}}
+{{- if eq .name "chat-agent" }}
+{{- with pick ($all.decorator.env | default dict) "SAYSO_SOURCE_ADDRESS" "SAYSO_SOURCE_FOLDER" }}
+{{ toYaml . }}
+{{- end }}
+{{- end }}
+
 {{- if eq .name "decorator" }}
 SAYSO_DECORATOR_CONCURRENCY: {{ int .values.concurrency }}
 {{- if $all.redis.trial.enabled }}

@@ -90,9 +90,8 @@ def _direct_effects(
             return turns.end(turn, "failed", problems.ABANDONED) if turn and is_open else []
         case FailStep(attempt=attempt, problem=problem):
             return turns.end(turns.held_by(state, attempt), "failed", problem)
-        case Summarise(attempt=attempt, summary=summary):
-            turns.held_by(state, attempt)
-            return [summary]
+        case Summarise():
+            return turns.summarise(state, command)
         case Expire():
             return turns.expire(turn, context) if turn else []
         case Erase():

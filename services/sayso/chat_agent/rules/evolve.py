@@ -9,6 +9,7 @@ from collections.abc import Iterable
 from datetime import datetime
 
 from sayso.chat_agent.prompting import wording
+from sayso.chat_agent.rules import objects
 from sayso.chat_agent.rules.finding import unwrapped
 from sayso.chat_agent.rules.state import (
     Call,
@@ -39,6 +40,7 @@ from sayso.contracts.events import (
     TurnStarted,
 )
 from sayso.contracts.history import ToolUse
+from sayso.contracts.objects import Found
 from sayso.contracts.query import QUERY
 
 _CallMove = CallProposed | CallValidated | EditRejected | CallApproved | CallReleased
@@ -63,7 +65,7 @@ def evolve(state: Conversation, event: Event, at: datetime) -> Conversation:
         case CallNoted():
             if call := state.unknown.get(event.call):
                 state = _remembering(state, call, event.status)
-            return state._replace(
+            return _with_objects(state, event)._replace(
                 notes=(
                     *state.notes,
                     HistoryItem(state.turns, "user", (wording.late_result(event),)),
@@ -82,6 +84,7 @@ def evolve(state: Conversation, event: Event, at: datetime) -> Conversation:
                 unknown={id: call for id, call in state.unknown.items() if call.turn >= first},
                 closed_writes={id: w for id, w in state.closed_writes.items() if w.turn >= first},
                 shortened=latest if latest and latest.turn >= first else None,
+                objects=objects.after_summary(state.objects, first, event.objects),
             )
         case ConversationErased():
             return Conversation(erased=True)
@@ -175,8 +178,16 @@ def _closed(state: Conversation, turn: Turn, event: CallClosed) -> Conversation:
         unknown = {**unknown, call.id: call}
     if not turn.open_calls:
         history = (*history, HistoryItem(turn.number, "user", wording.results(turn)))
-    state = _remembering(state, call, event.status)
+    state = _with_objects(_remembering(state, call, event.status), event)
+    if call.card and event.status in ("ok", "unknown"):
+        left = objects.after_write(state.objects, call.card.definition, call.card.arguments)
+        state = state._replace(objects=left)
     return state._replace(turn=turn, history=history, unknown=unknown)
+
+
+def _with_objects(state: Conversation, event: CallClosed | CallNoted) -> Conversation:
+    found = Found(event.objects, event.omitted_names)
+    return state._replace(objects=objects.with_result(state.objects, state.turns, found))
 
 
 def _remembering(state: Conversation, call: Call, status: CallStatus) -> Conversation:

@@ -6,6 +6,7 @@ from sayso.chat_agent.rules.state import Conversation, Refused
 from sayso.contracts import results
 from sayso.contracts.commands import Report
 from sayso.contracts.events import CallClosed, CallNoted, CallValidated, Event
+from sayso.contracts.objects import Found, within_limits
 from sayso.contracts.results import CallError
 
 
@@ -44,4 +45,5 @@ def _reported(card: CallValidated, report: Report, can_query: bool) -> dict[str,
     if shortened and not can_query:
         # Another tab may have run the call, and the model of this turn has no `sayso_query`.
         shortened = shortened.model_copy(update={"name": None})
-    return fields | {"body": body, "shortened": shortened}
+    found = within_limits(Found(report.objects, report.omitted_names)) if tool.links else Found()
+    return fields | {"body": body, "shortened": shortened} | found._asdict()

@@ -47,7 +47,9 @@ def offer(policy: Policy, scope: Scope) -> Offer:
     own = list(_own_tools(policy, scope)) if tools else []
     findable = names - matching(names, manifest.pinned) if manifest.search else frozenset()
     listed = [tool for tool in (*tools, *own) if tool.name not in findable]
-    texts = policy.system_prompt, manifest.instructions, _assistant(policy, scope).instructions
+    has_links = policy.has_link_source or any(tool.links for tool in tools)
+    opening = policy.system_prompt + (policy.links_prompt if has_links else "")
+    texts = opening, manifest.instructions, _assistant(policy, scope).instructions
     system_prompt = "\n\n".join(filter(None, texts))
     return Offer(
         system_prompt=system_prompt,

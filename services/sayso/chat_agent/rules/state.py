@@ -8,6 +8,7 @@ from typing import Literal, NamedTuple
 
 from pydantic_core import to_json
 
+from sayso.chat_agent.rules.objects import KnownObjects
 from sayso.contracts.base import JsonObject
 from sayso.contracts.events import (
     Action,
@@ -151,6 +152,7 @@ class Conversation(NamedTuple):
     """The fingerprint of each tool that has "always allow"."""
     shortened: ShortenedResult | None = None
     """The latest, which a query reads unless it names another."""
+    objects: KnownObjects = KnownObjects()
     erased: bool = False
 
 
@@ -160,6 +162,10 @@ class Policy:
 
     manifest: Manifest
     system_prompt: str
+    links_prompt: str
+    """What ends the system prompt in a turn whose answers will get links."""
+    has_link_source: bool
+    """Whether the decorator has plans and books."""
     setup: str
     """A fingerprint of the model, the system prompt and the manifest."""
     open_turns_per_user: int

@@ -3,9 +3,9 @@
 from datetime import datetime
 
 from sayso.chat_agent.prompting.facts import facts
-from sayso.chat_agent.rules import calls, finding, own_calls, problems, scopes
+from sayso.chat_agent.rules import calls, finding, objects, own_calls, problems, scopes
 from sayso.chat_agent.rules.evolve import evolve, evolve_all
-from sayso.chat_agent.rules.internal_commands import Attempt, BeginAttempt, FinishStep
+from sayso.chat_agent.rules.internal_commands import Attempt, BeginAttempt, FinishStep, Summarise
 from sayso.chat_agent.rules.state import Call, CommandContext, Conversation, Policy, Refused, Turn
 from sayso.contracts.commands import STORE_FULL, Propose, Send
 from sayso.contracts.events import (
@@ -23,6 +23,7 @@ from sayso.contracts.events import (
     TurnOutcome,
     TurnStarted,
 )
+from sayso.contracts.history import Text
 from sayso.contracts.log import OpenTurn
 from sayso.contracts.people import PageContext
 from sayso.contracts.scope import Client
@@ -113,7 +114,13 @@ def finish_step(state: Conversation, command: FinishStep, context: CommandContex
     events: list[Event] = [recorded]
     if reply.text:
         events.append(
-            AnswerCompleted(turn=turn.number, step=turn.step, text=reply.text, context=turn.context)
+            AnswerCompleted(
+                turn=turn.number,
+                step=turn.step,
+                text=reply.text,
+                context=turn.context,
+                objects=objects.for_text(state.objects, reply.text),
+            )
         )
     if turn.calls and not turn.last_step:
         return events + _proposals(turn, context.policy)
@@ -121,6 +128,14 @@ def finish_step(state: Conversation, command: FinishStep, context: CommandContex
     if problem is None and not reply.text:
         problem = problems.EMPTY_ANSWER
     return events + end(turn, "failed" if problem else "completed", problem)
+
+
+def summarise(state: Conversation, command: Summarise) -> list[Event]:
+    held_by(state, command.attempt)
+    summary, first = command.summary, command.summary.first_kept_turn
+    kept = (part for item in state.history if item.turn >= first for part in item.parts)
+    text = "\n".join([summary.summary, *(part.text for part in kept if isinstance(part, Text))])
+    return [summary.model_copy(update={"objects": objects.for_summary(state.objects, text, first)})]
 
 
 def expire(turn: Turn, context: CommandContext) -> list[Event]:

@@ -45,7 +45,9 @@ class Endpoint:
                 with gateway.quotas.socket_of(ticket.user.owner) as quota:
                     count_frame(quota)
                     request = await _read(http, gateway.settings.ag_ui_max_request_bytes)
-                    await _stream(gateway, request, ticket, quota, EventStream(receive, send))
+                    origin = gateway.app_origin(http.headers.get("origin"))
+                    stream = EventStream(receive, send)
+                    await _stream(gateway, request, origin, ticket, quota, stream)
             except _FAULTS as error:
                 refusal = _refuse(error)
                 headers = {"WWW-Authenticate": "Bearer"} if refusal.status == 401 else None
@@ -82,6 +84,7 @@ async def _read(http: Request, limit: int) -> core.RunAgentInput:
 async def _stream(
     gateway: Gateway,
     request: core.RunAgentInput,
+    origin: str,
     ticket: Ticket,
     quota: Quota,
     stream: EventStream,
@@ -98,7 +101,9 @@ async def _stream(
         expiry = asyncio.timeout(ticket.seconds_left)
         try:
             async with expiry:
-                await Run(request, follower, stream.emit, settings.ag_ui_link_timeout).play()
+                await Run(
+                    request, origin, follower, stream.emit, settings.ag_ui_link_timeout
+                ).play()
         except (*_FAULTS, TimeoutError) as error:
             cause = BadTicket("The ticket has expired.") if expiry.expired() else error
             problem = _refuse(cause).problem

@@ -5,15 +5,16 @@ from typing import TypeVar
 
 from ag_ui.core import ContentPart, RunAgentInput, TextPart, ToolMessage, UserMessage
 from pydantic import BaseModel, JsonValue, TypeAdapter, ValidationError
-from pydantic_core import from_json
+from pydantic_core import from_json, to_json
 
 from sayso.contracts import results
 from sayso.contracts.base import Id, digest
 from sayso.contracts.commands import Report, Send
 from sayso.contracts.events import CallValidated
 from sayso.contracts.frames import Submit
-from sayso.contracts.limits import is_too_deep
+from sayso.contracts.limits import REPORTED_BYTES, is_too_deep
 from sayso.contracts.manifest import Tool
+from sayso.contracts.objects import objects_in
 from sayso.contracts.people import PageContext
 from sayso.contracts.scope import Client
 from sayso.gateway.ag_ui.refusal import Refusal, invalid
@@ -56,10 +57,10 @@ def new_message(request: RunAgentInput, thread: Thread) -> Submit | None:
     return Submit(id=as_id(last.id), command=send)
 
 
-def new_results(request: RunAgentInput, thread: Thread) -> list[Report]:
+def new_results(request: RunAgentInput, thread: Thread, origin: str) -> list[Report]:
     given = {m.tool_call_id: m for m in request.messages if isinstance(m, ToolMessage)}
     return [
-        _report(call.card, given[call.key])
+        _report(call.card, given[call.key], origin)
         for call in thread.calls_in("released", "unknown")
         if call.key in given
     ]
@@ -74,14 +75,17 @@ def _forwarded(request: RunAgentInput, name: str, kind: type[_Prop]) -> _Prop:
         raise invalid(f"forwardedProps.{name}", error) from None
 
 
-def _report(card: CallValidated, message: ToolMessage) -> Report:
+def _report(card: CallValidated, message: ToolMessage, origin: str) -> Report:
     call, key = card.call, message.tool_call_id
     if message.error:
         error = results.CallError(message=results.truncate_text(message.error))
         return Report(call=call, idempotency_key=key, status="error", error=error)
-    body = _projected(_text(message.content), card.definition)
-    body, shortened = results.shorten(body, card.result_bytes)
-    return Report(call=call, idempotency_key=key, status="ok", body=body, shortened=shortened)
+    whole = _projected(_text(message.content), card.definition)
+    body, shortened = results.shorten(whole, card.result_bytes)
+    report = Report(call=call, idempotency_key=key, status="ok", body=body, shortened=shortened)
+    room = REPORTED_BYTES - len(to_json(report))
+    found = objects_in(whole, card.definition.links, origin, room, card.arguments)
+    return report.model_copy(update=found._asdict())
 
 
 def _projected(text: str, tool: Tool) -> JsonValue:

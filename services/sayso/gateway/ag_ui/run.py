@@ -32,9 +32,14 @@ _CHANGED = Problem(code="changed", message="This is no longer the request that y
 
 class Run:
     def __init__(
-        self, request: core.RunAgentInput, follower: Follower, emit: Emit, link_timeout: float
+        self,
+        request: core.RunAgentInput,
+        origin: str,
+        follower: Follower,
+        emit: Emit,
+        link_timeout: float,
     ) -> None:
-        self._request, self._emit = request, emit
+        self._request, self._origin, self._emit = request, origin, emit
         self._follower, self._thread = follower, follower.thread
         self._link_timeout = link_timeout
         self._transcript = Transcript(as_id(request.thread_id), request.messages)
@@ -44,7 +49,7 @@ class Run:
     async def play(self) -> None:
         await self._follower.catch_up()
         cards = self._thread.calls_in("waiting", "approved")
-        for report in new_results(self._request, self._thread):
+        for report in new_results(self._request, self._thread, self._origin):
             await self._command(report)
         # A new message supersedes whatever waits, so decisions that come with it no longer count.
         if message := new_message(self._request, self._thread):
