@@ -26,7 +26,7 @@ def test_a_script_tag_can_load_the_bundle_from_the_gateway(open_chat, model, hos
 
 def test_the_app_can_take_over_its_own_links(chat, model, host):
     model.play(["See [note 1](/notes/1?tab=2#top)."])
-    chat.say("Where?")
+    chat.say("Is it at /notes/1?tab=2#top?")
     chat.expect_answer("See note 1.")
     chat.page.evaluate("""() => addEventListener("sayso-navigate", (event) => {
         event.preventDefault();

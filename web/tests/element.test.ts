@@ -3,6 +3,7 @@
 import { expect, test } from "vitest";
 import { fieldsOf } from "../src/element/fields.js";
 import { revealed } from "../src/element/invisible.js";
+import { withoutUnfinishedUrl } from "../src/element/markdown.js";
 import { markedMarkdown } from "../src/element/unresolved.js";
 import type { Answer } from "../src/state.js";
 
@@ -37,4 +38,17 @@ test("a citation that leads nowhere is found behind emoji and inserted links", (
   expect(markedMarkdown({ text, decoration } as Answer)).toBe(
     '😀 A9 and [E1](/a\\)A9 "Plan (A9)"), then [A9](sayso:not-found) or B2.',
   );
+});
+
+test.each([
+  ["See https://app.test/1", "See "],
+  ["See https://app.test/1.", "See "],
+  ["See https://app.test/1 ", "See https://app.test/1 "],
+  ["See [it](https://app.test/1", "See [it]("],
+  ["See [it](https://app.test/1).", "See [it](https://app.test/1)."],
+  ["见<https://app.test/1>和https://app.test/2", "见<https://app.test/1>和"],
+  ["[it][1]\n\n[1]: /notes/1", "[it][1]\n\n[1]: "],
+  ["[it][1]\n\n[1]:/notes/1", "[it][1]\n\n[1]:"],
+])("while %j streams, %j is shown", (text, shown) => {
+  expect(withoutUnfinishedUrl(text)).toBe(shown);
 });

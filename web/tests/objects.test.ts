@@ -1,4 +1,5 @@
 import { afterEach, beforeEach, expect, test, vi } from "vitest";
+// @ts-expect-error Only Vite knows this kind of import.
 import shared from "../../tests/rules/objects.json?raw";
 import { execute } from "../src/executor.js";
 import { encode, type Json, utf8 } from "../src/json.js";

@@ -1,27 +1,40 @@
 import { html, nothing } from "lit";
+import { destination } from "./known-urls.js";
+import type { Strings } from "./strings.js";
 
 const SCHEMES = ["http:", "https:", "mailto:"];
 
+export interface Link {
+  href: string;
+  title?: string | null;
+  /** Whether anything but the model vouches for the URL. */
+  isChecked(url: URL): boolean;
+}
+
 /** A link, or only its text if the target is not a page or an address. */
-export function renderLink(href: string, title: string | undefined, content: unknown) {
-  const url = parse(href);
+export function renderLink({ href, title, isChecked }: Link, content: unknown, strings: Strings) {
+  const url = destination(href);
   if (!url || !SCHEMES.includes(url.protocol)) return content;
+  // `https://app.example@other.example` looks like the app's own, wherever it was found.
+  if (isChecked(url) && !url.username && !url.password) {
+    const isOwn = url.origin === location.origin;
+    return anchor(href, url, "link", title ?? (isOwn ? undefined : url.href), content);
+  }
+  const note = strings.uncheckedLink(url.host || url.pathname);
+  const hint = `${strings.uncheckedLinkHint}\n${url.href}`;
+  return html`${anchor(href, url, "link unchecked", hint, content)}
+    <bdi class="unchecked-note" part="unchecked-note">${note}</bdi>`;
+}
+
+function anchor(href: string, url: URL, part: string, title: string | undefined, content: unknown) {
   if (url.origin === location.origin) {
-    return html`<a part="link" href=${href} title=${title ?? nothing} @click=${navigate}
+    return html`<a part=${part} href=${href} title=${title ?? nothing} @click=${navigate}
       >${content}</a
     >`;
   }
-  return html`<a part="link" href=${href} title=${title ?? url.href} target="_blank"
+  return html`<a part=${part} href=${href} title=${title ?? nothing} target="_blank"
     rel="noopener noreferrer">${content}</a
   >`;
-}
-
-function parse(href: string): URL | undefined {
-  try {
-    return new URL(href, document.baseURI);
-  } catch {
-    return undefined;
-  }
 }
 
 /** Offers a plain click to the app's router. */

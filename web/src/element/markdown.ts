@@ -2,16 +2,25 @@
 
 import { html, nothing } from "lit";
 import MarkdownIt, { type Token } from "markdown-it";
-import type { Answer } from "../state.js";
+import type { Answer, Turn } from "../state.js";
+import { knownUrls } from "./known-urls.js";
 import { renderLink } from "./links.js";
 import type { Strings } from "./strings.js";
 import { markedMarkdown, NOT_FOUND } from "./unresolved.js";
 
-const parser = new MarkdownIt({ html: false, breaks: true });
+const parser = new MarkdownIt({ html: false, breaks: true, linkify: true });
+// Only what starts with a scheme is a bare URL. `setup.py` is a file, and `acme.shop` a name.
+parser.linkify.set({ fuzzyLink: false, fuzzyEmail: false });
+
+/** The end of `[text](url)`, or `<url>`. */
+const CLOSED_LINK = /\]\([^()\]]*\)|<[^<>]*>/;
 
 type RenderLink = (token: Token, content: unknown) => unknown;
 
-export function renderAnswer(answer: Answer, strings: Strings): unknown {
+/** `turns` are those up to the answer's own, which is the last. */
+export function renderAnswer(answer: Answer, turns: readonly Turn[], strings: Strings): unknown {
+  const markdown = answer.complete ? markedMarkdown(answer) : withoutUnfinishedUrl(answer.text);
+  let known: Set<string> | undefined;
   const link: RenderLink = (token, content) => {
     const href = String(token.attrGet("href"));
     if (href === NOT_FOUND) {
@@ -19,12 +28,31 @@ export function renderAnswer(answer: Answer, strings: Strings): unknown {
         >${content}</span
       >`;
     }
-    const known = answer.decoration?.links.find(
+    const added = answer.decoration?.links.find(
       ({ target }) => parser.normalizeLink(target) === href,
     );
-    return renderLink(href, known?.title ?? undefined, content);
+    const isChecked = (url: URL) => {
+      if (added) return true;
+      known ??= knownUrls(turns, answer.step);
+      return known.has(url.href);
+    };
+    return renderLink({ href, title: added?.title, isChecked }, content, strings);
   };
-  return renderTokens(parser.parse(markedMarkdown(answer), {}).values(), link);
+  return renderTokens(parser.parse(markdown, {}).values(), link);
+}
+
+/**
+ * Leaves out a URL that the model is still writing. Its start may be a known URL, which would
+ * show as checked until the rest came.
+ */
+export function withoutUnfinishedUrl(text: string): string {
+  let start = text.length;
+  while (start > 0 && /\S/.test(text.charAt(start - 1))) start--;
+  // As in `[1]: https://…`, which gives the URL of an earlier `[text][1]`.
+  if (text.slice(0, start).trimEnd().endsWith("]:")) return text.slice(0, start);
+  const open = text.slice(start).split(CLOSED_LINK).at(-1) ?? "";
+  const at = open.search(/https?:|mailto:|\/\/|(?<=\]:)./i);
+  return at < 0 ? text : text.slice(0, at - open.length);
 }
 
 /** Consumes tokens up to the one that closes the current element. */

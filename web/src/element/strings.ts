@@ -27,6 +27,8 @@ export const STRINGS = {
   stopped: "Stopped",
   failed: "Something went wrong.",
   notFound: "This reference was not found. It may be a mistake.",
+  uncheckedLink: (host: string) => `unchecked: ${host}`,
+  uncheckedLinkHint: "The assistant wrote this address itself. It is in no result or message.",
 
   conversations: "Conversations",
   newConversation: "New conversation",

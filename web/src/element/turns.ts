@@ -24,10 +24,13 @@ export function renderTurns({ turns, sending }: ChatState, context: RenderContex
   const turnTemplates = repeat(
     turns,
     (turn) => turn.id,
-    (turn) => {
+    (turn, index) => {
       const isLast = turn === turns.at(-1) && sending.length === 0;
-      const causes = [turn, isLast, isTurnOpen, context.client, context.strings];
-      return guard(causes, () => renderTurn(turn, isLast, isTurnOpen, context));
+      // Older turns that are loaded can hold the URL of a link in this one.
+      const causes = [turn, index, isLast, isTurnOpen, context.client, context.strings];
+      return guard(causes, () =>
+        renderTurn(turn, turns.slice(0, index), isLast, isTurnOpen, context),
+      );
     },
   );
   return html`${turnTemplates}${sending.map(({ text }) => renderMessage(text, "message sending"))}`;
@@ -43,7 +46,13 @@ function renderOpening({ action, text }: Turn, strings: Strings) {
   return html`<p class="own-turn" part="own-turn ${action}">${words}</p>`;
 }
 
-function renderTurn(turn: Turn, isLast: boolean, isTurnOpen: boolean, context: RenderContext) {
+function renderTurn(
+  turn: Turn,
+  earlier: Turn[],
+  isLast: boolean,
+  isTurnOpen: boolean,
+  context: RenderContext,
+) {
   const { strings } = context;
   const groups = groupsOf(turn.calls);
   // The sort is stable, so a step's answer stays ahead of its calls.
@@ -52,7 +61,7 @@ function renderTurn(turn: Turn, isLast: boolean, isTurnOpen: boolean, context: R
     "calls" in part
       ? renderGroup(part, isTurnOpen, context)
       : html`<div class="answer" part="answer" aria-busy=${!part.complete && !turn.outcome}>
-          ${guard([part, strings], () => renderAnswer(part, strings))}
+          ${guard([part, earlier.length, strings], () => renderAnswer(part, [...earlier, turn], strings))}
         </div>`;
   return html`${renderOpening(turn, strings)} ${repeat(parts, keyOf, renderPart)}
     ${renderApproveReads(groups, context)} ${renderEnding(turn, isLast, context)}`;

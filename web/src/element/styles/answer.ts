@@ -17,6 +17,10 @@ export const answerStyles = css`
   .answer a { color: var(--_accent); text-decoration-thickness: 1px; text-underline-offset: 0.18em; }
   .not-found { text-decoration: underline dotted var(--_warning) 2px; text-underline-offset: 0.2em; cursor: help; }
 
+  /* This note does take room, so that the real host is seen without a pointer. */
+  .answer a[part~="unchecked"] { color: inherit; text-decoration-style: dashed; unicode-bidi: isolate; }
+  .unchecked-note { padding: 0 0.35em; border: 1px solid; border-radius: 0.35em; color: var(--_warning); font-size: 0.8667em; -webkit-box-decoration-break: clone; box-decoration-break: clone; }
+
   .table { overflow-x: auto; overflow-wrap: normal; }
   table { border-collapse: collapse; font-size: 0.9333em; }
   th, td { padding: 0.35em 0.7em; border-bottom: 1px solid var(--_border); text-align: start; }
