@@ -158,9 +158,12 @@ def test_a_new_message_supersedes_a_waiting_card(chat, model, host):
     assert (model.heard[-1].results[0].status, host.calls) == ("superseded", [])
 
 
-def test_a_page_says_when_it_lacks_the_tool(chat, model):
+def test_a_page_says_when_it_lacks_the_tool(open_chat, model, host):
     model.play([Call("printNotes"), "Never mind."])
-    chat.say("Print")
+    host.config["canPrint"] = True
+    open_chat().say("Print")
+    host.config["canPrint"] = False
+    chat = open_chat()
     expect(chat.card("printNotes")).to_contain_text("This page cannot run printNotes.")
     expect(chat.button("Approve")).to_be_disabled()
     chat.click("Decline")

@@ -110,15 +110,21 @@ def test_a_milestone_is_renamed_across_a_full_page_load(gitea, sign_in):
     chosen = max(before)
     chat = sign_in("writer")
     chat.say(f"Rename milestone {before[chosen]} to Some day")
-    expect(waiting(chat)).to_contain_text("Some day")
+    expect(waiting(chat)).to_contain_text(f"{before[chosen]} → Some day")
 
     with chat.page.expect_event("load"):
         chat.page.get_by_role("main").get_by_role("link", name="Milestones", exact=True).click()
-    expect(waiting(chat)).to_contain_text("Some day")
+    expect(waiting(chat)).to_contain_text(f"{before[chosen]} → Some day")
     assert titles() == before
     chat.click("Approve")
     chat.expect_answer("The milestone is now called Some day.")
     assert titles() == before | {chosen: "Some day"}
+
+    chat.click("Undo")
+    expect(waiting(chat)).to_contain_text(f"Some day → {before[chosen]}")
+    chat.click("Approve")
+    expect(chat.log).to_contain_text("Undone")
+    assert titles() == before
 
 
 def test_gitea_refuses_a_readers_write(gitea, sign_in):
@@ -130,7 +136,7 @@ def test_gitea_refuses_a_readers_write(gitea, sign_in):
     assert gitea.api(f"{REPOSITORY}/milestones").json() == before
 
 
-def test_fifteen_issues_are_closed_in_one_step(gitea, sign_in):
+def test_fifteen_issues_are_closed_with_one_click_and_reopened_by_undo(gitea, sign_in):
     def open_numbers(**filters):
         return {issue["number"] for issue in gitea.issues(state="open", **filters)}
 
@@ -140,10 +146,18 @@ def test_fifteen_issues_are_closed_in_one_step(gitea, sign_in):
     chat = sign_in("writer")
     chat.say("Close the issues labelled stale")
     expect(chat.button("Approve 15")).to_be_visible()
+    for issue in gitea.issues(state="open", labels="stale"):
+        expect(chat.log.get_by_text(issue["title"]).first).to_be_visible()
     assert open_numbers() == before
     chat.click("Approve 15")
     chat.expect_answer("I closed 15 of 15 issues.")
     assert open_numbers() == before - stale
+
+    chat.reload()
+    chat.click("Undo all")
+    chat.click("Approve 15")
+    expect(chat.log).to_contain_text("15 undone")
+    assert open_numbers() == before
 
 
 def test_giteas_token_never_reaches_sayso(sign_in):
