@@ -238,7 +238,7 @@ def test_on_a_phone_the_chat_and_the_findings_take_turns(visitor, page):
     page.set_viewport_size({"width": 360, "height": 740})
     expect(visitor.element.get_by_role("textbox", name="Message")).to_be_in_viewport(ratio=1)
     assert page.evaluate("document.documentElement.scrollWidth") == 360
-    page.get_by_role("button", name="Findings").click()
+    page.get_by_role("button", name="Findings (").click()
     expect(page.get_by_text("No tactile exit sign is shown")).to_be_in_viewport()
     expect(visitor.element).to_be_hidden()
 

@@ -2,9 +2,11 @@
 
 import json
 import os
+import sqlite3
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
 from pathlib import Path
 
 import grpc
@@ -16,7 +18,9 @@ from sayso.contracts.limits import RESULT_BYTES
 from sayso.contracts.plans import plans_pb2, plans_pb2_grpc
 from sayso.contracts.results import project
 from sayso.demo import files, sample
+from sayso.demo.api import OPENAPI
 from sayso.demo.operations import OPERATIONS
+from sayso.demo.store import Store
 from sayso.manifest.loading import load_manifest
 from tests.support.servers import Process, free_port
 from tests.support.stack import SAYSO
@@ -57,7 +61,7 @@ def test_every_documented_operation_but_signing_in_needs_the_access_token(api):
     for path, methods in api.get("/openapi.json").json()["paths"].items():
         for method in methods:
             for wrong in ["", "Bearer guess", f"Bearer {ticket}"]:
-                url = path.format(findingId=1, **PROJECT)
+                url = path.format(findingId=1, sheetId="E1.0", **PAGE)
                 response = api.request(method, url, headers={"Authorization": wrong})
                 assert response.status_code == (200 if path == "/session" else 401), path
 
@@ -102,6 +106,51 @@ def test_a_finding_is_added_and_deleted(api):
     path = f"/findings/{created.json()['id']}"
     assert [api.delete(path, params=PROJECT).status_code for _ in range(2)] == [204, 404]
     assert "<b>Tür</b>" not in texts(api)
+
+
+def test_a_change_touches_only_its_fields_and_can_be_put_back(api):
+    def patch(change):
+        return api.patch("/findings/1", params=PROJECT, json=change)
+
+    before = api.get("/findings/1", params=PROJECT).json()
+    change = {"status": "resolved", "sheet": "A1.0", "dueOn": "2030-01-31", "trades": ["architect"]}
+    assert patch(change).json() == before | change | {"fileId": "1"}
+    assert patch({"sheet": None}).json()["page"] is None
+    refused = [{"sheet": "Z9"}, {"text": None}, {"status": "gone"}, {"dueOn": "soon"}]
+    assert [patch(each).status_code for each in refused] == [404, 422, 422, 422]
+    assert patch({name: before[name] for name in change}).json() == before
+
+
+def test_a_delete_erases_the_findings_files_unless_told_not_to(api):
+    assert api.get("/findings/2", params=PROJECT).json()["files"]
+    api.delete("/findings/2", params=PROJECT).raise_for_status()
+    api.delete("/findings/1", params=PROJECT | {"eraseFiles": False}).raise_for_status()
+    assert api.get(f"/projects/{PROJECT['projectId']}").json()["keptFiles"] == ["east-door.jpg"]
+
+
+def test_a_database_of_the_first_version_keeps_its_findings(tmp_path):
+    with closing(sqlite3.connect(tmp_path / "old")) as old:
+        old.executescript("""
+            CREATE TABLE findings (id INTEGER PRIMARY KEY, text, section, fileId, page, x, y);
+            INSERT INTO findings (id, text) VALUES (7, 'Mine');
+            PRAGMA user_version = 1;
+        """)
+    with closing(Store(tmp_path / "old")) as store:
+        found = [(f["id"], f["text"], f["status"], f["files"]) for f in store.findings(None, None)]
+    assert found == [(7, "Mine", "open", [])]
+
+
+def test_the_manifest_only_adds_to_what_the_importer_infers_for_its_writes():
+    written = subprocess.check_output([SAYSO, "manifest", "from-openapi", OPENAPI])
+    inferred = {tool["name"]: tool for tool in json.loads(written)["tools"]}
+    tools = json.loads(files.manifest().read_bytes())["tools"]
+    for tool in (tool for tool in tools if tool["risk"] != "read"):
+        guess = inferred[tool["name"]]
+        assert tool["title"] == guess["title"]
+        assert tool.get("undo") == guess.get("undo", tool.get("undo"))
+        assert tool["lookups"].items() >= guess.get("lookups", {}).items()
+        for key in guess.get("preview", {}).keys() - {"details"}:
+            assert tool["preview"][key] == guess["preview"][key]
 
 
 def test_a_key_runs_its_call_once_even_across_a_crash(api, demo):

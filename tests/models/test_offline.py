@@ -8,9 +8,10 @@ from hypothesis import strategies as st
 
 from sayso.testing import Call, Request, Result, offline_model
 
-DEMO = ["getCurrentUser", "listFindings", "createFinding", "deleteFinding"]
+DEMO = ["getCurrentUser", "listFindings", "createFinding", "updateFinding", "deleteFinding"]
 CONTEXT = '<page_context>{"project":"p","file":"2","page":3}</page_context>'
 PAGE = {"projectId": "p", "fileId": "2", "page": 3}
+SEVEN = {"projectId": "p", "findingId": 7}
 FINDING = {"id": 7, "text": "Exit sign missing", "sheet": "E1.0", "section": "1013.4"}
 
 
@@ -41,12 +42,31 @@ def ok(body):
             Call("createFinding", PAGE | {"text": "see listFindings"}),
         ),
         ("Delete finding #12", Call("deleteFinding", {"projectId": "p", "findingId": 12})),
+        ("Reword finding 7: {a} sign", Call("updateFinding", SEVEN | {"text": "{a} sign"})),
+        ("Move finding 7 to sheet a1.0.", Call("updateFinding", SEVEN | {"sheet": "A1.0"})),
+        ("Reopen finding 7", Call("updateFinding", SEVEN | {"status": "open"})),
+        ("Resolve all findings on this page", Call("listFindings", PAGE)),
+        ("Undo that", "To take a change back, press Undo on its row."),
         ('listFindings {"page": "x"} please', Call("listFindings", {"page": "x"})),
         ('listFindings {"page":', Call("listFindings", '{"page":')),
     ],
 )
 def test_a_message_becomes_a_call(text, call):
     assert said(text) == call
+
+
+@pytest.mark.parametrize(
+    ("verb", "calls"),
+    [
+        ("Resolve", [Call("updateFinding", SEVEN | {"status": "resolved"})]),
+        ("Delete", [Call("deleteFinding", SEVEN), Call("deleteFinding", SEVEN | {"findingId": 8})]),
+    ],
+)
+def test_a_batch_is_made_from_the_list_that_came_back(verb, calls):
+    listed = [{"id": 7, "status": "open"}, {"id": 8, "status": "resolved"}, "…truncated"]
+    result = Result("listFindings", PAGE, json.dumps(ok(listed)))
+    reply = offline_model(Request("", DEMO, [[f"{verb} all findings"], []], [result], {}))
+    assert list(reply.parts) == calls
 
 
 def test_another_manifests_tools_are_listed_and_can_be_named():
@@ -72,6 +92,7 @@ def test_a_summary_request_gets_text():
         ("listFindings", ok([]), "no violations on this page"),
         ("createFinding", ok(FINDING), "I added finding 7 to Sheet E1.0: Exit sign missing"),
         ("deleteFinding", ok(None) | {"arguments": {"findingId": 9}}, "I deleted finding 9."),
+        ("updateFinding", ok(FINDING) | {"arguments": {"sheet": "E1.0"}}, "7 to Sheet E1.0."),
         ("refund", ok({"note": "```"}), '````json\n{\n  "note": "```"\n}\n````'),
         ("refund", ok(None), "returned nothing"),
         ("refund", {"status": "error", "error": {"status": 403, "message": "No."}}, "403: No."),

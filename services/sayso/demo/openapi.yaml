@@ -60,6 +60,35 @@ paths:
             application/json:
               schema: { $ref: "#/components/schemas/Project" }
 
+  /projects/{projectId}/sheets/{sheetId}:
+    get:
+      operationId: getSheet
+      summary: Get a sheet by its number, such as E1.0.
+      parameters:
+        - { name: projectId, in: path, required: true, schema: { $ref: "#/components/schemas/Id" } }
+        - { name: sheetId, in: path, required: true, schema: { $ref: "#/components/schemas/SheetId" } }
+      responses:
+        "200":
+          description: The sheet.
+          content:
+            application/json:
+              schema: { $ref: "#/components/schemas/Sheet" }
+
+  /projects/{projectId}/files/{fileId}/pages/{page}:
+    get:
+      operationId: getPage
+      summary: Get the sheet that is on a page of a file.
+      parameters:
+        - { name: projectId, in: path, required: true, schema: { $ref: "#/components/schemas/Id" } }
+        - { name: fileId, in: path, required: true, schema: { $ref: "#/components/schemas/Id" } }
+        - { name: page, in: path, required: true, schema: { type: integer, minimum: 1 } }
+      responses:
+        "200":
+          description: The sheet.
+          content:
+            application/json:
+              schema: { $ref: "#/components/schemas/Sheet" }
+
   /findings:
     get:
       operationId: listFindings
@@ -90,12 +119,44 @@ paths:
               schema: { $ref: "#/components/schemas/Finding" }
 
   /findings/{findingId}:
+    get:
+      operationId: getFinding
+      summary: Get one finding.
+      parameters:
+        - { name: findingId, in: path, required: true, schema: { type: integer, minimum: 1 } }
+        - { name: projectId, in: query, required: true, schema: { $ref: "#/components/schemas/Id" } }
+      responses:
+        "200":
+          description: The finding.
+          content:
+            application/json:
+              schema: { $ref: "#/components/schemas/Finding" }
+    patch:
+      operationId: updateFinding
+      summary: Change a finding. Fields that are left out stay as they are.
+      parameters:
+        - { name: findingId, in: path, required: true, schema: { type: integer, minimum: 1 } }
+        - { name: projectId, in: query, required: true, schema: { $ref: "#/components/schemas/Id" } }
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema: { $ref: "#/components/schemas/FindingChange" }
+      responses:
+        "200":
+          description: The changed finding.
+          content:
+            application/json:
+              schema: { $ref: "#/components/schemas/Finding" }
     delete:
       operationId: deleteFinding
       summary: Delete a finding. This cannot be undone.
       parameters:
         - { name: findingId, in: path, required: true, schema: { type: integer, minimum: 1 } }
         - { name: projectId, in: query, required: true, schema: { $ref: "#/components/schemas/Id" } }
+        - name: eraseFiles
+          in: query
+          schema: { title: Also erase its files, type: boolean, default: true }
       responses:
         "204":
           description: The finding is gone.
@@ -120,6 +181,12 @@ components:
 
   schemas:
     Id: { type: string, pattern: "^[A-Za-z0-9_-]{1,64}$" }
+    SheetId: { type: string, pattern: "^[A-Z0-9.]{1,8}$" }
+    Status: { type: string, enum: [open, resolved] }
+    Trades:
+      type: array
+      uniqueItems: true
+      items: { type: string, enum: [architect, electrical, fire protection] }
 
     User:
       type: object
@@ -145,17 +212,22 @@ components:
 
     Project:
       type: object
-      required: [id, name, sheets]
+      required: [id, name, sheets, keptFiles]
       properties:
         id: { type: string }
         name: { type: string }
         sheets: { type: array, items: { $ref: "#/components/schemas/Sheet" } }
+        keptFiles:
+          description: The files of deleted findings that were not erased.
+          type: array
+          items: { type: string }
 
     Sheet:
       type: object
-      required: [id, title, fileId, fileName, page]
+      required: [id, name, title, fileId, fileName, page]
       properties:
         id: { type: string }
+        name: { type: string }
         title: { type: string }
         fileId: { type: string }
         fileName: { type: string }
@@ -171,14 +243,28 @@ components:
         fileId: { $ref: "#/components/schemas/Id" }
         page: { type: integer, minimum: 1 }
 
+    FindingChange:
+      type: object
+      additionalProperties: false
+      properties:
+        text: { type: string, minLength: 1, maxLength: 500 }
+        status: { $ref: "#/components/schemas/Status" }
+        sheet: { type: string, nullable: true, pattern: "^[A-Z0-9.]{1,8}$" }
+        dueOn: { type: string, nullable: true, format: date }
+        trades: { $ref: "#/components/schemas/Trades" }
+
     Finding:
       type: object
-      required: [id, text, sheet, section, fileId, page, x, y]
+      required: [id, text, status, sheet, section, dueOn, trades, files, fileId, page, x, y]
       properties:
         id: { type: integer }
         text: { type: string }
         sheet: { type: string, nullable: true }
         section: { type: string, nullable: true }
+        status: { $ref: "#/components/schemas/Status" }
+        dueOn: { type: string, nullable: true, format: date }
+        trades: { $ref: "#/components/schemas/Trades" }
+        files: { type: array, items: { type: string } }
         fileId: { type: string, nullable: true }
         page: { type: integer, nullable: true }
         x: { type: integer, nullable: true, description: Where the sheet is marked. }

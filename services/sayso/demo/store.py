@@ -1,6 +1,7 @@
 """The demo's database: findings, access tokens, and a record of every call to its API."""
 
 import hashlib
+import json
 import secrets
 import sqlite3
 from pathlib import Path
@@ -10,7 +11,8 @@ from sayso.demo import sample
 
 Row = dict[str, Any]
 
-_SCHEMA = """
+# One for each version of the database, which `user_version` counts.
+_FIRST_SCHEMA = """
 CREATE TABLE findings (
     id INTEGER PRIMARY KEY AUTOINCREMENT, text TEXT NOT NULL, section TEXT,
     fileId TEXT, page INTEGER, x INTEGER, y INTEGER
@@ -21,8 +23,14 @@ CREATE TABLE calls (
     idempotencyKey TEXT, replayed INTEGER NOT NULL, arguments TEXT NOT NULL, reply TEXT
 );
 CREATE INDEX calls_by_key ON calls (idempotencyKey);
-PRAGMA user_version = 1;
 """
+_SECOND_SCHEMA = """
+ALTER TABLE findings ADD status TEXT NOT NULL DEFAULT 'open';
+ALTER TABLE findings ADD dueOn TEXT;
+ALTER TABLE findings ADD trades TEXT NOT NULL DEFAULT '[]';
+CREATE TABLE attachments (name TEXT NOT NULL, findingId INTEGER);
+"""
+_SCHEMAS = (_FIRST_SCHEMA, _SECOND_SCHEMA)
 
 _SEED = """
 INSERT INTO findings (text, section, fileId, page, x, y)
@@ -30,6 +38,10 @@ SELECT json_extract(value, '$.text'), json_extract(value, '$.section'),
        json_extract(value, '$.fileId'), json_extract(value, '$.page'),
        json_extract(value, '$.x'), json_extract(value, '$.y')
 FROM json_each(?)
+"""
+_SEED_ATTACHMENTS = """
+INSERT INTO attachments SELECT file.value, finding.key + 1
+FROM json_each(?) AS finding, json_each(finding.value, '$.files') AS file
 """
 
 
@@ -44,10 +56,14 @@ class Store:
         self._database = self.transaction = sqlite3.connect(path)
         self._database.row_factory = sqlite3.Row
         self._database.executescript("PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL;")
-        if self._rows("PRAGMA user_version") == [{"user_version": 0}]:
+        version = self._rows("PRAGMA user_version")[0]["user_version"]
+        if missing := "".join(_SCHEMAS[version:]):
             with self.transaction:
-                self._database.executescript(f"BEGIN; {_SCHEMA}")
-                self._database.execute(_SEED, [sample.FINDINGS])
+                self._database.executescript(
+                    f"BEGIN; {missing} PRAGMA user_version = {len(_SCHEMAS)};"
+                )
+                for seed in (_SEED, _SEED_ATTACHMENTS) if version == 0 else ():
+                    self._database.execute(seed, [sample.FINDINGS])
 
     def close(self) -> None:
         self._database.close()
@@ -67,14 +83,39 @@ class Store:
     def findings(self, file: str | None, page: int | None) -> list[Row]:
         query = """SELECT * FROM findings
             WHERE fileId IS coalesce(?, fileId) AND page IS coalesce(?, page) ORDER BY id"""
-        return self._rows(query, file, page)
+        return self._findings(query, file, page)
+
+    def finding(self, finding: int) -> Row | None:
+        return next(iter(self._findings("SELECT * FROM findings WHERE id = ?", finding)), None)
+
+    def _findings(self, query: str, *values: object) -> list[Row]:
+        return [
+            row | {"trades": json.loads(row["trades"]), "files": self.attachments(row["id"])}
+            for row in self._rows(query, *values)
+        ]
+
+    def attachments(self, finding: int | None) -> list[str]:
+        """With None, the files that were kept when their findings were deleted."""
+        query = "SELECT name FROM attachments WHERE findingId IS ? ORDER BY rowid"
+        return [row["name"] for row in self._rows(query, finding)]
 
     def add_finding(self, text: str, file: str | None, page: int | None) -> Row:
         query = "INSERT INTO findings (text, fileId, page) VALUES (?, ?, ?) RETURNING *"
-        return self._rows(query, text, file, page)[0]
+        return self._findings(query, text, file, page)[0]
 
-    def delete_finding(self, finding: int) -> bool:
-        return bool(self._rows("DELETE FROM findings WHERE id = ? RETURNING id", finding))
+    def replace_finding(self, finding: Row) -> None:
+        self._database.execute(
+            """UPDATE findings SET text = :text, status = :status, fileId = :fileId, page = :page,
+            dueOn = :dueOn, trades = :trades WHERE id = :id""",
+            finding | {"trades": json.dumps(finding["trades"])},
+        )
+
+    def delete_finding(self, finding: int, *, erase_files: bool) -> None:
+        if erase_files:
+            self._rows("DELETE FROM attachments WHERE findingId = ?", finding)
+        else:
+            self._rows("UPDATE attachments SET findingId = NULL WHERE findingId = ?", finding)
+        self._rows("DELETE FROM findings WHERE id = ?", finding)
 
     def record(self, call: Row) -> None:
         self._database.execute(

@@ -2,6 +2,7 @@
 
 import json
 import re
+from collections.abc import Sequence
 from contextlib import suppress
 from typing import Any
 
@@ -11,6 +12,8 @@ from sayso.contracts.query import QUERY
 from sayso.contracts.results import TRUNCATION_NOTE
 from sayso.testing.request import Result
 from sayso.testing.script import Call
+
+UNDO_ADVICE = "To take a change back, press Undo on its row."
 
 _MOST_LISTED = 8
 _ALL_FINDINGS = "{count: length(@), findings: [].[id, sheet]}"
@@ -23,7 +26,14 @@ _NOT_RUN = {
 }
 
 
-def answer(result: Result) -> str:
+def answers(results: Sequence[Result]) -> str:
+    """A batch's results often read the same, and are then said once."""
+    paragraphs = list(dict.fromkeys(map(_answer, results)))
+    can_undo = any((each.name, each.status) == ("updateFinding", "ok") for each in results)
+    return "\n\n".join([*paragraphs, UNDO_ADVICE] if can_undo else paragraphs)
+
+
+def _answer(result: Result) -> str:
     if result.status in _NOT_RUN:
         return _NOT_RUN[result.status].format(result.name)
     if result.status == "rejected":
@@ -63,9 +73,23 @@ def _demo_answer(result: Result) -> str | None:
         case "createFinding" if isinstance(body, dict):
             sheet = f" to Sheet {_plain(body['sheet'])}" if body.get("sheet") else ""
             return f"I added finding {body['id']}{sheet}: {_plain(body['text'])}"
+        case "updateFinding":
+            return _changed(body, arguments)
         case "deleteFinding":
             return f"I deleted finding {arguments['findingId']}."
     return None
+
+
+def _changed(finding: dict[str, Any], arguments: dict[str, Any]) -> str:
+    name = f"finding {_plain(finding['id'])}"
+    match sorted(arguments.keys() - {"projectId", "findingId"}):
+        case ["status"]:
+            return f"I {'resolved' if finding['status'] == 'resolved' else 'reopened'} {name}."
+        case ["sheet"] if finding["sheet"]:
+            return f"I moved {name} to Sheet {_plain(finding['sheet'])}."
+        case ["text"]:
+            return f"I reworded {name}: {_plain(finding['text'])}"
+    return f"I changed {name}."
 
 
 def _findings(findings: Any, place: str) -> str | None:

@@ -24,19 +24,27 @@ export function createAssistant(url: string, host: Host): HTMLElement {
     context: host.context,
     tools: {
       getCurrentUser: (_, call) => sdk.getCurrentUser(options(call)),
+      getProject: (args, call) => sdk.getProject(args, options(call)),
+      getSheet: (args, call) => sdk.getSheet(args, options(call)),
+      getPage: (args, call) => sdk.getPage(args, options(call)),
+      getFinding: (args, call) => sdk.getFinding(args, options(call)),
       listFindings: (args, call) => sdk.listFindings(args, options(call)),
-      createFinding: (newFinding, call) =>
-        sdk.createFinding({ newFinding }, options(call)).finally(host.findingsChanged),
-      deleteFinding: (args, call) =>
-        sdk.deleteFinding(args, options(call)).finally(host.findingsChanged),
+      createFinding: (newFinding, call) => sdk.createFinding({ newFinding }, options(call)),
+      updateFinding: ({ projectId, findingId, ...findingChange }, call) =>
+        sdk.updateFinding({ projectId, findingId, findingChange }, options(call)),
+      deleteFinding: (args, call) => sdk.deleteFinding(args, options(call)),
     },
   });
   chat.suggestions = [
     "Who am I?",
     "Any violations on this page?",
     "Add a finding: exit sign missing",
+    "Reword finding 1: No tactile exit sign is shown at the east or the west exit door.",
+    "Resolve all findings on this page",
+    "Move finding 3 to Sheet A1.0, so I can try Undo",
     "Delete finding 2",
   ];
+  chat.addEventListener("sayso-data-change", host.findingsChanged);
   chat.addEventListener("sayso-navigate", (event) => {
     const target = new URL(event.detail.url, location.href);
     if (target.origin !== location.origin) return;

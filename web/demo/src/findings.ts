@@ -1,13 +1,24 @@
-import { html, nothing, type TemplateResult } from "lit";
+import { html, type TemplateResult } from "lit";
 import { repeat } from "lit/directives/repeat.js";
 import type { Finding } from "./sdk.js";
 
-function row({ id, text, section, sheet }: Finding): TemplateResult {
-  const tag = section ? `CBC ${section}` : sheet ? undefined : "Whole project";
-  return html`<li>
+function tagsOf({ status, dueOn, trades, files, section, sheet }: Finding): string[] {
+  return [
+    status === "resolved" && "Resolved",
+    dueOn && `Due ${dueOn}`,
+    ...trades,
+    files.length > 0 && `${files.length} ${files.length === 1 ? "file" : "files"}`,
+    section && `CBC ${section}`,
+    !sheet && "Whole project",
+  ].filter((tag) => typeof tag === "string");
+}
+
+function row(finding: Finding): TemplateResult {
+  const { id, text, status } = finding;
+  return html`<li class=${status}>
     <span class="number">${id}</span>
     <span class="text">${text}</span>
-    ${tag ? html`<span class="tag">${tag}</span>` : nothing}
+    <span class="tags">${tagsOf(finding).map((tag) => html`<span class="tag">${tag}</span>`)}</span>
   </li>`;
 }
 

@@ -24,10 +24,13 @@ async function start(): Promise<void> {
     update({ sheet: currentSheet(), zoomed: false });
   }
 
+  let reloads = 0;
   async function reloadFindings(): Promise<void> {
+    const reload = ++reloads;
     // While the API is down the list stays as it was, and the chat reports the failed call.
     const findings = await sdk.listFindings({ projectId }).catch(() => state.findings);
-    update({ findings });
+    // A batch starts several reloads, and their replies can arrive in any order.
+    if (reload === reloads) update({ findings });
   }
 
   const assistant = createAssistant(session.chat.url, {

@@ -26,6 +26,8 @@ interface Actions {
 const findingsOn = (sheet: Sheet | undefined, findings: Finding[]) =>
   findings.filter((finding) => sheet && finding.sheet === sheet.id);
 
+const stillOpen = (findings: Finding[]) => findings.filter(({ status }) => status === "open");
+
 function header({ project, session: { user } }: State): TemplateResult {
   const initials = user.name.split(" ").map((word) => word[0]);
   return html`<header>
@@ -44,11 +46,11 @@ function sheetLink(state: State, sheet: Sheet, { navigate }: Actions): TemplateR
     event.preventDefault();
     navigate(new URL(path, location.href));
   };
-  const count = findingsOn(sheet, state.findings).length;
+  const count = findingsOn(sheet, stillOpen(state.findings)).length;
   return html`<a href=${path} aria-current=${sheet === state.sheet ? "page" : nothing} @click=${follow}>
     ${thumbnail(sheet)}
     <b>${sheet.id}</b>
-    ${count ? html`<span class="count" title="Findings">${count}</span>` : nothing}
+    ${count ? html`<span class="count" title="Open findings">${count}</span>` : nothing}
     <span class="title">${sheet.title}</span>
   </a>`;
 }
@@ -73,7 +75,7 @@ function viewer({ project, sheet, findings, zoomed }: State, { update }: Actions
       <button @click=${() => update({ zoomed: !zoomed })}>${zoomed ? "Fit" : "Zoom in"}</button>
     </div>
     <div class="table ${zoomed ? "zoomed" : ""}" tabindex=${zoomed ? 0 : nothing}>
-      ${drawSheet(project, sheet, findingsOn(sheet, findings))}
+      ${drawSheet(project, sheet, findingsOn(sheet, stillOpen(findings)))}
     </div>
   </main>`;
 }

@@ -32,5 +32,51 @@ export interface Tools {
   deleteFinding: {
     projectId: string;
     findingId: number;
+    eraseFiles?: boolean;
+  };
+  /**
+   * Change a finding. Fields that are left out stay as they are.
+   * PATCH /findings/{findingId}
+   */
+  updateFinding: {
+    projectId: string;
+    findingId: number;
+    text?: string;
+    status?: "open" | "resolved";
+    sheet?: string | null;
+    dueOn?: string | null;
+    trades?: Array<"architect" | "electrical" | "fire protection">;
+  };
+  /**
+   * Get one finding.
+   * GET /findings/{findingId}
+   */
+  getFinding: {
+    projectId: string;
+    findingId: number;
+  };
+  /**
+   * Get a project and its sheets.
+   * GET /projects/{projectId}
+   */
+  getProject: {
+    projectId: string;
+  };
+  /**
+   * Get a sheet by its number, such as E1.0.
+   * GET /projects/{projectId}/sheets/{sheetId}
+   */
+  getSheet: {
+    projectId: string;
+    sheetId: string;
+  };
+  /**
+   * Get the sheet that is on a page of a file.
+   * GET /projects/{projectId}/files/{fileId}/pages/{page}
+   */
+  getPage: {
+    projectId: string;
+    fileId: string;
+    page: number;
   };
 }

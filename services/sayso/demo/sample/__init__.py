@@ -15,6 +15,7 @@ FINDINGS = (_FOLDER / "findings.json").read_text(encoding="utf-8")
 PROJECT_NAME = "Alder Street Library"
 FILE_NAMES = {"1": "Architectural", "2": "Electrical"}
 SHEETS = {(page.file_id, page.page_number): page.sheet_id for page in PLAN.pages}
+PLACES = {sheet: place for place, sheet in SHEETS.items()}
 
 USER_ID = "sample-user"
 USER = {"id": USER_ID, "name": "Sam Sample", "role": "Plan reviewer", "email": "sam@example.com"}
