@@ -139,6 +139,63 @@ def test_a_finding_is_added_as_shown_and_then_deleted(calls, visitor, page):
     expect(findings).not_to_contain_text("exit sign missing")
 
 
+def finding(visitor, words):
+    return visitor.page.get_by_role("region", name="Findings").locator("li", has_text=words)
+
+
+def test_a_change_shows_its_before_and_after_and_a_move_is_undone(visitor):
+    visitor.page.get_by_role("button", name="Reword finding 1").click()
+    expect(visitor.log.locator("ins")).to_contain_text("either")
+    visitor.click("Edit")
+    expect(visitor.log.get_by_label("Finding", exact=True)).to_be_focused()
+    visitor.click("Cancel")
+    visitor.click("Decline")
+    visitor.sees("You declined")
+
+    visitor.say("Move finding 3 to Sheet A1.0, so I can try Undo")
+    for name in ("Alder Street Library", "second door", "Lighting Plan", "Floor Plan"):
+        expect(visitor.log.locator("[part~=waiting]")).to_contain_text(name)
+    visitor.click("Approve")
+    visitor.sees("I moved finding 3 to Sheet A1.0.")
+    expect(finding(visitor, "second door")).to_have_count(0)
+
+    visitor.reload()
+    visitor.log.get_by_role("button", name=re.compile("^Undo")).click()
+    visitor.click("Approve")
+    expect(finding(visitor, "second door")).to_be_visible()
+
+
+def test_a_batch_takes_one_click_and_its_undo_and_every_tab_follows(calls, visitor, context, dev):
+    visitor.click("Resolve all findings on this page")
+    visitor.click("Approve")
+    visitor.sees("The corridor has no emergency lighting")
+    other = Visitor(context.new_page(), dev.url)
+    visitor.click("Approve 5")
+    for tab in (visitor, other):
+        expect(finding(tab, "Resolved")).to_have_count(5)
+    visitor.sees("I resolved finding 40.")
+
+    other.click("Undo all")
+    other.click("Approve 5")
+    for tab in (visitor, other):
+        expect(finding(tab, "Resolved")).to_have_count(0)
+    statuses = [call["arguments"]["status"] for call in calls("updateFinding")]
+    assert statuses == ["resolved"] * 5 + ["open"] * 5
+
+
+def test_a_delete_names_what_goes_and_shows_its_default(visitor, context, dev):
+    visitor.click("Delete finding 2")
+    card = visitor.log.locator("[part~=waiting]")
+    expect(card).to_contain_text("The corridor has no emergency lighting")
+    expect(card).to_contain_text("corridor-markup.pdf")
+    expect(card).to_contain_text(re.compile(r"Also erase its files\s*Yes\s*default"))
+    other = Visitor(context.new_page(), dev.url)
+    expect(finding(other, "no emergency lighting")).to_be_visible()
+    visitor.click("Approve")
+    other.sees("I deleted finding 2.")
+    expect(finding(other, "no emergency lighting")).to_have_count(0)
+
+
 def test_the_sdk_retries_a_lost_reply_without_a_second_write(calls, visitor, page):
     def lose_the_reply(route):
         route.fetch()
@@ -239,7 +296,7 @@ def test_on_a_phone_the_chat_and_the_findings_take_turns(visitor, page):
     expect(visitor.element.get_by_role("textbox", name="Message")).to_be_in_viewport(ratio=1)
     assert page.evaluate("document.documentElement.scrollWidth") == 360
     page.get_by_role("button", name="Findings (").click()
-    expect(page.get_by_text("No tactile exit sign is shown")).to_be_in_viewport()
+    expect(page.get_by_text("is not on a circuit")).to_be_in_viewport()
     expect(visitor.element).to_be_hidden()
 
 

@@ -39,7 +39,7 @@ export function createAssistant(url: string, host: Host): HTMLElement {
     "Who am I?",
     "Any violations on this page?",
     "Add a finding: exit sign missing",
-    "Reword finding 1: No tactile exit sign is shown at the east or the west exit door.",
+    "Reword finding 1: No tactile exit sign is shown at either exit door.",
     "Resolve all findings on this page",
     "Move finding 3 to Sheet A1.0, so I can try Undo",
     "Delete finding 2",

@@ -181,8 +181,11 @@ function groupContent(group: Entry, context: Context): Partial<Entry> {
     return [name, build({ ...field, schema: own }, position, context)] as const;
   });
   const set = children.filter(([, { value }]) => value !== undefined);
+  // As on the card, the arguments that only say which object is meant come last.
+  const identifying = Object.values(context.call.tool.preview?.arguments ?? {});
+  const rank = ({ key }: Entry) => Number(identifying.includes(key));
   return {
-    children: children.map(([, child]) => child),
+    children: children.map(([, child]) => child).sort((a, b) => rank(a) - rank(b)),
     value: Object.fromEntries(set.map(([name, { value }]) => [name, value as Json])),
   };
 }
