@@ -105,7 +105,8 @@ paths:
               schema: { type: array, items: { $ref: "#/components/schemas/Finding" } }
     post:
       operationId: createFinding
-      summary: Add a finding to a project, or to one of its pages.
+      summary: Add a finding.
+      description: It goes to a project, or to one of its pages.
       requestBody:
         required: true
         content:
