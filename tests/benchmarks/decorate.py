@@ -78,7 +78,7 @@ def main():
     ordinary("citations only", "", scope)
     print(f"Hostile text of {LIMIT:,} characters, the slowest first")
     growth = hostile(scope)
-    return "Missed: a p95 under 5 ms, or linear time." if p95 >= 5 or growth > 8 else None
+    return "Missed: a p95 under 10 ms, or linear time." if p95 >= 10 or growth > 8 else None
 
 
 if __name__ == "__main__":

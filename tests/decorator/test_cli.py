@@ -6,7 +6,7 @@ from typer.testing import CliRunner
 
 from sayso.cli.decorate import app
 from sayso.contracts.base import SaysoError
-from tests.eval.labels import HERE
+from tests.eval.labels import HERE, answers
 
 DATA = ["--plan", HERE / "plans/harbor.json", "--book", HERE / "books/cbc.json"]
 
@@ -76,3 +76,30 @@ def test_a_sheet_index_describes_the_open_file(tmp_path):
 def test_a_mistake_is_explained(arguments, text, message):
     with pytest.raises(SaysoError, match=message):
         decorate(*arguments, text=text)
+
+
+def test_explain_names_the_rule_or_the_veto_of_each_candidate():
+    text = "Group S-1 on Sheet A2.0 fails IBC Section 1004.5, not `Sheet A3.0`."
+    plain, explained = decorate(*DATA, text=text), decorate(*DATA, "--explain", text=text)
+
+    assert explained.stdout == plain.stdout
+    assert explained.stderr.splitlines() == [
+        "S-1             sheet    doubtful     label_before",
+        "Sheet A2.0      sheet    linked       after_sheet_keyword",
+        "IBC             book     foreign      another_work",
+        "Section 1004.5  section  foreign      work_before + not_in_the_catalog",
+        "Sheet A3.0      sheet    doubtful     inside_markup",
+    ]
+
+
+def test_explained_lines_agree_with_their_links():
+    texts = [answer.text for answer in answers()[::5]] + ["Wow!Sheet A2.0"]
+    lines = "".join(json.dumps({"text": text}) + "\n" for text in texts)
+    output = decorate(*DATA, "--jsonl", "--explain", text=lines).stdout
+    explained = [json.loads(line) for line in output.splitlines()]
+
+    for line in explained:
+        linked = [each["target"] for each in line["candidates"] if each["outcome"] == "linked"]
+        assert linked == [link["target"] for link in line["links"]]
+        assert all(each["rule"] for each in line["candidates"])
+    assert [each["rule"] for each in explained[-1]["candidates"]] == ["would_change_markup"]

@@ -107,3 +107,23 @@ def test_a_books_accents_are_composed_too(tmp_path):
 )
 def test_columns_with_no_known_heading_are_no_part_of_the_sheet(tmp_path, content):
     assert pages_of(tmp_path, content) == [("1", 1, "A1", None)]
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        "Sheet ID,Sheet number,Title\n9041,A1,Site\n",
+        "Drawing No.,Title,Drawing ID,Page ID,Page\nA1,Site,9041,77,1\n",
+        "ID,Number,Title\n9041,A1,Site\n",
+        "Sheet ID,Title\nA1,Site\n",
+    ],
+)
+def test_a_database_key_yields_to_the_number(tmp_path, content):
+    assert pages_of(tmp_path, content) == [("1", 1, "A1", "Site")]
+
+
+@pytest.mark.parametrize(
+    ("cell", "file"), [("1.0", "1"), ('"12,00"', "12"), ("1.5", "1.5"), ("v1.0", "v1.0")]
+)
+def test_a_file_that_a_spreadsheet_made_a_decimal_is_a_whole_number_again(tmp_path, cell, file):
+    assert pages_of(tmp_path, f"Sheet,File\nA1,{cell}\n") == [(file, 1, "A1", None)]

@@ -9,6 +9,7 @@ from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 
 from sayso.contracts.links import AppObject
+from sayso.decorator.markdown.document import read
 from tests.eval.scoring import SCOPE
 
 REFERENCES = [
@@ -95,3 +96,15 @@ def test_hostile_objects_add_only_links_into_the_app(by_rules, data, names):
 )
 def test_where_the_brackets_go(by_rules, text, expected):
     assert NEW_LINK.sub(r"[\1]", by_rules(text).markdown) == expected
+
+
+@pytest.mark.parametrize(
+    ("markdown", "shown"),
+    [
+        ("**File:** 1 and **Page 2**.", "File: 1 and Page 2."),
+        ("**File:**1", "**File:**1"),
+        ("**File ** 1", "**File ** 1"),
+    ],
+)
+def test_bold_is_read_as_commonmark_reads_it(markdown, shown):
+    assert [passage.text for passage in read(markdown).passages] == [shown]

@@ -8,7 +8,7 @@ from sayso.decorator.kinds import load_kinds
 from sayso.decorator.markdown.document import read
 from sayso.decorator.plans import PlanIndex
 from sayso.decorator.references.reference import Answer, Scope
-from sayso.decorator.references.resolver import resolve, write
+from sayso.decorator.references.resolver import decide, resolve, write
 from sayso.decorator.sources.files import read_book, read_plan
 from tests.eval.labels import BOOKS, HERE
 
@@ -21,11 +21,15 @@ SCOPE = Scope(
 KINDS = load_kinds()
 
 
-def by_rules(text, scope=SCOPE):
+def decisions_on(document, scope=SCOPE):
     """What the decorator does without a model, in one thread, so that a kind's error is raised."""
-    document = read(text)
     answer = Answer(document.passages, scope)
-    return write(document, resolve(kind.find(answer) for kind in KINDS))
+    return decide(document, resolve(kind.find(answer) for kind in KINDS))
+
+
+def by_rules(text, scope=SCOPE):
+    document = read(text)
+    return write(document, decisions_on(document, scope))
 
 
 class Score:

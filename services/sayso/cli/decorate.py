@@ -4,7 +4,7 @@ import asyncio
 import json
 import sys
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, NamedTuple
 
 import typer
 
@@ -17,13 +17,25 @@ from sayso.decorator.decorating import open_decorator
 from sayso.decorator.kinds import has_added_kinds
 from sayso.decorator.plans import PlanIndex
 from sayso.decorator.references.reference import Scope
+from sayso.decorator.references.resolver import Decision
 from sayso.decorator.settings import LinkSettings, Mode
 from sayso.decorator.sources.files import read_book, read_objects, read_plan
+from sayso.decorator.targets import Target
 from sayso.operations.terminal import log_to_stderr
 from sayso.runtime.files import decode, read_text
 from sayso.runtime.settings import load
 
 app = typer.Typer(add_completion=False)
+
+
+class _Candidate(NamedTuple):
+    """One line of `--explain`."""
+
+    text: str
+    kind: str
+    outcome: str
+    rule: str
+    target: str | None = None
 
 
 @app.command()
@@ -47,6 +59,9 @@ def decorate(
     jsonl: Annotated[
         bool, typer.Option("--jsonl", help='Read {"text": ...} lines, and write one line for each.')
     ] = False,
+    explain: Annotated[
+        bool, typer.Option("--explain", help="Say which rule or veto decided each candidate.")
+    ] = False,
     mode: Annotated[
         Mode | None, typer.Option(help="By default hybrid with a Gemini key, and rules without.")
     ] = None,
@@ -67,7 +82,8 @@ def decorate(
     scope = Scope(index, catalog, context, settings.targets, given, has_source=bool(plan or book))
     name = "standard input" if file == Path("-") else str(file)
     text = decode(sys.stdin.buffer.read()) if file == Path("-") else read_text(file)
-    asyncio.run(_run(texts_of(text, name) if jsonl else [text], scope, settings, jsonl=jsonl))
+    answers = texts_of(text, name) if jsonl else [text]
+    asyncio.run(_run(answers, scope, settings, jsonl=jsonl, explain=explain))
 
 
 def _context(
@@ -80,21 +96,43 @@ def _context(
     return PageContext(project=project, file=file_id, page=page)
 
 
-async def _run(answers: list[str], scope: Scope, settings: LinkSettings, *, jsonl: bool) -> None:
+async def _run(
+    answers: list[str], scope: Scope, settings: LinkSettings, *, jsonl: bool, explain: bool
+) -> None:
     async with open_decorator(settings) as decorator:
         for answer in answers:
-            decoration = await decorator.decorate(answer, scope)
+            decoration, decisions = await decorator.decorate_and_explain(answer, scope)
+            candidates = list(map(_candidate, decisions))
             if jsonl:
-                print(_as_line(decoration), flush=True)
+                print(_as_line(decoration, candidates if explain else None), flush=True)
             else:
                 sys.stdout.buffer.write(decoration.markdown.encode())
                 sys.stdout.flush()
                 _warn(decoration)
+                if explain:
+                    _explain(candidates)
 
 
-def _as_line(decoration: Decoration) -> str:
+def _candidate(decision: Decision) -> _Candidate:
+    reference = decision.reference
+    text = " ".join(reference.passage.shown[slice(*reference.span)].split())
+    if isinstance(reference.outcome, Target):
+        return _Candidate(text, reference.kind, "linked", reference.rule, reference.outcome.url)
+    return _Candidate(text, reference.kind, reference.outcome, reference.rule)
+
+
+def _as_line(decoration: Decoration, candidates: list[_Candidate] | None) -> str:
     absent = {name for name in ("skipped", "usage") if getattr(decoration, name) is None}
-    return json.dumps(decoration.model_dump(exclude={"duration_ms", *absent}))
+    line = decoration.model_dump(exclude={"duration_ms", *absent})
+    if candidates is not None:
+        line["candidates"] = [candidate._asdict() for candidate in candidates]
+    return json.dumps(line)
+
+
+def _explain(candidates: list[_Candidate]) -> None:
+    width = max((len(candidate.text) for candidate in candidates), default=0)
+    for text, kind, outcome, rule, _ in candidates:
+        print(f"{text:{width}}  {kind:8} {outcome:12} {rule}".rstrip(), file=sys.stderr)
 
 
 def _warn(decoration: Decoration) -> None:

@@ -3,7 +3,7 @@
 import re
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Annotated
+from typing import Annotated, NamedTuple
 
 from pydantic import BeforeValidator, ConfigDict, Field
 
@@ -48,12 +48,39 @@ class Book(_Entry):
 
 
 _SERIES = re.compile(r"\d+[A-Z]-|[A-Z]*")
-_CHAPTER_OF = re.compile(r"(\d+[A-Z])-|[A-Z]?(\d{1,2})\d\d([A-Z]?)\b")
+_TOP_LEVEL = re.compile(
+    r"""
+    (?P<series> \d+[A-Z]- | [A-Z]* )   # 11B-404, R302
+    (?P<hundreds> \d{1,2} )            # The chapter, or a division of a prefixed one
+    (?P<position> \d\d )
+    (?P<suffix> [A-Z]? ) \b            # 701A is in chapter 7A
+    """,
+    re.VERBOSE,
+)
 
 
 def series(number: str) -> str:
     """What marks a number as one book's: `R` in `R302.1`, `11B-` in `11B-404`, else nothing."""
     return match[0] if (match := _SERIES.match(number)) else ""
+
+
+class _Run(NamedTuple):
+    """Sections that are numbered in a row from 1, such as R301 to R327."""
+
+    series: str
+    suffix: str
+    hundreds: int
+
+    @property
+    def chapter(self) -> str:
+        return self.series[:-1] if "-" in self.series else f"{self.hundreds}{self.suffix}"
+
+
+def _place(number: str) -> tuple[_Run, int] | None:
+    if match := _TOP_LEVEL.match(number):
+        run = _Run(match["series"], match["suffix"], int(match["hundreds"]))
+        return run, int(match["position"])
+    return None
 
 
 def _stems(text: str) -> set[str]:
@@ -75,6 +102,13 @@ class BookIndex:
             for section in chapter.sections
         }
         self.series = set(map(series, self.sections))
+        self.main_series = {
+            series(number)
+            for number, (chapter, _) in self.sections.items()
+            if chapter.number[0].isdigit()
+        }
+        """Without those of appendices, whose `A101` is as likely to be a sheet."""
+        self._last_of_run = dict(sorted(filter(None, map(_place, self.sections))))
         titles = [chapter.title for chapter in book.chapters]
         titles += [section.title for _, section in self.sections.values()]
         self.title_words = set(title_key(" ".join(filter(None, titles))))
@@ -95,12 +129,24 @@ class BookIndex:
         subject = _stems(" ".join(filter(None, titles))) - _IN_ANY_TITLE
         return not subject.isdisjoint(_stems(words))
 
-    def omits_sections_of(self, number: str) -> bool:
-        """Whether the number is in a chapter that is listed without its sections."""
-        match = _CHAPTER_OF.match(number)
-        chapter = self.chapters.get("".join(match.groups("")) if match else "")
-        chapter = self.chapters.get(series(number), chapter)
-        return chapter is not None and not chapter.sections
+    def may_omit_chapter(self, number: str) -> bool:
+        """Whether an unlisted chapter would stand in a hole, as 13 does between 12 and 14."""
+        last = max((int(listed) for listed in self.chapters if listed.isdecimal()), default=0)
+        return number.isdecimal() and 0 < int(number) < last
+
+    def may_omit_section(self, number: str) -> bool:
+        """Whether an unlisted section would stand in a hole, as 1010 does between 1009 and 1011."""
+        run, position = _place(number) or (None, 0)
+        mark = series(number)
+        chapter = self.chapters.get(mark) or self.chapters.get(run.chapter if run else "")
+        if mark not in self.series or (chapter and not chapter.sections):
+            return True
+        if run is None or position == 0:
+            return False
+        if run in self._last_of_run:
+            return position < self._last_of_run[run]
+        is_passed_over = any(other[:2] == run[:2] and other > run for other in self._last_of_run)
+        return is_passed_over or (chapter is None and self.may_omit_chapter(run.chapter))
 
 
 @dataclass(frozen=True)
@@ -125,6 +171,10 @@ class Catalog:
     @property
     def default_title(self) -> str | None:
         return self.default.book.title if self.default else None
+
+    def with_series(self, mark: str) -> BookIndex | None:
+        """The first book that numbers its sections so, as a residential code does with `R`."""
+        return next((entry for entry in self.books if mark in entry.main_series), None)
 
     def by_id(self, book_id: str) -> BookIndex | None:
         return next((entry for entry in self.books if entry.book.id == book_id), None)

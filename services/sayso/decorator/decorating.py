@@ -12,7 +12,7 @@ from sayso.decorator.kinds import load_kinds
 from sayso.decorator.markdown.document import read
 from sayso.decorator.metrics import MODEL_CALLS, MODEL_TOKENS
 from sayso.decorator.references.reference import Answer, Reference, Scope
-from sayso.decorator.references.resolver import resolve, write
+from sayso.decorator.references.resolver import Decision, decide, resolve, write
 from sayso.decorator.settings import LinkSettings, Mode
 
 if TYPE_CHECKING:
@@ -33,9 +33,15 @@ class Decorator:
         self._kind_timeout = settings.decorator_kind_timeout
 
     async def decorate(self, text: str, scope: Scope) -> Decoration:
+        decoration, _ = await self.decorate_and_explain(text, scope)
+        return decoration
+
+    async def decorate_and_explain(
+        self, text: str, scope: Scope
+    ) -> tuple[Decoration, list[Decision]]:
         if len(text) > self._limit:
             reason = f"The answer is longer than {self._limit:,} characters."
-            return Decoration(markdown=text, skipped=reason)
+            return Decoration(markdown=text, skipped=reason), []
         document = await _computed(text, lambda: read(text))
         by_kind = await self.find(Answer(document.passages, scope))
         claims = await _computed(text, lambda: resolve(by_kind))
@@ -53,8 +59,8 @@ class Decorator:
             MODEL_TOKENS.labels("input").inc(usage.input_tokens + usage.cache_read_tokens)
             MODEL_TOKENS.labels("output").inc(usage.output_tokens)
             claims.add(checked_suggestions(consultation.suggestions, passages, claims, scope))
-        decoration = await _computed(text, lambda: write(document, claims))
-        return decoration.model_copy(update={"usage": usage}) if usage else decoration
+        decisions = await _computed(text, lambda: decide(document, claims))
+        return write(document, decisions).model_copy(update={"usage": usage}), decisions
 
     async def find(self, answer: Answer) -> list[list[Reference]]:
         """Each kind's candidates, those that it vetoed too."""

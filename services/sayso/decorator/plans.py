@@ -8,6 +8,8 @@ from unicodedata import normalize
 from pydantic import AfterValidator, ConfigDict, Field
 
 from sayso.contracts.base import Record
+from sayso.decorator.grammar.tokens import TOKEN
+from sayso.decorator.grammar.words import Words
 
 Name = Annotated[str, Field(min_length=1)]
 Title = Annotated[str, AfterValidator(lambda title: normalize("NFC", title))]
@@ -37,7 +39,7 @@ class Plan(Record):
     """The ids of this plan's books, which replace those in SAYSO_BOOKS."""
 
 
-WORD = re.compile(r"[^\W_]+|&")
+_LONGEST_TITLE = 120
 _IGNORED_IN_IDS = re.compile("[-‐‑– \n]")
 
 
@@ -47,12 +49,17 @@ def sheet_key(sheet_id: str) -> str:
 
 
 def title_key(title: str) -> tuple[str, ...]:
-    return tuple(WORD.findall(title.lower()))
+    return tuple(word for word in TOKEN.findall(title.lower()) if word[0].isalnum() or word == "&")
 
 
-def starts_with_title(text: str, at: int, title: str | None) -> bool:
+def is_followed_by_title(words: Words, title: str | None) -> bool:
     key = title_key(title or "")
-    return bool(key) and title_key(text[at : at + 120])[: len(key)] == key
+    return bool(key) and title_key(words.after(_LONGEST_TITLE).text)[: len(key)] == key
+
+
+def is_preceded_by_title(words: Words, title: str | None) -> bool:
+    key = title_key(title or "")
+    return bool(key) and title_key(words.before(_LONGEST_TITLE).text)[-len(key) :] == key
 
 
 class PlanIndex:
@@ -68,11 +75,9 @@ class PlanIndex:
             if words := title_key(page.title or ""):
                 titles[words].append(page)
         self.sheets = dict(sheets)
-        self.lettered_ids = [key.lower() for key in sheets if not re.search(r"[0-9]", key)]
         self.titles = dict(titles)
         self.title_openings = {words[:n] for words in titles for n in range(1, len(words) + 1)}
-        self.title_starts = {words[:2] for words in titles}
-        self.title_first_words = {words[0] for words in titles}
+        self.title_first_words = frozenset(words[0] for words in titles)
         self.title_words = {word for words in titles for word in words}
 
     def sheet(self, sheet_id: str, current_file: str | None) -> Page | None:

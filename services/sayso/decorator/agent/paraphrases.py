@@ -6,25 +6,27 @@ Finds the passages that are worth asking the model about, and checks what it sug
 import re
 from collections.abc import Collection, Iterator, Sequence
 
+from sayso.decorator.grammar.lists import LISTS
+from sayso.decorator.grammar.words import Words
 from sayso.decorator.markdown.passages import Passage
 from sayso.decorator.plans import title_key
 from sayso.decorator.references import works
 from sayso.decorator.references.other_documents import belongs_elsewhere
 from sayso.decorator.references.reference import Reference, Scope
 from sayso.decorator.references.resolver import Claims
-from sayso.decorator.references.scanning import words
-from sayso.decorator.references.wording import FUNCTION_WORDS, sentence_around
 from sayso.decorator.targets import Target
 
 _SHEET = r"drawing|sheet|plan|page|schedule|legend|diagram|layout|details|elevations|calculations"
 _PROVISION = r"chapter|section|appendix|table"
 _NOUN = rf"(?:(?P<sheet>{_SHEET})|{_PROVISION})"
-_DESCRIBED = words(
-    rf"\b(?:the|your|code's)\s(?P<topic>(?:(?!the\s)[\w-]+\s){{1,4}}){_NOUN}\b(?!\s(?:check|review|set))"
+_DESCRIBED = re.compile(
+    rf"\b(?:the|your|code's)\s(?P<topic>(?:(?!the\s)[\w-]+\s){{1,4}}){_NOUN}\b(?!\s(?:check|review|set))",
+    re.IGNORECASE,
 )
-_EXPLAINED = words(
+_EXPLAINED = re.compile(
     rf"\b(?:the|its|code's)\s{_NOUN}\s(?:on|about|for|with|covering|showing|that\s\w+s)\s"
-    r"(?P<topic>[\w-]+(?:\s[\w-]+){0,2})"
+    r"(?P<topic>[\w-]+(?:\s[\w-]+){0,2})",
+    re.IGNORECASE,
 )
 
 _MOST_SUGGESTIONS = 20
@@ -36,7 +38,7 @@ def has_paraphrase(passage: Passage, claims: Claims, scope: Scope) -> bool:
     return any(
         claims.is_free(passage, span)
         and passage.locate(*span)
-        and not belongs_elsewhere(passage.text, span[1])
+        and not belongs_elsewhere(passage.words.at(*span))
         for span in _paraphrases(passage.text, scope)
     )
 
@@ -56,7 +58,7 @@ def _shares_a_word(topic: str, vocabulary: Collection[str]) -> bool:
     return any(
         form in vocabulary
         for word in title_key(topic)
-        if word not in FUNCTION_WORDS
+        if word not in LISTS["function-word"]
         for form in (word, f"{word}s", f"{word}ing", word.removesuffix("s"))
     )
 
@@ -95,17 +97,16 @@ def _located(
     for passage in passages:
         for match in pattern.finditer(passage.text):
             is_free = claims.is_free(passage, match.span()) and passage.locate(*match.span())
-            if is_free and not _is_about_another_work(match, kind, scope):
-                yield Reference(passage, match.span(), kind, target, by="model")
+            if is_free and not _is_about_another_work(passage.words.at(*match.span()), kind, scope):
+                yield Reference(passage, match.span(), kind, target, by="model", rule="model")
                 return
 
 
-def _is_about_another_work(match: re.Match[str], kind: str, scope: Scope) -> bool:
-    text = match.string
+def _is_about_another_work(quote: Words, kind: str, scope: Scope) -> bool:
     if kind == "sheet":
-        return belongs_elsewhere(text, match.end())
-    sentence = text[slice(*sentence_around(text, match.start()))]
+        return belongs_elsewhere(quote)
+    sentence = quote.sentence
     named = works.find(sentence, scope.catalog, None)
     if named:
         return any(work.book is None for work in named)
-    return belongs_elsewhere(text, match.end()) and "code" not in sentence.lower()
+    return belongs_elsewhere(quote) and not sentence.holds("code(s)")

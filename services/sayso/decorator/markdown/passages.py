@@ -13,6 +13,8 @@ from typing import NamedTuple
 
 from markdown_it.token import Token
 
+from sayso.decorator.grammar.words import Words, tokenised
+
 OPAQUE = "\ufffc"
 """Takes the place of what is not prose, such as an image or a URL, so that no rule matches it."""
 _FIRST = itemgetter(0)
@@ -67,12 +69,15 @@ class Passage:
     """As a reader sees it."""
     text: str = field(init=False)
     """The same, with URLs, e-mail addresses and file names hidden."""
+    words: Words = field(init=False)
+    """`text`, as the tokens that rules read."""
     _runs: list[_Run] = field(init=False)
 
     def __post_init__(self) -> None:
         text, self._runs = _render(self.source, self.tokens)
         self.shown = text.translate(_PLAIN_FORMS)
         self.text = _hide_addresses(self.shown)
+        self.words = tokenised(self.text)
 
     def locate(self, start: int, end: int) -> tuple[int, int] | None:
         """Where this part of `text` is in `source`, or None if no link may go around it."""

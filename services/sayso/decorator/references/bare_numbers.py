@@ -1,99 +1,210 @@
-"""Tells a section number that has no keyword from a measurement, a price or a room number."""
+"""Tells a section number that has no keyword from a measurement, a price or a room number.
 
-import re
+The more a number looks like an ordinary one, the more its surroundings must vouch for it.
+"""
+
+from dataclasses import dataclass
 
 from sayso.decorator.books import BookIndex, series
+from sayso.decorator.grammar.rules import Rules
+from sayso.decorator.grammar.words import Words
 from sayso.decorator.markdown.passages import Passage
-from sayso.decorator.plans import starts_with_title
-from sayso.decorator.references.citations import Citation, Item
-from sayso.decorator.references.scanning import before, ending, words
-from sayso.decorator.references.wording import CITING, REPORTING_VERB, UNIT, sentence_around
-
-_UNIT = words(rf"{UNIT}|\s?[x×*=]\s?\d")
-_VALUE_BEFORE = ending(
-    r"(?:\b(?=\w)(?:rooms?|rm\.?|suites?|units?|doors?|windows?|sheets?|keynotes?|notes?|lots?|permit|"
-    r"version|v|build|model|no\.|number|elev(?:ation)?\.?|el\.?|ffe?|sta(?:tion)?\.?|area|total|"
-    r"approx\.?|approximately|about|account|invoice|ip|address|ext\.?|apn|"
-    r"benchmark|(?:cost|account|error)\scode)(?:\sis|\sof|:)?|[=≈~<>±$])\s?\(?"
-)
-_CITING = ending(rf"{CITING}|\b(?:code:?|(?:relevant|applicable|governing)\s\w+\sis)\s|\bT\.\s")
-_CITED = words(rf"\s{REPORTING_VERB}|,?\s\(?(?:exception|item)\b")
-_MEASURING = ending(r"\b(?:is|are|was|were|be|at|of|to|from|reads?|equals?|gives|load:?)\s")
-_CITES = re.compile(r"(?i:\bsections?\s\w*\d)|§|\b[A-Z][BR]C\b")
-_REMARK_ENDS = ending(r"(?:[a-z]{4}\.|[\")])\s")
-_LINE_END = re.compile(r"\.?$", re.MULTILINE)
-_LINE_START = ending(r"(?:^|\n)(?:\[\w{1,3}\]\s)?")
-_CAPTION = re.compile(r"\.?\s[A-Z][A-Za-z]{2}|:\s|\s[-–—]\s[A-Za-z]")
-_CITATION_COLUMN = words(
-    r"\b(?:sections?|code|ref(?:erence)?s?|citations?|provisions?|rule|[A-Z]{1,2}[BR]C)\b|§"
-)
+from sayso.decorator.plans import is_followed_by_title, is_preceded_by_title
+from sayso.decorator.references.attribution import Attribution
+from sayso.decorator.references.wording import closes_a_phrase, has_unit
 
 
-def is_cited(passage: Passage, citation: Citation, book: BookIndex, is_explicit: bool) -> bool:
-    """The more a number looks like an ordinary one, the more its surroundings must vouch for it."""
-    text, first, end = passage.text, citation.items[0], citation.items[-1].end
-    if _is_a_quantity(text, first):
-        return False
-    if citation.kind == "chapter":
-        return is_explicit and first.number in book.chapters
-    is_dotted, mark = "." in first.number, series(first.number)
-    is_listed = first.number in book.sections
-    if is_explicit:
-        return bool(is_dotted or mark) or (is_listed and not text.endswith(", ", 0, first.start))
-    if before(_VALUE_BEFORE, text, first.start) or first.number.find(".") == 1:
-        return is_listed and first.number.count(".") > 1 and text.endswith("(", 0, first.start)
-    if _is_distinctive(first.number, book):
-        return True
-    if passage.header and _CITATION_COLUMN.search(passage.header.text[:60]) and first.start == 0:
-        return True
-    if is_listed and starts_with_title(text, first.end, book.sections[first.number][1].title):
-        return True
-    if not (is_dotted or mark) or not book.nearest(first.number):
-        return False
-    if before(_CITING, text, first.start) or _CITED.match(text, end):
-        return True
-    return is_listed and (_is_set_apart(text, citation) or _is_in_company(text, citation, book))
+@dataclass
+class Bare:
+    """A citation without a keyword. It is judged by its first number."""
+
+    passage: Passage
+    attribution: Attribution
+    book: BookIndex
+
+    def __post_init__(self) -> None:
+        self.citation = self.attribution.citation
+        self.number, self.words = self.citation.items[0]
+        listed = self.book.sections.get(self.number)
+        self.is_listed = listed is not None
+        self.title = listed[1].title if listed else None
+        self.is_whole = "." not in self.number and not series(self.number)
 
 
-def _is_a_quantity(text: str, item: Item) -> bool:
+RULES = Rules[Bare, object]()
+
+
+def _names_a_code(words: Words) -> bool:
+    return any(initials.text.endswith(("BC", "RC")) for initials in words.find("<initials>"))
+
+
+@RULES.veto("doubtful", "The door is 1013.4 mm wide.")
+def quantity(bare: Bare) -> bool:
     """A `"` after the number is inches, unless it closes a quotation."""
-    is_quoted = text.startswith('"', item.end) and '"' in text[max(0, item.start - 20) : item.start]
-    return not is_quoted and bool(_UNIT.match(text, item.end))
+    words = bare.words
+    is_quoted = words.character_after == '"' and '"' in words.before(20).text
+    return not is_quoted and (has_unit(words) or bool(words.followed_by("x|×|*|= <number>")))
 
 
-def _is_distinctive(number: str, book: BookIndex) -> bool:
-    """No measurement is written `11B-404`, `R302.1` or `903.3.1`."""
-    mark, is_listed = series(number), number in book.sections
-    if number.count(".") > 1:
-        return bool(is_listed or mark or _has_listed_parent(number, book))
-    return "-" in mark or ("." in number and is_listed and not number.replace(".", "").isdigit())
+@RULES.rule("See CBC 11B.")
+def chapter_with_its_book(bare: Bare) -> bool:
+    """A lettered chapter needs no keyword beside its book's name."""
+    is_chapter = bare.citation.kind == "chapter" and bare.number in bare.book.chapters
+    return is_chapter and bare.attribution.is_explicit
 
 
-def _is_set_apart(text: str, citation: Citation) -> bool:
-    """In brackets, at the head of a line, or tacked on after a remark."""
-    start, end = citation.start, citation.end
-    return bool(
-        (text.endswith(("(", "["), 0, start) and text.startswith((")", "]"), end))
-        or (before(_LINE_START, text, start) and _CAPTION.match(text, citation.items[-1].end))
-        or (before(_REMARK_ENDS, text, start) and _LINE_END.match(text, end))
-    )
+@RULES.veto("doubtful", "The tenant is in 11B.")
+def chapter_alone(bare: Bare) -> bool:
+    """It is as likely a flat or a seat."""
+    return bare.citation.kind == "chapter"
 
 
-def _is_in_company(text: str, citation: Citation, book: BookIndex) -> bool:
-    """Whether it is listed with other sections, near a citation, or beside its own subject."""
-    number, start, end = citation.items[0]
-    if sum("." in item.number and item.number in book.sections for item in citation.items) > 1:
-        return True
-    if before(_MEASURING, text, start):
+@RULES.rule("See CBC 1013.4.")
+def number_with_its_book(bare: Bare) -> bool:
+    """After a comma, a whole number may start a new clause: "Under the CBC, 705 is the limit"."""
+    is_plain = bare.is_listed and not bare.words.preceded_by(",")
+    return bare.attribution.is_explicit and (is_plain or not bare.is_whole)
+
+
+@RULES.rule("Restroom counts follow CBC 2902.")
+def unlisted_number_with_its_book(bare: Bare) -> bool:
+    """A whole number that the book lacks is cited if it follows the name and counts nothing."""
+    work, words = bare.attribution.work, bare.words
+    if not bare.attribution.is_explicit or work is None or work.words.gap_to(words).text != " ":
         return False
-    last_word = text[max(0, start - 25) : start].rstrip().rpartition(" ")[2]
-    return bool(
-        text.endswith((" in ", " with "), 0, start)
-        or _CITES.search(text, *sentence_around(text, start))
-        or book.is_about(number, last_word or text[end : end + 25])
+    counts = words.followed_by("<letters>|-") and not words.followed_by(
+        "<function-word>|<reports>|<auxiliary>|<subitem-keyword>", "- <number>"
+    )
+    is_like_a_section = len(bare.number) <= 5 and not bare.number.endswith("00")
+    return is_like_a_section and not words.reads("<year>") and (words.ends_line or not counts)
+
+
+@RULES.veto("doubtful", "Under the CBC, 250 is the limit.")
+def count_near_a_book(bare: Bare) -> bool:
+    """Any other whole number beside a book's name."""
+    return bare.attribution.is_explicit
+
+
+@RULES.rule("### Occupant Load (1004)")
+def after_its_title(bare: Bare) -> bool:
+    """In brackets, or at the end of a heading. Elsewhere "Occupant load: 1004" gives a value."""
+    words = bare.words
+    is_bracketed = words.preceded_by("<opening-bracket>") and words.followed_by("<closing-bracket>")
+    ends_a_heading = bare.passage.is_heading and words.preceded_by("–") and closes_a_phrase(words)
+    return bool(is_bracketed or ends_a_heading) and is_preceded_by_title(words, bare.title)
+
+
+@RULES.rule("It serves the door (1010.1.1).")
+def deep_number_in_brackets(bare: Bare) -> bool:
+    """No tag or value has two dots and a place in the book."""
+    return bare.is_listed and bare.number.count(".") > 1 and bare.words.character_before == "("
+
+
+@RULES.veto("doubtful", "The slab elevation is 1013.4.")
+def value_or_tag(bare: Bare) -> bool:
+    """The word before it says so, or it is as short as a version is."""
+    return bare.number.find(".") == 1 or bool(bare.words.preceded_by("<value-label>"))
+
+
+@RULES.rule("The door fails, 11B-404.2.4 being the reason.")
+def distinctive_number(bare: Bare) -> bool:
+    """No measurement is written `11B-404`, `R302.1` or `903.3.1`."""
+    number, mark = bare.number, series(bare.number)
+    if number.count(".") > 1:
+        nearest = bare.book.nearest(number)
+        return bool(mark) or (nearest is not None and "." in nearest[1].number)
+    has_a_letter = not number.replace(".", "").isdigit()
+    return "-" in mark or ("." in number and has_a_letter and bare.is_listed)
+
+
+@RULES.rule("| Code |\n|---|\n| 1013.4 |")
+def in_a_column_of_citations(bare: Bare) -> bool:
+    """The column's head does the work of a keyword."""
+    if bare.passage.header is None or bare.words.start > 0:
+        return False
+    head = bare.passage.header.words.at(0, 60)
+    return bool(head.holds("<citation-column>")) or _names_a_code(head)
+
+
+@RULES.rule("1004 Occupant Load")
+def before_its_own_title(bare: Bare) -> bool:
+    """As in a table of contents."""
+    return is_followed_by_title(bare.words, bare.title)
+
+
+@RULES.veto("doubtful", "The hall holds up to 1004.")
+def ordinary_whole_number(bare: Bare) -> bool:
+    """The signs below are too weak for it."""
+    return bare.is_whole
+
+
+@RULES.veto("doubtful", "See 9901.2.")
+def not_in_the_book(bare: Bare) -> bool:
+    """Without a keyword or a book's name, it is not worth reporting as made up."""
+    return not bare.book.nearest(bare.number)
+
+
+@RULES.rule("Add a sign per 1013.4.")
+def after_citing_words(bare: Bare) -> Words | None:
+    """The words before it call for a rule."""
+    return bare.words.preceded_by(
+        "<citing>", "code [:]", "relevant|applicable|governing <word> is", "t."
     )
 
 
-def _has_listed_parent(number: str, book: BookIndex) -> bool:
-    nearest = book.nearest(number)
-    return nearest is not None and "." in nearest[1].number
+@RULES.rule("1013.4 requires a sign.")
+def acts_as_a_rule(bare: Bare) -> Words | None:
+    """It requires something, or has an exception."""
+    return bare.citation.items[-1].words.followed_by("<reports>", "[,] [(] exception|item")
+
+
+@RULES.veto("doubtful", "A sign is missing (1013.99).")
+def only_its_parent_is_listed(bare: Bare) -> bool:
+    """The signs below count only for a number that the book lists itself."""
+    return not bare.is_listed
+
+
+@RULES.rule("A sign is missing (1013.4).")
+def set_apart(bare: Bare) -> bool:
+    """In brackets, at the head of a line, or tacked on after a remark."""
+    whole, last = bare.citation.words, bare.citation.items[-1].words
+    if whole.preceded_by("<opening-bracket>") and whole.followed_by("<closing-bracket>"):
+        return True
+    line = whole.preceded_by("[ <word> ]") or whole  # As in "[F] 903.2 Where required".
+    if line.starts_line and last.followed_by("[.] <title-case>|<initials>", ":", "– <letters>"):
+        return True
+    word = whole.preceded_by("<letters> .")  # A short one may be clipped, as "El." is.
+    follows_a_remark = (word and len(word.text) > 4) or whole.preceded_by('"|)')
+    return bool(follows_a_remark) and (whole.followed_by(".") or whole).ends_line
+
+
+@RULES.rule("The stair misses 1011.2 and 1013.4.")
+def listed_with_other_sections(bare: Bare) -> bool:
+    """Two measurements are hardly both in the book."""
+    numbers = [item.number for item in bare.citation.items]
+    return sum("." in number and number in bare.book.sections for number in numbers) > 1
+
+
+@RULES.veto("doubtful", "The reading was 1013.4.")
+def measurement(bare: Bare) -> Words | None:
+    """The word before it leads to a value."""
+    return bare.words.preceded_by("<measuring>")
+
+
+@RULES.rule("The rule is in 1013.4.")
+def among_citations(bare: Bare) -> bool:
+    """It follows "in" or "with", its sentence cites a code, or its own subject is beside it."""
+    words, sentence = bare.words, bare.words.sentence
+    neighbour = words.before(25).text.split()[-1:] or [words.after(25).text]
+    return bool(
+        words.preceded_by("in|with")
+        or sentence.holds("section(s) <numbered>", "§")
+        or _names_a_code(sentence)
+        or bare.book.is_about(bare.number, neighbour[0])
+    )
+
+
+@RULES.veto("doubtful", "We got 1013.4 twice.")
+def number_alone(bare: Bare) -> bool:
+    """Nothing says that it is a section."""
+    return True

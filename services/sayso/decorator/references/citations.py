@@ -4,62 +4,47 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from sayso.decorator.references.scanning import mentions, near_numbers, words
-from sayso.decorator.references.wording import JOINER, UNIT_AFTER
+from sayso.decorator.grammar.words import Words
+from sayso.decorator.references.wording import has_unit
 
-_KEYWORDS = {
-    "section": r"(?:sub-?)?sec(?:-\n)?tions?(?:\(s\))?|sec(?:t|s|ts)?\b\.?|§§?|paragraphs?|para\.",
-    "table": r"tables?|tbls?\b\.?",
-    "figure": r"figures?|figs?\b\.?",
-    "appendix": r"appendix(?:\schapters?)?|appendices|app\.",
-    "chapter": r"chap(?:-\n)?ters?|ch(?:ap|apt|pt|s)?\b\.?",
-}
-_KEYWORD = "|".join(f"(?P<{kind}>{pattern})" for kind, pattern in _KEYWORDS.items())
-_OPENING = words(
-    # The first line is only for speed: it skips most places at once.
-    r"(?-i:(?=[\d§A-Zacfpst])(?![a-z](?<=[a-z]{2}))(?=[\d§A-Z]|ap|ch|fi|par|se|su|ta|tb))(?:"
-    rf"(?:\b|(?=§))(?:{_KEYWORD})(?:\s(?:nos?\.|numbers?))?:?\s?(?:[#§]\s?)?"
-    r"|(?:(?<![\w$#€£.])(?<!\d[,:-])|(?<=(?-i:[BR]C)))(?=(?-i:R-|[A-Z]{0,2})\d{3}|\d\d?[A-Z]\b)"
-    r"|(?:(?<=[BR]C\s)|(?<=code\s))(?=\d\.\d))"
+_KINDS = ("section", "table", "figure", "appendix", "chapter")
+_MOST_TAILS = 4
+
+_ENDS = r"(?! \w | \.\d | ,\d{3}(?![\d.]) )"  # The last is the comma of "1,200".
+_SECTION = re.compile(
+    r"""
+    (?P<number>
+      (?: \d\d?[A-Z] (?: \s?[-–]\s? | [\s.](?=\d{3}) )   # 11B-404, 11B 404
+        | (?-i:[RNMGPE]) [\s-] (?=\d{3})                 # R-302, R 302
+        | [A-Z]{1,2} )?                                  # R302, AJ102
+      \d{1,5} (?:[A-Z](?![A-Z]))?                        # 1013, 701A
+      (?:\.\d{1,4}){0,8} )
+    (?: (?<=\d) (?-i:\.?[a-z]) (?![\w.]) )?              # 1013.4a
+    """
+    + _ENDS
+    + r"(?: \( (?:\d\d?|[a-z]) \) ){0,3}",  # 1013.4(1)(a)
+    re.VERBOSE | re.IGNORECASE,
 )
-_MAY_CITE = re.compile(r"[0-9]|pp(?:endi|\.)|PP")
-_LONGEST_OPENING = len("sub-sections(s) numbers: # R-")
-_LETTERED = ("ppend", "pp.")
-"""An appendix is the only thing that is cited without a digit."""
-_END = r"(?!\w|\.\d|,\d{3}(?![\d.]))"
-_SECTION = words(
-    r"(?P<number>(?:\d{1,2}[A-Z](?:\s?[-–]\s?|[\s.](?=\d{3}))|(?-i:[RNMGPE])[\s-](?=\d{3})|[A-Z]{1,2})?"
-    r"\d{1,5}(?:[A-Z](?![A-Z]))?(?:\.\d{1,4}){0,8})(?:(?<=\d)(?-i:\.?[a-z])(?![\w.]))?"
-    rf"{_END}(?:\((?:\d{{1,2}}|[a-z])\)){{0,3}}"
+_CHAPTER = re.compile(r"(?P<number> \d\d? (?:-?[A-Z])? )" + _ENDS, re.VERBOSE | re.IGNORECASE)
+_APPENDIX = re.compile(r"(?P<number> [A-Z]{1,2} | [A-Z]?\d\d? )" + _ENDS, re.VERBOSE)
+_BARE_NUMBER = re.compile(
+    r"""
+      (?: R- | [A-Z]{0,2} ) \d{3}   # 1013.4, R302.1
+    | \d\d? [A-Za-z] \b             # 11B
+    """,
+    re.VERBOSE,
 )
-_CHAPTER = words(rf"(?P<number>\d{{1,2}}(?:-?[A-Z])?){_END}")
-_APPENDIX = re.compile(rf"(?P<number>[A-Z]{{1,2}}|[A-Z]?\d\d?){_END}")
-_NUMBERS = {"chapter": _CHAPTER, "appendix": _APPENDIX}
-_SUBITEM = r"\(?(?:\d{1,2}(?:\.\d{1,2})?|[a-z])\)?(?![\w.]\w|\w)"
-_TAIL = words(
-    rf"(?:,?\s(?:exceptions?|exc?\.?|items?|(?:foot)?notes?|conditions?)\s?(?:no\.\s?|#)?{_SUBITEM}"
-    rf"(?:{JOINER}{_SUBITEM}){{0,5}}|,?\sexception\b|,?\set\.?\sseq\.?|,?\sinclusive"
-    r"|\s\[(?-i:[A-Z]{1,2})\]"
-    r"|\s\(\d{4}(?:\sed(?:ition|\.))?\)|,?\s[\"“][^\"”]{1,120}[\"”]"
-    r"|\s?\((?![^()]{0,120}(?:\d{3}|\b(?-i:[A-Z]{2,5}C|ADA|NFPA)\b|\bcode\b))[^()]{1,120}\)){0,4}"
-)
-_PLURAL = words(r"s\b|§§")
-_LETTERED_CHAPTER = re.compile(r"\d\d?[A-Z]")
-_PREFIX_GAP = re.compile(r"(?<=^\d\d[A-Z])\s?[-–\s.]\s?(?=\d{3})")
-_LETTER_GAP = re.compile(r"(?<=^[A-Z])[\s-]|(?<=\d)-(?=[A-Z]$)")
+_LETTERED_CHAPTER = re.compile(r"\d\d?[A-Z]", re.IGNORECASE)
+_AFTER_PREFIX = re.compile(r"(?<=^\d\d[A-Z])\s?[-–\s.]\s?(?=\d{3})")
+_BESIDE_LETTER = re.compile(r"(?<=^[A-Z])[\s-]|(?<=\d)-(?=[A-Z]$)")
 _LONG = re.compile(r"[^.]*?\d{3}")
-_JOINER = words(JOINER)
-_HYPHENATED = re.compile(r"-\w")
-_LIST_ENDS = words(
-    r"\s?(?:[,.;:)\]&]|$)|\s(?:of|and|or|in|for|through|to|are|apply|both|also|sections?)\b"
-)
+_THREE_DIGITS = re.compile(r"\d{3}")
 
 
 class Item(NamedTuple):
     number: str
     """As a table of contents would list it."""
-    start: int
-    end: int
+    words: Words
 
 
 class Citation(NamedTuple):
@@ -67,81 +52,124 @@ class Citation(NamedTuple):
 
     kind: str
     has_keyword: bool
-    start: int
-    end: int
-    """Past any tail, such as "Exception 2"."""
+    words: Words
+    """With any tail, such as "Exception 2"."""
     items: list[Item]
 
 
-def find(text: str) -> Iterator[Citation]:
-    spans = [(0, len(text))] if mentions(text, _LETTERED) else near_numbers(text, _LONGEST_OPENING)
-    if not spans or not _MAY_CITE.search(text):
-        return
-    cursor = 0
-    for span in spans:
-        for opening in _OPENING.finditer(text, *span):
-            if opening.start() >= cursor and (citation := _read(opening)):
-                cursor = citation.items[-1].end
-                yield citation
-
-
-def _read(opening: re.Match[str]) -> Citation | None:
-    text, kind = opening.string, opening.lastgroup or "section"
-    pattern = _NUMBERS.get(kind, _SECTION)
-    # People also write "Chapter 11B-404" for a section, and "CBC 11B" for a chapter.
-    section = _SECTION.match(text, opening.end())
-    if kind == "chapter" and section and (is_long(section["number"]) or "." in section["number"]):
-        kind, pattern = "section", _SECTION
-    elif kind == "section" and section and _LETTERED_CHAPTER.fullmatch(section["number"]):
-        kind, pattern = "chapter", _CHAPTER
-    match = section if pattern is _SECTION else pattern.match(text, opening.end())
-    if not match:
-        return None
-    is_plural = bool(_PLURAL.search(opening[0]))
-    items = [_item(match)]
-    while True:
-        end = tail.end() if (tail := _TAIL.match(text, items[-1].end)) else items[-1].end
-        joiner = _JOINER.match(text, end)
-        match = pattern.match(text, joiner.end()) if joiner else None
-        if not (joiner and match and _continues(items[-1], joiner[0], match, is_plural)):
-            break
-        items.append(_item(match))
-    if _HYPHENATED.match(text, items[-1].end) and "." not in items[-1].number:
-        return None  # "Chapter 9-12" and "Table 1604-A" follow some other work's numbering.
-    return Citation(kind, bool(opening[0]), opening.start(), end, items)
-
-
-def _item(match: re.Match[str]) -> Item:
-    number = match["number"].upper()
-    if not number.replace(".", "").isdigit():
-        number = _LETTER_GAP.sub("", _PREFIX_GAP.sub("-", number))
-    return Item(number, *match.span())
-
-
-def _continues(last: Item, joiner: str, match: re.Match[str], is_plural: bool) -> bool:
-    """Whether the next number is another of the list, and not a quantity that follows it."""
-    text, number = match.string, match["number"]
-    if UNIT_AFTER.match(text, match.end()):
-        return False
-    if match.re is _SECTION:
-        if is_long(number) != is_long(last.number):
-            return False
-        if not number.isdigit():
-            return True
-        if text[match.end() : match.end() + 8].lower() == " edition":
-            return False
-        if "." in last.number and not is_plural:
-            return joiner.strip() not in ("to", "-", "–", "—") and bool(
-                _LIST_ENDS.match(text, match.end())
-            )
-    if joiner == "-" and not is_plural:
-        return len(last.number) == len(number) == 4  # "Sec. 105-112" is one city ordinance.
-    return (
-        bool(_LIST_ENDS.match(text, match.end()))
-        or (is_plural and joiner != ", ")
-        or (not number.isdigit() and not number.isalpha())
-    )
+def find(text: Words) -> Iterator[Citation]:
+    taken = 0
+    for opening in text.find("<citation-keyword>", "<numbered>", "R - <number>"):
+        if opening.start < taken:
+            continue
+        if opening.reads("<citation-keyword>"):
+            citation = _read(opening)
+        else:
+            start = _start_of_bare_number(opening)
+            citation = _read(start) if start else None
+        if citation:
+            taken = citation.items[-1].words.end
+            yield citation
 
 
 def is_long(number: str) -> bool:
+    """As a code's `1013.4` is, and a report's `4.2` is not."""
     return bool(_LONG.match(number))
+
+
+def has_three_digits(number: str) -> bool:
+    return bool(_THREE_DIGITS.search(number))
+
+
+def _start_of_bare_number(number: Words) -> Words | None:
+    """An empty keyword, if the number could be a section and is no part of a price or a range."""
+    letters = number.preceded_by("<letters>") if number.character_before.isalpha() else None
+    if letters and len(letters.text) == 2:
+        number = letters.through(number)  # "AJ102" is two tokens.
+    start, previous = number.at(number.start, number.start), number.before(2).text.rjust(2)
+    if previous[1].isalnum() and not _follows_a_code(number):
+        return None
+    if previous[1] in "$#€£." or (previous[0].isdigit() and previous[1] in ",:-"):
+        return None
+    is_short_section = number.text[1:2] == "." and _follows_a_code(number)  # "CBC 1.8.2"
+    return start if is_short_section or _BARE_NUMBER.match(number.text) else None
+
+
+def _follows_a_code(number: Words) -> bool:
+    name = number.preceded_by("<letters>")
+    return name is not None and name.text.lower().endswith(("bc", "rc", "code"))
+
+
+def _read(keyword: Words) -> Citation | None:
+    kind = _kind(keyword)
+    shape = {"chapter": _CHAPTER, "appendix": _APPENDIX}.get(kind, _SECTION)
+    if not (item := _item_after(keyword, shape)):
+        return None
+    is_plural = keyword.text.count("§") > 1 or any(
+        word.text[-1] in "sS" for word in keyword.find("<letters>")
+    )
+    items = [item]
+    while True:
+        whole = _with_tails(keyword.through(items[-1].words))
+        joiner = whole.followed_by("<joiner>")
+        item = _item_after(joiner, shape) if joiner else None
+        if not (joiner and item and _continues(items[-1], joiner, item, shape, is_plural)):
+            break
+        items.append(item)
+    if items[-1].words.followed_by("- <word>") and "." not in items[-1].number:
+        return None  # "Chapter 9-12" and "Table 1604-A" follow some other work's numbering.
+    return Citation(kind, bool(keyword.text), whole, items)
+
+
+def _kind(keyword: Words) -> str:
+    """People also write "Chapter 11B-404" for a section, and "CBC 11B" for a chapter."""
+    kind = next((kind for kind in _KINDS if keyword.starts_with(f"<{kind}>")), "section")
+    number = match["number"] if (match := keyword.match_next(_SECTION)) else ""
+    if kind == "chapter" and (is_long(number) or "." in number):
+        return "section"
+    return "chapter" if kind == "section" and _LETTERED_CHAPTER.fullmatch(number) else kind
+
+
+def _item_after(words: Words, shape: re.Pattern[str]) -> Item | None:
+    if not (match := words.match_next(shape)):
+        return None
+    number = _BESIDE_LETTER.sub("", _AFTER_PREFIX.sub("-", match["number"].upper()))
+    return Item(number, words.at(*match.span()))
+
+
+def _with_tails(words: Words) -> Words:
+    """A remark in brackets is a tail too, unless it cites something itself."""
+    for _ in range(_MOST_TAILS):
+        tail = words.followed_by("<citation-tail>")
+        if tail is None:
+            tail = words.followed_by("<remark>")
+            if tail is None or _cites(tail):
+                break
+        words = words.through(tail)
+    return words
+
+
+def _cites(remark: Words) -> bool:
+    has_a_code = any(initials.text.endswith("C") for initials in remark.find("<initials>"))
+    return has_a_code or has_three_digits(remark.text) or bool(remark.holds("code|ADA|NFPA"))
+
+
+def _continues(
+    last: Item, joiner: Words, item: Item, shape: re.Pattern[str], is_plural: bool
+) -> bool:
+    """Whether the next number is another of the list, and not a quantity that follows it."""
+    number, ends_the_list = item.number, bool(item.words.followed_by("<after-a-list>"))
+    if has_unit(item.words):
+        return False
+    if shape is _SECTION:
+        if is_long(number) != is_long(last.number) or item.words.followed_by("edition"):
+            return False
+        if not number.isdigit() or (joiner.reads("/") and is_long(number)):
+            return True
+        if "." in last.number and not is_plural:
+            return ends_the_list and not joiner.reads("to|<dash>")
+    if joiner.reads("-") and not is_plural:
+        return len(last.number) == len(number) == 4  # "Sec. 105-112" is one city ordinance.
+    is_lettered = not number.isdigit() and not number.isalpha()
+    is_promised = (is_plural and not joiner.reads(",")) or joiner.reads("/")
+    return ends_the_list or is_lettered or is_promised

@@ -1,73 +1,79 @@
 """Reads the year and the subtitle that stand around a book's name."""
 
-import re
 from typing import NamedTuple
 
-from sayso.decorator.references.scanning import REACH, before, closely_before, ending, words
-from sayso.decorator.references.wording import sentence_around
+from sayso.decorator.grammar.words import Words
 
-YEAR = r"(?:19[5-9]\d|20[0-5]\d)"
-_EDITION = r"(?:edition|ed\.|version|cycle)"
-_YEAR_BEFORE = ending(
-    rf"(?<![\w.$#])(?<!\b\d/)(?<!\b\d\d/)(?P<year>{YEAR}|'\d\d)(?:(?<=or\s\d{{4}})\))?[\s-]?"
-    rf"(?:{_EDITION}\s(?:of\s(?:the\s)?)?)?(?:ICC\s|model\s)?"
-)
-_DATE = ending(
-    r"\b(?:january|february|march|april|may|june|july|august|(?:sept|nov|dec)ember|october|"
-    r"jan\.?|dec\.?)\s(?:\d\d?,\s)?"
-)
-_DIGIT = re.compile(r"\d")
-_YEAR_AFTER = words(
-    rf"®?(?:\s?\((?P<bracketed>{YEAR})(?:\s{_EDITION})?\)"
-    rf"|,\s(?P<set_off>{YEAR})(?:\s{_EDITION}|(?=[,.;)]|$))"
-    rf"| ?[:–-]? ?(?P<year>{YEAR})(?:\s{_EDITION})?"
-    r"|(?:-|\s?')(?P<short>[0-3]\d))(?!\w|\.\d)"
-)
-_YEAR_OF_SEVERAL = re.compile(rf"({YEAR})\s(?i:editions|(?:I-|International\s)?codes)\b")
-_SUBTITLE = words(
-    r"®?,?\s\(?(?:(?:(?:California\sCode\sof\sRegulations|CCR),?\s)?Title\s24,?\sPart\s2(?!\.?\d)"
-    r"|Part\s2(?!\.?\d)(?:\sof\sTitle\s24)?|Title\s24(?=\)|,?\s(?:Sec|Ch|§))"
-    r"|Vol(?:umes?|\.)\s[12I]{1,2}(?:\s(?:and|&)\s[2I]{1,2})?"
-    r"|for\sOne-?\s?(?:and|&)\sTwo[\s-]Family\sDwellings)\)?"
-)
+_MOST_PARTS = 4
+"""Years and subtitles after one name."""
 
 
 class Dated(NamedTuple):
-    start: int
-    name_end: int
-    """After the year, if that follows the name directly."""
-    end: int
-    """After any subtitle."""
+    name: Words
+    """With the year, if that stands next to it."""
+    whole: Words
+    """With any subtitle too."""
     year: int | None
 
 
-def around(text: str, start: int, end: int) -> Dated:
-    year, name_end = None, end
-    digit = before(_DIGIT, text, start)
-    # A match starts at its first digit, or with the apostrophe before that.
-    ahead = digit and _YEAR_BEFORE.search(text, max(digit.start() - 1, digit.pos), start)
-    if ahead and not closely_before(_DATE, text, ahead.start(), spaces=2):
-        start, year = ahead.start(), _year(ahead)
-    for _ in range(4):
-        behind = _YEAR_AFTER.match(text, end)
-        # In "2022 CFC 2019 CBC", the second year is the next book's.
-        if behind and not (year and behind["year"]):
-            name_end = behind.end() if name_end == end else name_end
-            end, year = behind.end(), year or _year(behind)
-        elif subtitle := _SUBTITLE.match(text, end):
-            end = subtitle.end()
+def around(name: Words) -> Dated:
+    year = None
+    if ahead := _year_before(name):
+        name, year = ahead.through(name), year_in(ahead)
+    whole = name
+    for _ in range(_MOST_PARTS):
+        if behind := _year_after(whole, has_one=year is not None):
+            name = name.through(behind) if name.end == whole.end else name
+            whole, year = whole.through(behind), year or year_in(behind)
+        elif subtitle := _subtitle_after(whole):
+            whole = whole.through(subtitle)
         else:
             break
-    return Dated(start, name_end, end, year)
+    return Dated(name, whole, year)
 
 
-def of_the_sentence(text: str, at: int) -> int | None:
+def of_the_sentence(name: Words) -> int | None:
     """A year for several books at once: "the 2018 editions of the IBC and the IRC"."""
-    stated = _YEAR_OF_SEVERAL.search(text, max(0, at - 2 * REACH), at + REACH)
-    is_in_it = stated and stated.start() in range(*sentence_around(text, at))
-    return _year(stated) if stated and is_in_it else None
+    sentence = name.sentence
+    near = name.at(max(sentence.start, name.start - 120), min(sentence.end, name.start + 60))
+    stated = near.holds("<year-of-several>")
+    return year_in(stated) if stated else None
 
 
-def _year(match: re.Match[str]) -> int:
-    digits = next(filter(None, match.groups())).lstrip("'")
-    return int(digits) if len(digits) == 4 else 2000 + int(digits)
+def year_in(words: Words) -> int | None:
+    digits = words.holds("<integer>")
+    if digits is None:
+        return None
+    return int(digits.text) + (2000 if len(digits.text) == 2 else 0)
+
+
+def _year_before(name: Words) -> Words | None:
+    """ "2022 CBC", "the '22 CBC", "the 2022 edition of the CBC", "the 2019 (or 2022) CBC"."""
+    year = name.preceded_by("<year> [)] <after-the-year>", "' <small-integer> <after-the-year>")
+    if year is None or year.character_before in (".", "$", "#"):
+        return None
+    is_in_a_remark = ")" in year.text and not year.preceded_by("or")
+    is_in_a_date = year.preceded_by("<small-integer> /", "<month>", "<month> <small-integer> ,")
+    return None if is_in_a_remark or is_in_a_date else year
+
+
+def _year_after(name: Words, *, has_one: bool) -> Words | None:
+    """ "CBC (2022)", "CBC, 2022 edition", "CBC, 2022.", "CBC 2022", "CBC-22"."""
+    if year := name.followed_by("[®] ( <year> [<edition>] )", "[®] , <year> <edition>"):
+        return year
+    if year := name.followed_by("[®] , <year>"):
+        return year if year.followed_by(",|.|;|)|<end>") else None
+    if year := name.followed_by("[®] [:|<dash>] <year> [<edition>]"):
+        # In "2022 CFC 2019 CBC", the second year is the next book's.
+        return None if has_one or "\n" in name.through(year).text[len(name.text) :] else year
+    year = name.followed_by("[®] -|' <small-integer>")
+    return year if year and 2000 <= (year_in(year) or 0) < 2040 else None
+
+
+def _subtitle_after(name: Words) -> Words | None:
+    if subtitle := name.followed_by("<subtitle>"):
+        return subtitle
+    loose = name.followed_by("<loose-subtitle>")
+    if loose and loose.followed_by("[,] <section>|<chapter>"):
+        return loose
+    return name.followed_by("<loose-subtitle> )")

@@ -5,124 +5,190 @@ A label beside the id settles it. Without one, a distinctive id is a sheet, and 
 sheet only where the sentence treats it as a place to look.
 """
 
-from collections.abc import Sequence
+import re
 
-from sayso.decorator.markdown.passages import Passage
-from sayso.decorator.references.other_works import PUBLISHERS
-from sayso.decorator.references.scanning import before, ending, words
-from sayso.decorator.references.wording import (
-    REPORTING_VERB,
-    is_proper,
-    sentence_around,
-    word_before,
+from sayso.decorator.grammar.rules import Rules
+from sayso.decorator.grammar.words import Words
+from sayso.decorator.plans import title_key
+from sayso.decorator.references.sheet_ids import IdList
+from sayso.decorator.references.wording import is_proper, word_before
+
+_SHORT = re.compile(
+    r"""
+      [A-Z]+                       # CS
+    | [A-Z]{1,2} -? \d\d? [A-Z]?   # S-1, E10
+    | [RI]-[1-4]\.[12]             # R-2.1, an occupancy in California
+    """,
+    re.VERBOSE | re.IGNORECASE,
+)
+_COMMON = re.compile(
+    r"""
+      [A-Z]+                       # Initials
+    | [AFHIS] -? [1-5]             # An occupancy group
+    | R -? \d\d?                   # The same, a zone or an insulation value
+    | [RI]-\d\.\d
+    """,
+    re.VERBOSE | re.IGNORECASE,
 )
 
-_CLASSES = r"group|occupanc(?:y|ie)|zon(?:e|ed|ing)|district|classification|class|type|insulation"
-_LABELS = (
-    rf"{_CLASSES}|division|categor(?:y|ie)|grade|(?:key\s?)?note|item|tag|tagged|mark|marked|"
-    r"marker|labell?ed|callout|symbol|room|suite|unit|apartment|door|window|wall|grid|(?:grid)?line|"
-    r"column|beam|footing|pier|joist|panel|panelboard|circuit|fixture|fan|pump|motor|switch|"
-    r"stair|level|lot|parcel|building|bldg\.?|phase|model|part|form|exhibit|attachment|appendix|"
-    r"table|figure|chapter|section|version|rev(?:ision|\.)?|route|highway|boring|sample|comment|"
-    r"finding|cell|r-value|size|option|worksheet|policy|goal|action|measure|plate|specification|"
-    r"credit|document|standard|paragraph|product|device|detector|luminaire|equipment"
-)
-_LETTERS = r"(?:,\s|/|,?\s(?:and|or)\s)"
-_LABEL_BEFORE = ending(
-    rf"\b(?=\w)(?:(?:{_LABELS})(?P<plural>e?s)?(?:\s(?:no\.?|number))?\s?#?"
-    rf"|(?:{PUBLISHERS}|AIA|ICC|CALGreen)[\s/-]"
-    rf"|(?:{_CLASSES}|use|keynote)s?(?::|\s(?:is|of|from|to)|\s?=)\s"
-    rf"|(?:classified|rezoned|designated)\s(?:as|to|from)\s)[\"“]?(?:[A-Z]{_LETTERS}){{0,5}}"
-)
-_LABEL_AFTER = words(
-    rf"[\"”)]?(?:{_LETTERS}[A-Z]\b){{0,5}}[\s-]\(?(?:{_CLASSES}|batt|rigid|paper|size|keynote)s?\b"
-)
-_THING_AFTER = words(
-    r"(?::|\s[-–—])?\s\(?(?:uses?|parking|storage|garages?|areas?|spaces?|buildings?|dwellings?|"
-    r"apartments?|units?|lots?|residential|assembly|restaurants?|warehouses?|(?:low|moderate)[\s-]|"
-    r"min(?:imum)?|fiberglass|continuous|steel|tubing|reports?|calc\w+|forms?|land|propert\w+|"
-    r"(?:(?:supply|exhaust|return)\s)?(?:fan|pump|motor|diffuser)s?|occupan\w+|"
-    r"(?:light\s|heavy\s)?industrial|commercial|[\d,]+\s?(?:sf|sq))\b"
-)
-_TESTED_TO = ending(r"\b(?:tested|listed|certified)\s(?:per|to|under)\s")
-_EQUIPMENT_BEFORE = ending(rf"\b(?=\w)(?:{_LABELS})s?\s\(")
-_LABEL_COLUMN = words(rf"\b(?:{_LABELS}|use)s?$")
-_SHEET_COLUMN = words(r"\b(?:sheets?|sht|drawings?|dwg|location|where)\b")
-
-_SHORT = words(r"[A-Z]+|[A-Z]{1,2}-?\d{1,2}[A-Z]?|[RI]-[1-4]\.[12]")
-_A_CLASS = words(r"[AFHIS]-?[1-5]|R-?\d\d?|[RI]-\d\.\d")
-_ABOUT_CLASSES = words(
-    r"\b(?:occupan\w+|groups?|(?:re)?zon(?:es?|ed|ing)|districts?|classif\w+|insulat\w+|batts?|"
-    r"mixed[\s-]use|separat\w+|hazard|storage|sprinkler\w*|setbacks?|parcels?|allowable)\b"
-)
-_ABOUT_DRAWINGS = words(
-    r"\b(?:sheets?|drawings?|draw[ns]|details?|plans?|show[ns]?|stamp\w*|signed|seal\w*|scale|"
-    r"cloud\w*|revis\w+|reissu\w+|resubmit\w*|coordinate|match\w*|notes?|schedule|legend|"
-    r"dimension\w*|title\sblock|missing|findings?)\b"
-)
-_PLACE = ending(
-    r"\b(?:on|see|see\salso|refer\sto|ref\.?|re:|details?|(?:shown|detailed|noted)\s(?:in|at)"
-    r"|(?:see|refer\sto)\s(?:[\w.]+\s){0,2}"
-    r"(?:plans?|drawings|dwgs\.?|notes|schedules?|struct\S*|arch\S*|civil),?)\s"
-    r"|\b(?:architectural|structural|mechanical|electrical|plumbing|civil)\s\(?"
-)
-_SEE_FOR = ending(r"\b(?:see|refer\sto)\s\S+\sfor\s[^.]+")
-_FOR = words(r"\sfor\b")
-_WEAK_PLACE = ending(
-    r"\b(?:per|in|from|to|with|against|between|than|check|compare|review|revised?|updated?|open|"
-    r"stamp|sign|resubmit|reissued?|match(?:es)?|and|but|while)\s|\("
-)
-_AS_SHEET = words(r"\s(?:sheets?|drawings?|shows?|depicts?)\b")
-_SHOWS = words(r"\s(?:shows|depicts)\b")
-_AS_SUBJECT = words(rf"\s(?:{REPORTING_VERB}|(?:ha(?:s|ve)|is|are|was|were)\b)|'s\s")
-_AS_DRAWING = words(r"\s(?:lists?|calls?|notes?|indicates?|details?|omits?|says|specifies|gives)\b")
-_AS_HEADING = words(r":\s|\s[-–—]\s|,\s(?:detail|note)\b")
-_LINE_START = ending(r"(?:^|\n)(?:\d{1,3}[.)]\s)?")
+RULES = Rules[IdList, object]()
 
 
-def are_sheets(passage: Passage, span: tuple[int, int], ids: Sequence[str]) -> bool:
-    text, (start, end) = passage.text, span
-    is_short = all(map(_SHORT.fullmatch, ids))
-    label = before(_LABEL_BEFORE, text, start)
-    # "See wall sections A5.1" says what the sheet holds.
-    if label and not is_short and _SHOWS.match(text, end):
-        return True
-    if label and (is_short or not label["plural"] or _AS_SUBJECT.match(text, end) or len(ids) > 1):
+def _are_short(ids: IdList) -> bool:
+    return all(map(_SHORT.fullmatch, ids.listed))
+
+
+def _column(ids: IdList) -> Words:
+    """The head of their table column. Outside a table it is empty."""
+    header = ids.passage.header
+    return header.words.at(0, 60) if header else ids.words.at(0, 0)
+
+
+def _is_a_subject(words: Words) -> bool:
+    return bool(words.followed_by("<reports>|<auxiliary>|'s"))
+
+
+def _follows_a_kind_of_drawing(ids: IdList) -> bool:
+    if ids.words.starts_line or ids.words.preceded_by("<land-use-plan> [:|(]"):
         return False
-    if is_labelled_after(text, end) or before(_TESTED_TO, text, start):
-        return False
-    column = passage.header.text[:60] if passage.header else ""
-    if _SHEET_COLUMN.search(column) or _AS_SHEET.match(text, end):
+    if ids.words.preceded_by("<kind-of-drawing> [:|(]"):
         return True
-    if is_short and _LABEL_COLUMN.search(column) and span == (0, len(text)):
+    kind = ids.words.preceded_by("<kind-of-drawing-or-text> [:|(]")
+    if kind is None or ids.words.sentence.holds("<any-document>|<code-initials>|appendix"):
         return False
-    return not is_short or _is_a_place_to_look(text, start, end, ids)
+    titles = " ".join(page.title or "" for page in map(ids.page, ids.ids) if page)
+    noun = title_key(kind.text)[0].removesuffix("s")
+    return noun in (word.removesuffix("s") for word in title_key(titles))
 
 
-def is_labelled_after(text: str, end: int) -> bool:
-    return bool(_LABEL_AFTER.match(text, end))
+@RULES.rule("See wall sections A5.1 and A-501.")
+def after_a_kind_of_drawing(ids: IdList) -> bool:
+    """What the sheet holds does the work of "sheet". A short id must pass the vetoes first."""
+    return not _are_short(ids) and _follows_a_kind_of_drawing(ids)
 
 
-def _is_a_place_to_look(text: str, start: int, end: int, ids: Sequence[str]) -> bool:
-    if _THING_AFTER.match(text, end):
+@RULES.rule("At the door A-501 shows a closer.")
+def shows_something(ids: IdList) -> bool:
+    """Only a drawing shows things, whatever word stands before its id."""
+    return not _are_short(ids) and bool(ids.words.followed_by("shows|depicts"))
+
+
+@RULES.veto("doubtful", "The garage is Group S-1.")
+def label_before(ids: IdList) -> bool:
+    """A plural before one distinctive id labels nothing: "for the doors A-501 is the sheet"."""
+    label = ids.words.preceded_by("<label-before>")
+    noun = label.starts_with("<label>") if label else None
+    is_plural = noun is not None and noun.text.lower().endswith("s") and not noun.reads("class")
+    if is_plural and not _are_short(ids) and len(ids.listed) == 1:
+        return _is_a_subject(ids.words)
+    return label is not None
+
+
+@RULES.veto("doubtful", "It is an S-1 occupancy.")
+def label_after(ids: IdList) -> Words | None:
+    """The next word says that it is a class."""
+    return ids.words.followed_by("<label-after>")
+
+
+@RULES.veto("doubtful", "The tube is certified to A501.")
+def test_method(ids: IdList) -> Words | None:
+    """People leave out the "ASTM"."""
+    return ids.words.preceded_by("tested|listed|certified per|to|under")
+
+
+@RULES.rule("| Sheet |\n|---|\n| S-1 |")
+def in_a_column_of_sheets(ids: IdList) -> Words | None:
+    """The column's head does the work of a keyword."""
+    return _column(ids).holds("<sheet-column>")
+
+
+@RULES.rule("The S-1 sheet is not stamped.")
+def called_a_sheet(ids: IdList) -> Words | None:
+    """The keyword follows the id, or a verb that only suits a drawing does."""
+    return ids.words.followed_by("sheet(s)|drawing(s)|show(s)|depict(s)")
+
+
+@RULES.rule("A2.0 has no north arrow.")
+def distinctive_id(ids: IdList) -> bool:
+    """It is in the index, and little else is written that way. The rules below are for the rest."""
+    return not _are_short(ids)
+
+
+@RULES.veto("doubtful", "| Occupancy |\n|---|\n| S-1 |")
+def in_a_column_of_labels(ids: IdList) -> bool:
+    """The id is its whole cell, and the column's head says what it is."""
+    column = _column(ids)
+    is_whole_cell = ids.words.span == ids.passage.words.span
+    return is_whole_cell and bool(column.at(column.end, column.end).preceded_by("<label>|use(s)"))
+
+
+@RULES.veto("doubtful", "The rack stands on S-1 storage.")
+def describes_a_thing(ids: IdList) -> Words | None:
+    """It is an adjective of the next word."""
+    return ids.words.followed_by("[:|–] [(] <described-thing>")
+
+
+@RULES.rule("The fan is on M-1.")
+def place_to_look(ids: IdList) -> Words | None:
+    """The words before it send the reader there."""
+    return ids.words.preceded_by("<place>")
+
+
+@RULES.rule("See A2.0 for walls and S-1 for footings.")
+def second_place_to_look(ids: IdList) -> bool:
+    """It shares the "see" of an earlier "see X for Y"."""
+    earlier = ids.words.before(60).after_last(".")
+    return bool(ids.words.followed_by("for") and earlier.holds("<see> <term> for"))
+
+
+@RULES.rule("S-1: the footing is too shallow.")
+def heads_a_line(ids: IdList) -> bool:
+    """Reviews list their findings by sheet."""
+    line = ids.words.preceded_by("<integer> .|)")
+    starts_line = ids.words.starts_line or (line is not None and line.starts_line)
+    return starts_line and bool(ids.words.followed_by(":", "–", ", detail|note"))
+
+
+@RULES.veto("doubtful", "The sprinklers in S-1 are too far apart.")
+def sentence_about_classes(ids: IdList) -> Words | None:
+    """Where the talk is of occupancies, zones or insulation, weaker signs do not count."""
+    return ids.words.sentence.holds("<about-classes>")
+
+
+@RULES.rule("Framing plans S-1 and S-2 disagree.")
+def short_id_after_a_kind_of_drawing(ids: IdList) -> bool:
+    """What the sheet holds does the work of "sheet"."""
+    return _follows_a_kind_of_drawing(ids)
+
+
+@RULES.rule("S-1 calls for anchor bolts.")
+def acts_as_a_drawing(ids: IdList) -> Words | None:
+    """It specifies something, or something is built "per" it."""
+    return ids.words.followed_by("<drawing-verb>") or ids.words.preceded_by("per")
+
+
+@RULES.rule("Add the new beam to S1.")
+def place_to_draw(ids: IdList) -> bool:
+    """Something is added to it, or taken from it, as a drafter does."""
+    is_a_place = ids.words.preceded_by("to|onto|into|in|from")
+    return bool(is_a_place and ids.words.earlier_in_sentence.holds("<drafting-verb>"))
+
+
+@RULES.rule("Compare M-1 with the schedule.")
+def likely_place(ids: IdList) -> bool:
+    """It is a place or a subject. A common id also needs a sentence about drawings.
+
+    After a noun, as in "Sink S-1 needs a trap", the id is that thing's tag.
+    """
+    words = ids.words
+    is_subject = _is_a_subject(words) and not is_proper(word_before(words))
+    if not is_subject and not words.preceded_by("<weak-place>"):
         return False
-    if before(_PLACE, text, start):
-        return True
-    if _FOR.match(text, end) and before(_SEE_FOR, text, start):
-        return True
-    if _AS_HEADING.match(text, end) and before(_LINE_START, text, start):
-        return True
-    sentence = sentence_around(text, start)
-    if _ABOUT_CLASSES.search(text, *sentence):
-        return False
-    if _AS_DRAWING.match(text, end):
-        return True
-    # After a noun, as in "Sink S-1 needs a trap", the id is that thing's tag.
-    is_subject = _AS_SUBJECT.match(text, end) and not is_proper(word_before(text, start))
-    is_placed = is_subject or before(_WEAK_PLACE, text, start)
-    is_common = all(name.isalpha() or _A_CLASS.fullmatch(name) for name in ids) or bool(
-        before(_EQUIPMENT_BEFORE, text, start)
-    )
-    if text[max(0, start - 4) : start].lower() == "per ":
-        return True
-    return bool(is_placed and (not is_common or _ABOUT_DRAWINGS.search(text, *sentence)))
+    is_common = all(map(_COMMON.fullmatch, ids.listed)) or words.preceded_by("<label> (")
+    return not is_common or bool(words.sentence.holds("<about-drawings>"))
+
+
+@RULES.veto("doubtful", "The garage is S-1.")
+def short_id_alone(ids: IdList) -> bool:
+    """Nothing says that it is a sheet."""
+    return True

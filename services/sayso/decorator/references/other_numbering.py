@@ -1,116 +1,160 @@
 """Spots citations that name no other work, yet whose number or idiom rules out a code book."""
 
 import re
+from dataclasses import dataclass
 
 from sayso.decorator.books import BookIndex
-from sayso.decorator.references import citations
+from sayso.decorator.grammar.rules import Rules
+from sayso.decorator.grammar.words import Words
 from sayso.decorator.references.attribution import Attribution
-from sayso.decorator.references.scanning import REACH, before, closely_before, ending, words
-from sayso.decorator.references.wording import JOINER, UNIT_AFTER, is_about_tax
+from sayso.decorator.references.citations import Item, has_three_digits
+from sayso.decorator.references.wording import has_unit, is_about_tax
 
-_FOREIGN_NUMBERING = re.compile(r"\.0\d|\.\d{3}|\d{5}|^0")
-_THREE_DIGITS = re.compile(r"\d{3}")
-_STATUTE_AFTER = words(
-    r"\s(?:bankruptcy|filing|reorganization|trustee|protection|exchange|housing|vouchers?|"
-    r"deduction|consultation|certification|tariffs?)"
+_MUNICIPAL_NUMBER = re.compile(
+    r"""
+      \.0\d | ^0   # Padded with a zero: 15.04
+    | \.\d{3}      # Three digits after a dot: 17.20.130
+    | \d{5}        # A state's statute: 65852
+    """,
+    re.VERBOSE,
 )
-_STATUTE_BEFORE = ending(r"\b(?:fil(?:e|ed|es|ing)(?:\sfor|\sunder)?|bankruptcy\sunder)\s")
-_FEDERAL_PROGRAM = words(
-    r"(?:106|40[1-4]|50[48])\s(?:permit|review|compliance|plan|process)s?\b(?!\sthe)"
-)
-_CHAPTER_CAPTION = re.compile(
-    r"[.:]?\s(?:[-–—]\s)?(?:[A-Z][\w'-]*+[\s.]?|and\s|of\s){1,8}$", re.MULTILINE
-)
-_SECTION_CAPTION = re.compile(r"\.\s(?!\w+ed\b)[A-Z]\w*(?:\s\w+){0,3}\.")
-_PREFIXED_BEFORE = ending(
-    rf"\b11B(?:-(?P<main>\d{{3}})(?:[\d.]*+{JOINER}){{1,6}}|,?\s(?:sections?\s|sec\.\s|§\s?))"
-)
-_STATUTE_TAIL = re.compile(r"\([a-z]\)")
-_SUPERSEDED = ending(r"\b(?:former(?:ly)?|old|previously|used\sto\sbe)\s")
-_OTHER_SENSE = ending(r"\b(?:cross|wall|I|we)[\s-]")
-_HAS_CHAPTERS = words(
-    r"\b(?:reports?|stud(?:y|ies)|manuals?|handbooks?|guides?|guidelines|textbooks?|EIR|"
-    r"(?:general|specific|master|area|action|community|comprehensive|management)\splan|"
-    r"(?-i:[A-Z][a-z]+\s(?:Element|Program)))\b"
-)
-_TITLE_BEFORE = re.compile(r"(?:\w\s[A-Z][a-z]+\s[A-Z][a-z]+|\b(?:Division|Part)\s\w{1,3}),?\s\Z")
+_LETTERED_PART = re.compile(r"\([a-z]\)")
+_LAST_PREFIXED_DIVISION = 700
+"""From here on, a number after "11B-404," is as likely one of chapters 7 to 9."""
+_NEAR = 80
+"""A word within this many characters can tell what a citation is about."""
 
 
-def rules_out(text: str, attribution: Attribution, item: citations.Item, book: BookIndex) -> bool:
-    citation, number = attribution.citation, item.number
-    if _FOREIGN_NUMBERING.search(number) and number not in book.sections:
-        return True
-    if not attribution.is_explicit and closely_before(_SUPERSEDED, text, citation.start, spaces=3):
-        return True
-    if citation.kind == "appendix":
-        return not _is_the_books_appendix(text, attribution, item, book)
-    if attribution.work is None and _is_retitled(text, citation, book):
-        return True
-    if citation.kind == "chapter":
-        if not attribution.is_explicit and _is_another_documents_chapter(text, attribution, book):
-            return True
-    elif not _THREE_DIGITS.search(number):
-        # Any report has a Table 1.1, but a few books do have a Section 1.1.
-        return not book.nearest(number) or not (
-            citation.kind == "section" or attribution.is_explicit
-        )
-    elif _has_lost_its_prefix(text, item):
-        return True
-    return number.isdigit() and not attribution.is_explicit and _is_an_idiom(text, citation, item)
+@dataclass
+class Cited:
+    """One number of a citation that is taken to be of this book."""
+
+    item: Item
+    attribution: Attribution
+    book: BookIndex
+
+    def __post_init__(self) -> None:
+        self.number, self.citation = self.item.number, self.attribution.citation
+        self.kind, self.words = self.citation.kind, self.citation.words
+        self.is_section = self.kind not in ("chapter", "appendix")
+        self.is_plain = self.number.isdigit() and not self.attribution.is_explicit
+        """A whole number with no book beside it, as the idioms of the law have."""
 
 
-def _is_an_idiom(text: str, citation: citations.Citation, item: citations.Item) -> bool:
-    """Such as "a Section 404 permit", "filed for Chapter 11" or "the table 602 feet away"."""
-    return bool(
-        _STATUTE_TAIL.search(text, item.start, item.end)
-        or _FEDERAL_PROGRAM.match(text, item.start)
-        or _STATUTE_AFTER.match(text, item.end)
-        or before(_STATUTE_BEFORE, text, citation.start)
-        or is_about_tax(text, item.start)
-        or before(_OTHER_SENSE, text, citation.start)
-        or (text[citation.start].islower() and UNIT_AFTER.match(text, item.end))
-    )
+VETOES = Rules[Cited, object]()
 
 
-def _is_the_books_appendix(
-    text: str, attribution: Attribution, item: citations.Item, book: BookIndex
-) -> bool:
+@VETOES.veto("foreign", "See Section 15.04.010.")
+def municipal_numbering(cited: Cited) -> bool:
+    """No model code numbers its sections so."""
+    return bool(_MUNICIPAL_NUMBER.search(cited.number)) and cited.number not in cited.book.sections
+
+
+@VETOES.veto("foreign", "It was in former Section 1013.4.")
+def superseded_number(cited: Cited) -> bool:
+    """The number is that of an earlier edition."""
+    return not cited.attribution.is_explicit and bool(cited.words.preceded_by("<superseded>"))
+
+
+@VETOES.veto("foreign", "The borings are in Appendix C.")
+def any_appendix(cited: Cited) -> bool:
     """Every report has an Appendix C, so the book or the appendix's subject must be named."""
-    if item.number not in book.chapters or not item.number.isalpha():
+    if cited.kind != "appendix":
         return False
-    around = text[max(0, item.start - 80) : item.end + 80]
-    return attribution.work is not None or book.is_about(item.number, around)
+    if cited.number not in cited.book.chapters or not cited.number.isalpha():
+        return True
+    words = cited.item.words
+    around = words.before(_NEAR).through(words.after(_NEAR)).text
+    return cited.attribution.work is None and not cited.book.is_about(cited.number, around)
 
 
-def _is_another_documents_chapter(text: str, attribution: Attribution, book: BookIndex) -> bool:
-    """Reports and plans have a Chapter 4 too, so after one the chapter's subject must be named."""
-    citation, work = attribution.citation, attribution.work
-    since = max(citation.start - 3 * REACH, 0)
-    if work and work.end <= citation.start:
-        since = max(since, work.end)
-    document = _HAS_CHAPTERS.search(text, since, citation.start)
-    if not document and not (work is None and before(_TITLE_BEFORE, text, citation.start)):
+@VETOES.veto("foreign", "Sec. 903.2. Fees.")
+def heading_with_another_title(cited: Cited) -> bool:
+    """It opens its passage, and its caption shares no word with the book's."""
+    if cited.attribution.work or cited.words.start > 0 or cited.kind == "appendix":
         return False
-    around = text[max(document.end() if document else 0, citation.start - 80) : citation.end + 80]
-    return all(
-        item.number.isdigit() and not book.is_about(item.number, around) for item in citation.items
-    )
-
-
-def _has_lost_its_prefix(text: str, item: citations.Item) -> bool:
-    """In "11B-208, 502" the 502 is probably 11B-502, where in "11B-404, 1010" it is not."""
-    main = item.number.partition(".")[0]
-    prefixed = len(main) == 3 and main.isdigit() and before(_PREFIXED_BEFORE, text, item.start)
-    return bool(prefixed and (int(main) < 700 or prefixed["main"] in (None, main)))
-
-
-def _is_retitled(text: str, citation: citations.Citation, book: BookIndex) -> bool:
-    """As in "Sec. 903.2. Fees." or "Chapter 12. Historic Buildings", another document's heading."""
-    number, _, end = citation.items[0]
-    pattern = _CHAPTER_CAPTION if citation.kind == "chapter" else _SECTION_CAPTION
-    caption = pattern.match(text, end) if citation.start == 0 else None
+    number, words = cited.citation.items[0]
+    caption = _chapter_caption(words) if cited.kind == "chapter" else _section_caption(words)
     if caption is None:
         return False
-    sections = book.chapters[number].sections if number in book.chapters else ()
+    sections = cited.book.chapters[number].sections if number in cited.book.chapters else ()
     numbers = [number, *(section.number for section in sections if "." not in section.number)]
-    return not any(book.is_about(each, caption[0]) for each in numbers)
+    return not any(cited.book.is_about(each, caption.text) for each in numbers)
+
+
+def _chapter_caption(number: Words) -> Words | None:
+    caption = number.followed_by("[.|:|–] <caption-word>{1,8}")
+    return caption if caption and caption.ends_line else None
+
+
+def _section_caption(number: Words) -> Words | None:
+    """Not in "Section 903.2. Amended.", which says what was done to it."""
+    caption = number.followed_by(". <capital> <letters>{0,3} .")
+    first = caption.holds("<capital>") if caption else None
+    return caption if first and not first.text.endswith("ed") else None
+
+
+@VETOES.veto("foreign", "I read the traffic study. Chapter 10 is weak.")
+def chapter_of_another_document(cited: Cited) -> bool:
+    """Reports and plans have a Chapter 4 too, so after one the chapter's subject must be named."""
+    words, work = cited.words, cited.attribution.work
+    if cited.kind != "chapter" or cited.attribution.is_explicit:
+        return False
+    earlier = words.before(180)
+    if work and earlier.start < work.end <= words.start:
+        earlier = words.at(work.end, words.start)
+    document = earlier.holds("<has-chapters>")
+    if not document and (work or not words.preceded_by("<title-of-a-document> [,]")):
+        return False
+    around = words.at(max(document.end if document else 0, words.start - _NEAR), words.end + _NEAR)
+    return all(
+        number.isdigit() and not cited.book.is_about(number, around.text)
+        for number, _ in cited.citation.items
+    )
+
+
+@VETOES.veto("foreign", "See Section 2 and Table 4.")
+def too_short_for_a_code(cited: Cited) -> bool:
+    """Any report has a Table 1.1, but a few books do have a Section 1.1."""
+    if not cited.is_section or has_three_digits(cited.number):
+        return False
+    is_vouched_for = cited.kind == "section" or cited.attribution.is_explicit
+    return not (is_vouched_for and cited.book.nearest(cited.number))
+
+
+@VETOES.veto("foreign", "See Sections 11B-404, 502.")
+def lost_its_prefix(cited: Cited) -> bool:
+    """In "11B-208, 502" the 502 is probably 11B-502, where in "11B-404, 1010" it is not."""
+    main, words = cited.number.partition(".")[0], cited.item.words
+    if not cited.is_section or len(main) != 3 or not main.isdigit():
+        return False
+    if words.preceded_by("<prefixing-chapter> [,] section(s)|sec.|§"):
+        return True
+    listed = words.preceded_by("<prefixing-chapter> - <listed-number>{1,6}")
+    return bool(listed and (int(main) < _LAST_PREFIXED_DIVISION or f"-{main}" in listed.text))
+
+
+@VETOES.veto("foreign", "The site needs a Section 404 permit.")
+def idiom_of_the_law(cited: Cited) -> bool:
+    """Such as "Section 501(c)", "Chapter 11 bankruptcy" or "filed for Chapter 11"."""
+    number = cited.item.words
+    program = number.at(number.start, number.start).followed_by("<federal-program>")
+    return cited.is_plain and bool(
+        _LETTERED_PART.search(number.text)
+        or (program and not program.followed_by("the"))
+        or number.followed_by("<statute-subject>")
+        or cited.words.preceded_by("<filed-under>")
+    )
+
+
+@VETOES.veto("foreign", "Section 1004 lets you defer the tax.")
+def sentence_about_tax(cited: Cited) -> bool:
+    """The tax code's sections are whole numbers of the same size."""
+    return cited.is_plain and is_about_tax(cited.item.words)
+
+
+@VETOES.veto("foreign", "Move the table 602 feet away.")
+def another_sense_of_the_keyword(cited: Cited) -> bool:
+    """Such as "cross section 705" or "I figure 1004"."""
+    is_measured = cited.words.text[0].islower() and has_unit(cited.item.words)
+    return cited.is_plain and bool(is_measured or cited.words.preceded_by("cross|wall|i|we [-]"))

@@ -3,173 +3,201 @@
 If no list of names holds that work, the grammar alone shows that one is named: it is `UNKNOWN`.
 """
 
-import re
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple
 
 from sayso.decorator.books import Catalog
+from sayso.decorator.grammar.rules import Rules
+from sayso.decorator.grammar.words import Words
 from sayso.decorator.references.citations import Citation
-from sayso.decorator.references.other_works import PUBLISHERS
-from sayso.decorator.references.reference import Work
-from sayso.decorator.references.scanning import before, closely_before, ending, words
-from sayso.decorator.references.wording import (
-    ARTICLE,
-    CITING,
-    CONTRAST,
-    DESCRIBED,
-    DOCUMENT,
-    FUNCTION_WORDS,
-    REPORTING_VERB,
-    SET_OFF_TITLE,
-    is_proper,
-    is_shouted,
-    word_before,
-)
+from sayso.decorator.references.wording import closes_a_phrase, is_proper, word_before
+from sayso.decorator.references.work import UNKNOWN, Work
 
 _FARTHEST = 200
-_RUN_ON_TITLE = (
-    r"(?:,|\s?[-–—:])?\s(?-i:[A-Z])[\w'-]*+(?:,?\s[\w'-]++){0,6}|\s\((?:[^.;\n]|\.\d){1,120}\)"
-)
-_LEADS_INTO = words(r"(?:®|'s)?[)\]]?\s?[,:–—-]?\s?[(\[]?(?:(?:code|standards?|at)\s)?")
-_OF_WORK = words(rf",?\sof\s(?:(?:part|division|volume)\s\w{{1,3}}\sof\s)?{DESCRIBED}")
-_TITLE_OF_WORK = words(rf"(?:{SET_OFF_TITLE},|(?:{_RUN_ON_TITLE}),?)\sof\s{DESCRIBED}")
-_IN_WORK = words(
-    rf"(?:{SET_OFF_TITLE},|,(?:\sall|\sboth)?|\s(?:is|are)(?:\spart|\sfound)?)?"
-    r"(?:\s(?:as\s)?(?:adopted|contained|found|set\sforth|codified|published|written))?"
-    rf"\s(?:of|in|from|under|per)\s{DESCRIBED}"
-)
-_BESIDE_WORK = words(r"(?:,\s[\d.]{1,12}){0,3}\s?[,–—-]?\s?[(\[]?")
-_CLOSES = words(r"\s?(?:[,.;:)\]\n]|$)")
-_COMPARES_OR_REFERS = r"\b(?:like|as|same|similar|also|refers|references|defers|points)\b"
-_ONE_CLAUSE = rf"\)?(?=\s[a-z])(?:(?!{CONTRAST}|{_COMPARES_OR_REFERS})[^.;:\n]|\.\d){{0,150}}?"
-_SOURCE_OF_SENTENCE = words(rf"{_ONE_CLAUSE}\s(?:according|added)\sto\s{DESCRIBED}")
-_CODE_OF_SENTENCE = words(rf"{_ONE_CLAUSE}\s(?:\(|(?:under|in|per)\s{DESCRIBED})")
-
-UNKNOWN = Work(0, 0, "other")
-"""Something is named, such as "the lease" or "Denver", and it is not one of ours."""
-
-_DOCUMENT_BEFORE = ending(
-    rf"\b(?=\w)(?:{DOCUMENT}|article\s\w+|ord\.|res\.|stat\.|ann\.|rules?|(?-i:Laws?)|"
-    rf"criteria|standards|\w++\.?\sstandard|[a-z]+book|eurocode|{PUBLISHERS}|ada|[ci][efmpr]c)"
-    r"(?:'s|(?:\s(?:no\.|of|(?-i:[A-Z/]+)))?\s#?\d[\w-]*)?,?\s\(?"
-)
-_DIGIT = re.compile(r"\d")
-_TITLE_BEFORE = re.compile(r"[\w,]\s(?:[A-Z][a-z]+\s)?(?:Plan|Element|Program|Rules|Policy),?\s\Z")
-_ORDINARY = words(
-    r"\w+(?:ed|ly|(?<!zon)(?<!plumb)(?<!plann)(?<!eer)ing)|new|former|old|relevant|key|main|"
-    r"same|today|again|first|next|exception|footnote|detail|typ"
-)
-"""Words that have a capital before a citation without being a name."""
-_DEFINITE = ending(r"(?:\b(?:the|this|that|its|their|our|your|see|per)|'s)\s(?:[\w-]+\s){0,3}")
-_CITING = ending(rf"(?:{CITING}|\()(?:the\s)?(?:\w+\s)?")
-_MID_SENTENCE = re.compile(r"(?:\b[a-z]+,?\s|\()(?:[A-Z][a-z]+\s){0,2}\Z")
-_IS_SUBJECT = words(rf"\s(?:{REPORTING_VERB}|(?:is|are|was|were|ha[sd]|have|(?-i:[a-z]{{3,}}s))\b)")
-_PART_OF_A_BUILDING = (
-    r"(?:\w+\s){0,2}(?:room|space|area|floor|story|building|door|stair|ramp|wall|suite|unit|"
-    r"corridor|hall|lobby|garage|roof|mezzanine)s?(?=[,.;:)]|\s(?:is|are|was|were|comes)\b|$)"
-)
-_OWNER_AFTER = words(
-    rf"\shereof\b|,\s(?:article\s[\dIVX]+|(?:laws|acts)\sof)\b"
-    rf"|,?\sof\s(?={ARTICLE}|(?-i:[A-Z]))(?!{DESCRIBED}"
-    rf"(?:(?:code|chapter|section|book|edition|which|course|kind|sort|type)\b|{_PART_OF_A_BUILDING}))"
-    rf"|(?:{SET_OFF_TITLE},)?\s(?:of|in|on)\s(?:[\w'-]+\s){{0,3}}{DOCUMENT}\b"
-)
+"""Characters from a citation to a name after it."""
 
 
-def named_before(text: str, citation: Citation, work: Work | None, catalog: Catalog) -> Work | None:
-    """`work` is the nearest one that comes earlier."""
-    if work and _LEADS_INTO.fullmatch(text, work.end, citation.start):
-        return work
-    return UNKNOWN if _follows_an_unknown_work(text, citation, catalog) else None
+class Before(NamedTuple):
+    citation: Citation
+    work: Work | None
+    """The nearest one that comes earlier."""
+    catalog: Catalog
 
 
-def named_after(
-    text: str, citation: Citation, work: Work | None, following: Citation | None, *, has_one: bool
-) -> Work | None:
-    """`work` and `following` are the next work and the next citation in the text.
+@dataclass
+class After:
+    citation: Citation
+    work: Work | None
+    """The next one in the text."""
+    following: Citation | None
+    """The next citation."""
+    has_owner: bool
+    """A work is named just before the citation."""
 
-    `has_one` says that a work is named just before the citation. Then only "of the ..." or an
-    edition's year can overrule it.
-    """
-    if work and _follows(text, citation, work, following, has_one):
-        return work
-    return UNKNOWN if not has_one and _OWNER_AFTER.match(text, citation.end) else None
+    @cached_property
+    def gap(self) -> Words | None:
+        """What stands between the citation and the work."""
+        if self.work is None or self.work.start - self.citation.words.end > _FARTHEST:
+            return None
+        return self.citation.words.gap_to(self.work.words)
 
+    @cached_property
+    def is_open(self) -> bool:
+        """Whether less than "of the" can join them. Only an edition's year overrules an owner."""
+        work, following = self.work, self.following
+        if work is None or self.gap is None:
+            return False
+        if following and following.has_keyword and following.words.start < work.start:
+            return False
+        return not self.has_owner or (work.family == "ours" and not work.name and bool(work.year))
 
-def _follows(
-    text: str, citation: Citation, work: Work, following: Citation | None, has_one: bool
-) -> bool:
-    if work.start - citation.end > _FARTHEST:
-        return False
-    gap = text[citation.end : work.start]
-    if _OF_WORK.fullmatch(gap):
-        return True
-    if following and following.has_keyword and following.start < work.start:
-        return False
-    is_only_an_edition = work.name is None and work.year is not None and work.family == "ours"
-    if has_one and not is_only_an_edition:
-        return False
-    if _TITLE_OF_WORK.fullmatch(gap):
-        return True
-    if (
-        following
-        and following.start >= work.end
-        and _LEADS_INTO.fullmatch(text, work.end, following.start)
-    ):
-        return False  # In "Section 903.2, CFC 907.2" the name goes with the second number.
-    if _BESIDE_WORK.fullmatch(gap):
-        return gap == " " or bool(_CLOSES.match(text, work.end))
-    return bool(_IN_WORK.fullmatch(gap)) or _closes_the_sentence(text, gap, work)
+    @cached_property
+    def free_gap(self) -> Words | None:
+        """The gap, unless the work goes with the next number, as in "Section 903.2, CFC 907.2"."""
+        work, following = self.work, self.following
+        is_taken = work and following and _leads_into(work, following)
+        return self.gap if self.is_open and not is_taken else None
 
 
-def _closes_the_sentence(text: str, gap: str, work: Work) -> bool:
-    """As "under the Fire Code." does. "Per NFPA 13." only says what the section calls for."""
-    return bool(_CLOSES.match(text, work.end)) and bool(
-        _SOURCE_OF_SENTENCE.fullmatch(gap)
-        or (work.family != "other" and _CODE_OF_SENTENCE.fullmatch(gap))
+BEFORE = Rules[Before, Work]()
+AFTER = Rules[After, Work]()
+
+
+def _leads_into(work: Work, citation: Citation) -> bool:
+    gap = work.words.gap_to(citation.words)
+    return gap.start <= gap.end and gap.reads("<leads-into-citation>")
+
+
+@BEFORE.rule("See IBC Section 1004.5.")
+def work_before(before: Before) -> Work | None:
+    """Only punctuation stands between them."""
+    return before.work if before.work and _leads_into(before.work, before.citation) else None
+
+
+@BEFORE.rule("The owner may draw it under B&P § 5537.")
+def clipped_name_before(before: Before) -> Work | None:
+    """Laws go by initials with "&" or dots, or by a clipped word: "W&I", "G.L.", "Gov."."""
+    words = before.citation.words
+    initials = words.preceded_by("<capitals> & <capitals> [,]")
+    is_one_word = initials is not None and " " not in initials.text
+    is_statute = words.starts_with("§") and words.preceded_by(
+        "<letter> & <letter>", "<initial>{2,4}"
     )
+    return UNKNOWN if is_one_word or is_statute or words.preceded_by("<clipped-law>") else None
 
 
-def _follows_an_unknown_work(text: str, citation: Citation, catalog: Catalog) -> bool:
-    word = word_before(text, citation.start)
-    if word.lower() in FUNCTION_WORDS:
-        return False
-    return _is_a_name(word, text, citation, catalog) or _follows_a_document(text, citation.start)
-
-
-def _is_a_name(written: str, text: str, citation: Citation, catalog: Catalog) -> bool:
-    """As in "Denver Section 1013.4" and "PER TAS 703.2", but not "Occupant Load Table 1004.5"."""
-    word, start = written.removesuffix("'s"), citation.start - len(written) - 1
-    if len(word) < 2 or not (word.isalpha() and is_proper(word)) or _ORDINARY.fullmatch(word):
-        return False
-    if text[citation.start - 1] == "\n" or ":" in text[citation.start : citation.items[0].start]:
-        return False  # The word ends a heading, or begins a label.
-    return _stands_as_a_name(word, text, start, citation) and not any(
-        word.lower() in index.book.title.lower().split()
-        or index.is_about(citation.items[0].number, word)
-        for index in catalog.books
+@BEFORE.rule("See Denver Section 1013.4.")
+def unknown_name_before(before: Before) -> Work | None:
+    """A capital makes a name, unless the word is the entry's subject: "Egress Section 1013.1"."""
+    citation, written = before.citation, word_before(before.citation.words)
+    name = written.starts_with("<letters>") if written and written.reads("<letters> ['s]") else None
+    if name is None or not _may_be_a_name(name) or citation.words.starts_line:
+        return None
+    is_a_label = ":" in citation.words.at(citation.words.start, citation.items[0].words.start).text
+    is_ours = any(
+        name.text.lower() in index.book.title.lower().split()
+        or index.is_about(citation.items[0].number, name.text)
+        for index in before.catalog.books
     )
+    return UNKNOWN if not is_a_label and not is_ours and _stands_as_a_name(name, citation) else None
 
 
-def _stands_as_a_name(word: str, text: str, start: int, citation: Citation) -> bool:
-    if before(_CITING, text, start):
+def _may_be_a_name(word: Words) -> bool:
+    is_a_participle = word.text.lower().endswith(("ed", "ly", "ing"))
+    is_ordinary = word.reads("<not-a-name>") or (
+        is_a_participle and not word.reads("<name-in-ing>")
+    )
+    return len(word.text) > 1 and is_proper(word) and not is_ordinary
+
+
+def _stands_as_a_name(word: Words, citation: Citation) -> bool:
+    if word.preceded_by("<citing>|( [the] [<word>]"):
         return True
-    if is_shouted(text, citation.start):
+    if citation.words.is_shouted:
         return False
     # A sentence's first word has a capital anyway, but it is no verb if another one follows.
     return bool(
-        word.isupper()
-        or before(_MID_SENTENCE, text, start)
-        or _IS_SUBJECT.match(text, citation.end)
+        word.text.isupper()
+        or word.preceded_by("<lower-case> [,] <title-case>{0,2}", "( <title-case>{0,2}")
+        or citation.words.followed_by("<reports>|<auxiliary>|had|<ends-in-s>")
     )
 
 
-def _follows_a_document(text: str, at: int) -> bool:
-    """A name has two words at most, and a number such as "No. 12" adds two."""
-    if not text[max(0, at - 2) : at].removesuffix("(")[-1:].isspace():
-        return False
-    spaces = 4 if closely_before(_DIGIT, text, at, spaces=1) else 2
-    document = closely_before(_DOCUMENT_BEFORE, text, at, spaces)
-    if not document:
-        return bool(closely_before(_TITLE_BEFORE, text, at, spaces=3))
-    # In "Provide a soils report (Section 1803.2)", the section only asks for the document.
-    is_asked_for = document[0].islower() and text.endswith((", ", "("), 0, at)
-    return not is_asked_for or bool(before(_DEFINITE, text, document.start()))
+@BEFORE.rule("It is in the warranty (Section 705).")
+def document_before(before: Before) -> Work | None:
+    """But in "Provide a soils report (Section 1803.2)", the section only asks for the document."""
+    words = before.citation.words
+    if words.preceded_by("<function-word>"):
+        return None
+    document = words.preceded_by("<has-sections> ['s|<document-number>] [,] [(]")
+    if document is None:
+        return UNKNOWN if words.preceded_by("<word>|, <titled-document> [,]") else None
+    is_asked_for = document.text.islower() and document.text.endswith((",", "("))
+    is_definite = document.preceded_by("the|this|that|its|their|our|your|see|per|'s <term>{0,3}")
+    return UNKNOWN if is_definite or not is_asked_for else None
+
+
+@AFTER.rule("See Section 1004.5 of the IBC.")
+def of_the_work(after: After) -> Work | None:
+    """This overrules a name before the citation."""
+    return after.work if after.gap and after.gap.reads("<of-work>") else None
+
+
+@AFTER.rule("See Section 1004, Occupant Load, of the IBC.")
+def title_then_of_the_work(after: After) -> Work | None:
+    """The section's title stands between its number and its work."""
+    is_joined = after.gap and after.gap.reads(
+        "<title-between-commas> of <described>", "<run-on-title> [,] of <described>"
+    )
+    return after.work if is_joined and after.is_open else None
+
+
+@AFTER.rule("See Section 1004.5 (IBC).")
+def work_beside(after: After) -> Work | None:
+    """After punctuation the name must end its phrase, or it may start the next clause."""
+    gap, work = after.free_gap, after.work
+    if gap is None or work is None or not gap.reads("<beside-work>"):
+        return None
+    return work if gap.text == " " or closes_a_phrase(work.words) else None
+
+
+@AFTER.rule("Section 1004.5 is found in the IBC.")
+def in_the_work(after: After) -> Work | None:
+    """ "In", "from", "under" or "per" joins them."""
+    return after.work if after.free_gap and after.free_gap.reads("<in-work>") else None
+
+
+@AFTER.rule("Section 907.2 requires an alarm under the Fire Code.")
+def work_closes_the_sentence(after: After) -> Work | None:
+    """A standard needs "according to": "per NFPA 13." only says what the section calls for."""
+    gap, work = after.free_gap, after.work
+    if gap is None or work is None or not closes_a_phrase(work.words):
+        return None
+    lead_in = work.words.preceded_by("according|added to <described>")
+    if work.family != "other":
+        lead_in = lead_in or work.words.preceded_by("(", "under|in|per <described>")
+    if lead_in is None or not gap.starts_with("[)] <letters>"):
+        return None
+    clause = gap.at(gap.start, lead_in.start)
+    is_broken = "\n" in clause.text or clause.holds("<compares-or-refers>", ".|;|:")
+    return None if is_broken else work
+
+
+@AFTER.rule("See Section 705 of the Riverside Covenant.")
+def unknown_work_after(after: After) -> Work | None:
+    """ "Of the" names a work, unless a part of our book or of the building follows."""
+    words = after.citation.words
+    is_named = (
+        words.followed_by("hereof", ", article <number>|<roman-numeral>", ", laws|acts of")
+        or words.followed_by("[<title-between-commas>] of|in|on <term>{0,3} <document>")
+        or (words.followed_by("[,] of <article>|<capital>") and not _is_of_no_work(words))
+    )
+    return UNKNOWN if is_named and not after.has_owner else None
+
+
+def _is_of_no_work(citation: Words) -> Words | None:
+    return citation.followed_by(
+        "[,] of <described> <not-a-work>",
+        "[,] of <described> <word>{0,2} <part-of-a-building> <closing>|is|are|was|were|comes",
+    )

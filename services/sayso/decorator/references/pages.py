@@ -2,117 +2,251 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple
 
+from sayso.decorator.grammar.rules import Rules
+from sayso.decorator.grammar.words import Words
 from sayso.decorator.markdown.passages import Passage
-from sayso.decorator.plans import PlanIndex
-from sayso.decorator.references.other_documents import has_another_source, introductions, run_up
+from sayso.decorator.plans import Page
+from sayso.decorator.references.other_documents import belongs_elsewhere, introductions, run_up
 from sayso.decorator.references.reference import Outcome, Reference, Scope
-from sayso.decorator.references.scanning import at_words, before, ending, words
-from sayso.decorator.references.wording import AND, RANGE, UNIT, sentence_around
+from sayso.decorator.references.wording import has_unit
 
-_NUMBERED = r"(?:\s(?:no\.?|number|id))?:?\s?#?"
-_KEYWORD = rf"(?<![\w.-])(?:pages?|pgs?\.?|pp?\.){_NUMBERED}"
-_KEYWORD_STARTS = ("pag", "pg", "pp.", "p.")
-_NUMBER = rf"\d{{1,5}}(?!\w|\.\d|,\d{{3}}|/\d|{UNIT})"
-_PAGES = words(
-    rf"(?P<keyword>{_KEYWORD}){_NUMBER}"
-    rf"(?:(?:{AND}|{RANGE}|,\s?)(?:(?:on\s)?{_KEYWORD})?{_NUMBER}){{0,40}}"
-)
-_ITEM = words(rf"(?:{_KEYWORD})?(\d+)")
-_FILE = rf"\bfile{_NUMBERED}(?P<file>(?<=[\s#:])\w[\w-]{{0,40}}|\d+)"
-_ANY_FILE = words(_FILE)
-_FILE_BEFORE = ending(rf"{_FILE}(?:'s)?\s?[,:;/|>–—(-]?\s?(?:(?:on|at)\s)?")
-_FILE_AFTER = words(
-    rf"(?:,?\s(?P<of>of|in|from|on)\s|\s?(?P<bracket>\()|\s?[,/–—-]?\s?){_FILE}"
-    rf"(?P<has_pages>\s?[,:/]?\s?{_KEYWORD}\d)?"
-)
-_THIS_FILE = words(r"\s(?:of|in)\s(?:this|the\scurrent)\sfile\b")
-_FILE_AS_TOPIC = words(rf"{_FILE}\s(?:is|has|holds|contains|covers)\b")
-_SHEET_BEFORE = re.compile(r"([\w.-]+)\)?(?:\s\(|,\s|\s(?:is\s)?(?:on|at)\s|\sis\s)\Z")
-_SHEET_AFTER = words(r"\s\((?:sheet\s)?([\w.-]+)")
+_PAGE_NUMBER = re.compile(r"\d{1,5}(?!\w|\.\d|,\d{3}|/\d)")
+_FILE_NAME = re.compile(r"\w[\w-]{0,40}")
+_SHEET_NAME = re.compile(r"[\w.-]+")
+_MOST_PAGES = 40
+_NEXT_TO = 70
+"""A file's name that stands next to its pages is within this many characters."""
+
+
+class Item(NamedTuple):
+    words: Words
+    """With its keyword, if it has one of its own."""
+    number: Words
+
+
+class File(NamedTuple):
+    id: str | None
+    """None if it is the open file, and none is open."""
+    words: Words | None = None
+    """The file's name, or that and its pages where one link is to take in both."""
+
+
+@dataclass
+class PageList:
+    passage: Passage
+    scope: Scope
+    words: Words
+    items: list[Item]
+    taken: int
+    """Where the list before it ends. A file that is named before that belongs to that list."""
+
+    def files_in(self, words: Words) -> Iterator[tuple[str, Words]]:
+        """ "File 2", "File B", or "file" and an id that the plan has."""
+        known = self.scope.plan.files if self.scope.plan else {}
+        for keyword in words.find("<file-keyword>"):
+            if name := keyword.match_next(_FILE_NAME):
+                is_an_id = words.at(*name.span()).holds("<numbered>") or (
+                    len(name[0]) == 1 and name[0].isupper()
+                )
+                if file := known.get(name[0].lower(), name[0] if is_an_id else None):
+                    yield file, words.at(keyword.start, name.end())
+
+    @cached_property
+    def file_before(self) -> File | None:
+        for file, name in self.files_in(self.words.before(_NEXT_TO)):
+            gap = name.gap_to(self.words)
+            if name.start >= self.taken and gap.reads("['s] [,|:|;|/|<bar>|>|<dash>|(] [on|at]"):
+                return File(file, self.words if "(" in gap.text else name.through(self.words))
+        return None
+
+    @cached_property
+    def sheet_beside(self) -> Page | None:
+        """One that is in another file than the open one."""
+        plan, open_file = self.scope.plan, self.scope.context.file
+        names = []
+        if link := self.words.preceded_by("[)] (|,|is", "[)] [is] on|at"):
+            names += _SHEET_NAME.findall(link.before(20).text)[-1:]
+        bracket = self.words.followed_by("( [sheet]")
+        if bracket and (name := bracket.match_next(_SHEET_NAME)):
+            names.append(name[0])
+        sheets = (plan.sheet(name, open_file) for name in names if plan)
+        return next((sheet for sheet in sheets if sheet and sheet.file_id != open_file), None)
+
+    @cached_property
+    def since_the_plan(self) -> Words:
+        """Its sentence so far, from where that last spoke of the plan."""
+        return self.words.earlier_in_sentence.after_last("<back-in-the-plan>")
+
+
+RULES = Rules[PageList, File]()
 
 
 def find(passages: Sequence[Passage], scope: Scope) -> Iterator[Reference]:
     for passage in passages:
         taken = 0
-        for pages in at_words(passage.text, _KEYWORD_STARTS, _PAGES):
-            file, (start, end) = _file_named_with(pages, taken, scope.plan)
-            taken = end
-            foreign = (
-                file is None
-                and not _THIS_FILE.match(passage.text, pages.end())
-                and has_another_source(passage, *pages.span())
-            )
-            file = file or _file_implied(passage, pages, scope)
-            items = _items(pages)
-            for item in items:
-                span = (start, end) if len(items) == 1 else item.span()
-                if item is items[0]:
-                    span = (start, span[1])
-                outcome = "foreign" if foreign else _resolve(file, int(item[1]), scope)
-                yield Reference(passage, span, "page", outcome, core=item.span(1))
+        for keyword in passage.words.find("<page-keyword>"):
+            if keyword.start < taken or not (items := _read_list(keyword)):
+                continue
+            pages = PageList(passage, scope, keyword.through(items[-1].words), items, taken)
+            verdict = RULES.decide(pages)
+            file = verdict.finding or File(None)
+            whole = file.words or pages.words
+            taken = whole.end
+            for words, number in items:
+                start = whole.start if words is items[0].words else words.start
+                span = whole.span if len(items) == 1 else (start, words.end)
+                outcome = verdict.veto or _resolve(file.id, int(number.text), scope)
+                yield Reference(passage, span, "page", outcome, number.span, rule=verdict.rule)
 
 
-def _items(pages: re.Match[str]) -> list[re.Match[str]]:
+def _read_list(keyword: Words) -> list[Item]:
+    if keyword.character_before in (".", "-") or not (number := _number_after(keyword)):
+        return []
+    items = [Item(keyword.through(number), number)]
+    while len(items) <= _MOST_PAGES and (joiner := number.followed_by("<and>|<range>|,")):
+        repeated = joiner.followed_by("[on] <page-keyword>")
+        if not (number := _number_after(repeated or joiner)):
+            break
+        own_keyword = repeated.holds("<page-keyword>") if repeated else None
+        items.append(Item((own_keyword or number).through(number), number))
+    return items[:-1] if _ends_in_a_count(keyword, items) else items
+
+
+def _number_after(words: Words) -> Words | None:
+    match = words.match_next(_PAGE_NUMBER)
+    number = words.at(*match.span()) if match else None
+    return None if number is None or has_unit(number) else number
+
+
+def _ends_in_a_count(keyword: Words, items: list[Item]) -> bool:
     """In "on page 2, 3 doors lack closers", the 3 is no page."""
-    text = pages.string
-    items = list(_ITEM.finditer(text, *pages.span()))
-    is_plural = re.match(r"pages|pgs|pp", pages["keyword"], re.IGNORECASE)
-    last = items[-1]
-    dangles = len(items) > 1 and last[0].isdigit() and re.match(r"\s[a-z]", text[last.end() :][:2])
-    if dangles and not _FILE_AFTER.match(text, last.end()):
-        joiner = text[items[-2].end() : last.start()]
-        if joiner == ", " or (not is_plural and len(joiner) > 1):
-            return items[:-1]
-    return items
-
-
-def _file_id(mention: re.Match[str] | None, plan: PlanIndex | None) -> str | None:
-    name = mention["file"] if mention else ""
-    known = plan.files.get(name.lower()) if plan else None
-    return known or (name if re.search(r"\d|^[A-Z]$", name) else None)
-
-
-def _file_named_with(
-    pages: re.Match[str], taken: int, plan: PlanIndex | None
-) -> tuple[str | None, tuple[int, int]]:
-    """The file that stands next to these pages, and the span of both together."""
-    text = pages.string
-    ahead = before(_FILE_BEFORE, text, pages.start())
-    behind = _FILE_AFTER.match(text, pages.end())
-    first = _file_id(ahead, plan) if ahead and ahead.start() >= taken else None
-    second = _file_id(behind, plan)
-    if behind and second and (behind["of"] or not (first or behind["has_pages"])):
-        return second, (pages.start(), pages.end() if behind["bracket"] else behind.end("file"))
-    if ahead and first:
-        return first, (pages.start() if "(" in ahead[0] else ahead.start(), pages.end())
-    return None, pages.span()
-
-
-def _file_implied(passage: Passage, pages: re.Match[str], scope: Scope) -> str | None:
-    """The file that is named nearby, or that holds a sheet named nearby, or else the open one."""
-    text, plan = passage.text, scope.plan
-    if plan is None or _THIS_FILE.match(text, pages.end()):
-        return scope.context.file
-    for beside in before(_SHEET_BEFORE, text, pages.start()), _SHEET_AFTER.match(text, pages.end()):
-        sheet = plan.sheet(beside[1], scope.context.file) if beside else None
-        if sheet and sheet.file_id != scope.context.file:
-            return sheet.file_id if str(sheet.page_number) in re.findall(r"\d+", pages[0]) else None
-    sentence = text[sentence_around(text, pages.start())[0] : pages.start()]
-    for words_before in sentence, *introductions(passage):
-        for mention in reversed(list(_ANY_FILE.finditer(words_before))):
-            if file := _file_id(mention, plan):
-                return file
-    if "file" in passage.record:
-        return plan.files.get(
-            passage.record["file"].lower().removeprefix("file ").partition(" (")[0]
-        )
-    # After "File 3 holds the framing.", a bare page may be of either file.
-    topics = {_file_id(m, plan) for m in _FILE_AS_TOPIC.finditer(run_up(passage, pages.start()))}
-    return scope.context.file if topics <= {None, scope.context.file} else None
+    last = items[-1].words
+    if len(items) == 1 or not last.reads("<integer>") or not last.followed_by("<lower-case>"):
+        return False
+    if last.followed_by("[of|in|from|on] file <word>"):
+        return False
+    joiner = items[-2].words.gap_to(last).text
+    return joiner == ", " or (len(joiner) > 1 and not keyword.starts_with("<plural-page-keyword>"))
 
 
 def _resolve(file: str | None, number: int, scope: Scope) -> Outcome:
     if file is None or scope.plan is None:
         return "unavailable"
     return scope.link_to(scope.plan.pages.get((file, number)))
+
+
+@RULES.rule("Look at page 2 of file 1.")
+def file_after(pages: PageList) -> File | None:
+    """Without "of" or the like, the file must not be wanted by pages of its own."""
+    for file, name in pages.files_in(pages.words.after(_NEXT_TO)):
+        gap = pages.words.gap_to(name)
+        is_free = not pages.file_before and not name.followed_by("[,|:|/] <page-keyword> <number>")
+        if gap.reads("[,] of|in|from|on") or (is_free and gap.reads("[(|,|/|<dash>]")):
+            return File(file, pages.words if "(" in gap.text else pages.words.through(name))
+    return None
+
+
+@RULES.rule("See File 1, Page 6.")
+def file_before(pages: PageList) -> File | None:
+    """The usual order."""
+    return pages.file_before
+
+
+@RULES.rule("The report repeats page 2 of this file.")
+def this_file(pages: PageList) -> File | None:
+    """The open file is named, so no other document can claim the page."""
+    return File(pages.scope.context.file) if pages.words.followed_by("<this-file>") else None
+
+
+@RULES.veto("foreign", "See page 4 of the soils report.")
+def page_of_another_document(pages: PageList) -> bool:
+    """The words after it say whose page it is."""
+    return belongs_elsewhere(pages.words)
+
+
+@RULES.veto("foreign", "The bearing pressure is on page 4 (soils report).")
+def document_set_off(pages: PageList) -> bool:
+    """A document's name follows, in brackets or after a comma."""
+    return bool(pages.words.followed_by("(|, <term>{0,2} <document> )|.|<end>"))
+
+
+@RULES.veto("foreign", "The lease gives the area on page 2.")
+def document_in_the_sentence(pages: PageList) -> bool:
+    """Any document earlier in the sentence may own the page, and so may "the geotech file"."""
+    files = pages.since_the_plan.find("<word> file")
+    return bool(pages.since_the_plan.holds("<document>", "<bibliography>")) or any(
+        not file.starts_with("the|this|current") for file in files
+    )
+
+
+@RULES.veto("foreign", "I read the soils report. Bearing is on page 2.")
+def publication_just_before(pages: PageList) -> bool:
+    """A report or a manual keeps its pages until the text returns to the plan."""
+    for words in run_up(pages.passage, pages.words):
+        since = words.after_last("<back-in-the-plan>")
+        named = since.find("<publication>", "<not-a-publication>")
+        if any(name.reads("<publication>") for name in named):
+            return True
+        if since.start > words.start:
+            break
+    return False
+
+
+@RULES.veto("foreign", "See NFPA 13, page 2.")
+def page_of_a_work(pages: PageList) -> bool:
+    """Initials, a code or a year stand just before it, as in a footnote."""
+    work = pages.words.preceded_by(
+        "<initials> <integer>|-{0,3} [,] [(]", "code|<four-digits> [,] [(]", "( <year> ) [,] [(]"
+    )
+    return bool(work) and not pages.since_the_plan.text.isupper()
+
+
+@RULES.rule("Sheet A2.0 (page 5) shows the stair.")
+def file_of_the_sheet_beside(pages: PageList) -> File | None:
+    """The page only says where that sheet is."""
+    sheet, numbers = pages.sheet_beside, [item.number.text for item in pages.items]
+    return File(sheet.file_id) if sheet and str(sheet.page_number) in numbers else None
+
+
+@RULES.veto("unavailable", "Sheet A2.0 (page 1) shows the stair.")
+def disagrees_with_the_sheet_beside(pages: PageList) -> Page | None:
+    """That sheet is on another page of its file, so either may be wrong."""
+    return pages.sheet_beside
+
+
+@RULES.rule("In file 1, the roof is on page 6.")
+def file_named_earlier(pages: PageList) -> File | None:
+    """The last one in its sentence, or else in what introduces its passage."""
+    for words in pages.words.earlier_in_sentence, *introductions(pages.passage):
+        if files := list(pages.files_in(words)):
+            return File(files[-1][0])
+    return None
+
+
+@RULES.rule("| Where | File |\n|---|---|\n| Page 6 | 1 |")
+def file_in_its_row(pages: PageList) -> File | None:
+    """A table's File column, or a line labelled "File:", gives it."""
+    plan, cell = pages.scope.plan, pages.passage.record.get("file")
+    if plan is None or cell is None:
+        return None
+    return File(plan.files.get(cell.lower().removeprefix("file ").partition(" (")[0]))
+
+
+@RULES.veto("unavailable", "File 1 holds the plans. The roof is on page 2.")
+def either_file(pages: PageList) -> bool:
+    """Another file has become the topic, so the page may be of that one or of the open one."""
+    return any(
+        file != pages.scope.context.file and name.followed_by("is|has|holds|contains|covers")
+        for words in run_up(pages.passage, pages.words)
+        for file, name in pages.files_in(words)
+    )
+
+
+@RULES.rule("The panel loads are on page 2.")
+def open_file(pages: PageList) -> File:
+    """With nothing else to go by, it is a page of the file in the turn's context."""
+    return File(pages.scope.context.file)

@@ -6,7 +6,7 @@ from typing import Literal, NamedTuple
 
 from sayso.contracts.links import AppObject
 from sayso.contracts.people import PageContext
-from sayso.decorator.books import BookIndex, Catalog
+from sayso.decorator.books import Catalog
 from sayso.decorator.markdown.passages import Passage
 from sayso.decorator.plans import Page, PlanIndex
 from sayso.decorator.targets import Target, Targets
@@ -33,21 +33,6 @@ class Scope:
         if self.plan is None:
             return "unavailable"
         return self.targets.page(self.plan.id, page) if page else "not_found"
-
-
-class Work(NamedTuple):
-    """A code, a standard, a law or another document, where a passage names it."""
-
-    start: int
-    end: int
-    family: Literal["ours", "code", "other"]
-    """`ours` is in the catalog. Another `code` may number its sections just as ours do."""
-    title: str | None = None
-    """Of the catalog's book, even if the catalog lacks the edition."""
-    year: int | None = None
-    book: BookIndex | None = None
-    name: tuple[int, int] | None = None
-    """The words to link. None for a vague name, such as "the building code"."""
 
 
 class Reference(NamedTuple):

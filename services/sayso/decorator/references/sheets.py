@@ -1,191 +1,128 @@
-"""Sheets by id: "Sheets A2.1 to A2.3", the detail "5/A-501", or a bare "M-1"."""
+"""Sheets by id: "Sheets A2.1 to A2.3", the detail "5/A-501", or a bare "M-1".
 
-import re
-from collections.abc import Container, Iterator, Sequence
+A list of ids is judged as a whole, by `LISTS` or else by `look_alikes`, and then each id by `IDS`.
+"""
+
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
+from sayso.decorator.grammar.rules import Rules
+from sayso.decorator.grammar.words import Words
 from sayso.decorator.markdown.passages import Passage
-from sayso.decorator.plans import PlanIndex, sheet_key, starts_with_title
+from sayso.decorator.plans import is_followed_by_title, sheet_key
 from sayso.decorator.references import look_alikes
-from sayso.decorator.references.reference import Outcome, Reference, Scope
-from sayso.decorator.references.scanning import (
-    before,
-    closely_before,
-    ending,
-    mentions,
-    near_numbers,
-    words,
-)
-from sayso.decorator.references.wording import (
-    DOCUMENT,
-    FUNCTION_WORDS,
-    JOINER,
-    UNIT_AFTER,
-    vocabulary,
-    word_before,
-)
-
-_ORDINARY_WORD = r"(?:[A-Z]?[a-z]{3,}+|a|an|as|at|be|by|in|is|it|of|on|or|to)(?![.-]?\d|\w)"
-_GLUED_KEYWORD = r"(?i:sht|dwg)\."
-_TOKEN = re.compile(
-    rf"(?<![\w$])(?=\w)(?:(?<!\w\.)|(?<={_GLUED_KEYWORD}))(?!{_ORDINARY_WORD}|{_GLUED_KEYWORD})"
-    r"[A-Za-z0-9]++(?:[._-][A-Za-z0-9]++){0,6}+(?!\w)"
-)
-_SPACED_NUMBER = re.compile(r"(?:\s?[-–]\s?|\s)\d[A-Za-z0-9]*+(?:\.[A-Za-z0-9]++){0,3}")
-_LONGEST_PREFIX = len("ABC - ")
-_ID_SHAPE = re.compile(r"[A-Za-z]{1,4}[.-]?\d{1,4}(?:[.-]\d{1,3}){0,2}[A-Za-z]?")
-_KEYWORD = ending(
-    r"\b(?=[sdp])(?P<word>sheets?|sheet\(s\)|shts?\.?|sh\.|drawings?|dwgs?\.?|pages?)"
-    r"(?:\s(?:nos?\.?|numbers?))?:?\s?[#\"“']?"
-)
-_OTHER_SHEETS = vocabulary(
-    "data cut calc calculation spec fact tear balance work info information shop map"
-)
-_OTHER_SET = (
-    r"(?:(?:standard|std\.?)\s(?:plan|drawing|dwg\.?|detail)s?"
-    r"|(?:record|as-built|shop|original|archived?|old|19\d\d|20[01]\d)\s(?:permit\s)?"
-    r"(?:drawing|plan|set)s?"
-    r"|(?:previous(?:ly\sapproved)?|prior|earlier|original)\s(?:permit\s|plan\s)?(?:set|permit|plans))"
-)
-_OTHER_SET_BEFORE = ending(rf"(?=[12aeoprs])\b{_OTHER_SET}(?:,?\s\(?sheets?|\sno\.)?\s")
-_DETAIL = ending(
-    r"(?<![\w./-])(?:(?P<word>details?|section|elevation|dtl\.?|det\.)\s)?(?P<mark>[A-Z]?\d{1,2}[A-Z]?|[A-Z])\s?/\s?"
-)
-_BETWEEN = words(rf"(?:\s\([^()]{{1,50}}\))?[\"”']?(?:{JOINER}|\s?(?:→|->)\s?)[\"“']?")
-_ELSEWHERE = words(
-    rf"\s(?:of|in|from)\s(?:[\w'-]+\s){{0,3}}(?:{DOCUMENT}|{_OTHER_SET})\b"
-    r"|\s(?:of|in|from)\s(?:the\s|an?\s)?(?:another|other|different|neighbou?r\S*|adjacent)\s"
-)
-_HYPHEN = re.compile("-")
-_LETTER = re.compile(r"[A-Za-z]")
-_DIGIT = re.compile(r"[0-9]")
+from sayso.decorator.references.reference import Reference, Scope
+from sayso.decorator.references.sheet_ids import Id, IdList, lists_in
+from sayso.decorator.references.wording import has_unit
 
 
-class _Id(NamedTuple):
-    start: int
-    end: int
-    is_listed: bool
+class Member(NamedTuple):
+    id: Id
+    list: IdList
+
+
+LISTS = Rules[IdList, object]()
+IDS = Rules[Member, object]()
 
 
 def find(passages: Sequence[Passage], scope: Scope) -> Iterator[Reference]:
-    lettered = scope.plan.lettered_ids if scope.plan else []
     for passage in passages:
-        text = passage.text
-        if mentions(text.replace("-", ""), lettered):
-            tokens = list(_TOKEN.finditer(text))
-        elif (spans := near_numbers(text, _LONGEST_PREFIX)) and _DIGIT.search(text):
-            tokens = [token for span in spans for token in _TOKEN.finditer(text, *span)]
-        else:
-            continue
-        for group in _lists(text, _ids(text, tokens, scope.plan)):
-            yield from _references(passage, group, scope)
+        for ids in lists_in(passage, scope):
+            if ids.is_cited or ids.listed:
+                yield from _references(ids)
 
 
-def _ids(text: str, tokens: list[re.Match[str]], plan: PlanIndex | None) -> Iterator[_Id]:
-    """Whatever is in the index, or is shaped like a sheet id."""
-    listed = plan.sheets if plan else {}
-    cursor = 0
-    for token in tokens:
-        name, (start, end) = token[0], token.span()
-        if start < cursor:
-            continue
-        if name.isalpha():
-            spaced = _SPACED_NUMBER.match(text, end) if len(name) < 4 and name.isupper() else None
-            if spaced and sheet_key(name + spaced[0]) in listed and before(_KEYWORD, text, start):
-                cursor = spaced.end()
-                yield _Id(start, cursor, True)
-            elif name.upper() in listed:
-                yield _Id(start, end, True)
-        elif sheet_key(name) in listed:
-            yield _Id(start, end, True)
-        elif "-" in name and (ends := _range(name, listed)):
-            yield _Id(start, start + len(ends[0]), sheet_key(ends[0]) in listed)
-            yield _Id(end - len(ends[1]), end, sheet_key(ends[1]) in listed)
-        elif _ID_SHAPE.fullmatch(name):
-            yield _Id(start, end, False)
-
-
-def _range(name: str, listed: Container[str]) -> tuple[str, str] | None:
-    """`A2.1-A2.3` is two ids, though an id can hold hyphens too."""
-    for hyphen in _HYPHEN.finditer(name):
-        ends = name[: hyphen.start()], name[hyphen.end() :]
-        if all(_ID_SHAPE.fullmatch(end) or sheet_key(end) in listed for end in ends):
-            return ends
-    return None
-
-
-def _lists(text: str, ids: Iterator[_Id]) -> Iterator[list[_Id]]:
-    """What stands before or after a list speaks for all of it: "Groups S-1 and S-2"."""
-    group: list[_Id] = []
-    for found in ids:
-        if group and not _BETWEEN.fullmatch(text, group[-1].end, found.start):
-            yield group
-            group = []
-        group.append(found)
-    if group:
-        yield group
-
-
-def _references(passage: Passage, group: list[_Id], scope: Scope) -> Iterator[Reference]:
-    text, start, end = passage.text, group[0].start, group[-1].end
-    keyword = closely_before(_KEYWORD, text, start, spaces=2)
-    detail = before(_DETAIL, text, start) if "/" in text[max(0, start - 2) : start] else None
-    is_cited = bool(keyword or (detail and detail["word"]))
-    if not is_cited and not any(found.is_listed for found in group):
+def _references(ids: IdList) -> Iterator[Reference]:
+    verdict = LISTS.decide(ids)
+    if not verdict.rule:
+        verdict = look_alikes.RULES.decide(ids)
+    if verdict.veto:
+        yield Reference(ids.passage, ids.words.span, "sheet", verdict.veto, rule=verdict.rule)
         return
-    if (
-        _ELSEWHERE.match(text, end)
-        or closely_before(_OTHER_SET_BEFORE, text, start, spaces=5)
-        or (keyword and word_before(text, keyword.start()).lower() in _OTHER_SHEETS)
-    ):
-        yield Reference(passage, (start, end), "sheet", "foreign")
-        return
-    names = [text[found.start : found.end] for found in group]
-    if not is_cited:
-        is_detail = detail and detail["mark"][0].isdigit()
-        is_titled = _has_its_title(text, group[-1], scope)
-        listed = [name for name, found in zip(names, group, strict=True) if found.is_listed]
-        if not (is_detail or is_titled) and not look_alikes.are_sheets(
-            passage, (start, end), listed
-        ):
-            return
-    if is_cited and len(group) > 1 and look_alikes.is_labelled_after(text, end):
-        names, group = names[:-1], group[:-1]
-    opening = keyword or detail
-    for name, found in zip(names, group, strict=True):
-        is_first = found is group[0]
-        if (
-            name.isalpha()
-            and not name.isupper()
-            and (len(name) < 2 or not keyword or name.lower() in FUNCTION_WORDS)
-        ):
-            continue
-        if not _LETTER.search(name) and not _is_sheet_number(text, found, keyword):
-            continue
-        if found.is_listed or (is_cited and (is_first or _same_shape(name, names[0]))):
-            span = (opening.start() if opening and is_first else found.start, found.end)
-            yield Reference(passage, span, "sheet", _resolve(name, scope), (found.start, found.end))
+    for found in ids.ids:
+        own = IDS.decide(Member(found, ids))
+        opening = (ids.keyword or ids.detail) if found is ids.ids[0] else None
+        span = (opening or found.words).through(found.words).span
+        outcome = own.veto or ids.scope.link_to(ids.page(found))
+        rule = own.rule or verdict.rule
+        yield Reference(ids.passage, span, "sheet", outcome, found.words.span, rule=rule)
 
 
-def _has_its_title(text: str, found: _Id, scope: Scope) -> bool:
-    """As in a sheet index: "S-1 Foundation Plan"."""
-    page = (
-        scope.plan.sheet(text[found.start : found.end], scope.context.file) if scope.plan else None
+@LISTS.veto("foreign", "See Sheet A2.0 of the soils report.")
+def sheet_of_another_document(ids: IdList) -> Words | None:
+    """The words after it name a document, an older set or another project."""
+    return ids.words.followed_by(
+        "of|in|from <term>{0,3} <document>|<other-set>", "of|in|from <other-project>"
     )
-    return page is not None and starts_with_title(text, found.end, page.title)
 
 
-def _is_sheet_number(text: str, found: _Id, keyword: re.Match[str] | None) -> bool:
-    """Some sets number their sheets 1, 2, 3."""
-    is_named = keyword and not keyword["word"].lower().startswith("page")
-    return bool(is_named and not UNIT_AFTER.match(text, found.end))
+@LISTS.veto("foreign", "Build the curb to Standard Drawing S-2.")
+def sheet_of_another_set(ids: IdList) -> Words | None:
+    """A city's standard drawings and a building's old ones use the same ids."""
+    return ids.words.preceded_by("<other-set> [no.]", "<other-set> [,] [(] sheet(s)")
 
 
-def _same_shape(name: str, first: str) -> bool:
-    return ("." in name) == ("." in first)
+@LISTS.veto("foreign", "The fan is on cut sheet M-1.")
+def another_kind_of_sheet(ids: IdList) -> Words | None:
+    """The word before the keyword makes it no drawing."""
+    return ids.keyword.preceded_by("<other-sheet>") if ids.keyword else None
 
 
-def _resolve(name: str, scope: Scope) -> Outcome:
-    page = scope.plan.sheet(name, scope.context.file) if scope.plan else None
-    is_ambiguous = page is None and scope.plan and sheet_key(name) in scope.plan.sheets
-    return "unavailable" if is_ambiguous else scope.link_to(page)
+@LISTS.rule("See Sheet A2.0.")
+def after_sheet_keyword(ids: IdList) -> Words | None:
+    """ "Sheet", "drawing" or the like says what the id is."""
+    return ids.keyword
+
+
+@LISTS.rule("The threshold in 5/A-501 is too tall.")
+def after_detail_mark(ids: IdList) -> bool:
+    """A letter alone needs a word such as "detail", since "B/S-1" is two occupancies."""
+    return ids.is_cited or (ids.detail is not None and ids.detail.text[0].isdigit())
+
+
+@LISTS.rule("S-1 Foundation Plan")
+def before_its_title(ids: IdList) -> bool:
+    """As in a sheet index."""
+    page = ids.page(ids.ids[-1])
+    return page is not None and is_followed_by_title(ids.words, page.title)
+
+
+@IDS.veto("doubtful", "See Sheet A2.0 and S-1 occupancy limits.")
+def last_is_labelled(member: Member) -> bool:
+    """The list has run on into something else."""
+    is_last = member.id is member.list.ids[-1] and len(member.list.ids) > 1
+    return is_last and bool(member.id.words.followed_by("<label-after>"))
+
+
+@IDS.veto("doubtful", "See Sheet A2.0, on cs.")
+def ordinary_word(member: Member) -> bool:
+    """An id of letters alone must be in capitals, unless it follows a keyword and is no word."""
+    words = member.id.words
+    if not words.text.isalpha() or words.text.isupper():
+        return False
+    return len(words.text) < 2 or not member.list.keyword or words.reads("<function-word>")
+
+
+@IDS.veto("doubtful", "The sheet 7 feet away is torn.")
+def ordinary_number(member: Member) -> bool:
+    """Some sets number their sheets 1, 2, 3. Such an id needs the word "sheet", and no unit."""
+    words, keyword = member.id.words, member.list.keyword
+    if any(map(str.isalpha, words.text)):
+        return False
+    return not keyword or bool(keyword.starts_with("page(s)")) or has_unit(words)
+
+
+@IDS.veto("doubtful", "See Sheet A2.0, R-30 is missing.")
+def unlike_the_rest(member: Member) -> bool:
+    """An id that the plan lacks counts only after a keyword, and if it is shaped like the first."""
+    found, ids = member
+    is_alike = ("." in found.words.text) == ("." in ids.ids[0].words.text)
+    return not found.is_listed and not (ids.is_cited and is_alike)
+
+
+@IDS.veto("unavailable", "See Sheet D1.")
+def several_sheets_have_the_id(member: Member) -> bool:
+    """Neither its exact spelling nor the open file tells them apart."""
+    plan = member.list.scope.plan
+    is_listed = plan is not None and sheet_key(member.id.words.text) in plan.sheets
+    return is_listed and member.list.page(member.id) is None

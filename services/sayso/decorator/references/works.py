@@ -3,32 +3,17 @@
 Names are read in order, since what one means can depend on those before it.
 """
 
-import re
 from collections.abc import Iterator, Sequence
 
 from sayso.decorator.books import Catalog
+from sayso.decorator.grammar.lists import LISTS
+from sayso.decorator.grammar.words import Words, tokenised
 from sayso.decorator.markdown.passages import Passage
 from sayso.decorator.references import editions, names
-from sayso.decorator.references.reference import Work
-from sayso.decorator.references.scanning import words
-from sayso.decorator.references.wording import vocabulary, word_before
-
-_ALIAS_OPENS = re.compile(
-    r",?\s?[(\[](?:the\s|hereinafter,?\s(?:referred\sto\sas\s)?(?:the\s)?)?[\"“]?"
-)
-_ALIAS_CLOSES = re.compile(r"[\"”]?[)\]]")
-_SHARES_YEAR = words(r"\s?/\s?|,?\s(?:and|or|&)\s|,\s")
-_SETS_OFF = re.compile(r"(?:[^.;\d]|\.(?=,)){1,120}(?:,\s|\()")
-_CURRENT = ("current", "adopted", "default")
-
-_IS_AMENDED = words(r",?\s(?:is|are)\s(?:hereby\s)?(?:amended|modified)\b[^.]{0,80}:\Z")
-_OPENING = words(r"[\W\d]{0,8}(?:(?:under|per)\s)?(?:the\s)?")
-_ITS_RULES = words(r"(?:\s(?:requirements|standards|sections|provisions|references))?\)?:?")
-_NUMBER_LABELS = vocabulary("section sections chapter table reference citation provision")
-_WORK_LABELS = ("code", "book", "standard", "source", "document")
+from sayso.decorator.references.work import Work
 
 
-def find(text: str, catalog: Catalog, earlier: Work | None) -> list[Work]:
+def find(text: Words, catalog: Catalog, earlier: Work | None) -> list[Work]:
     """`earlier` is the work that was under discussion when the passage began."""
     works: list[Work] = []
     meanings = {earlier.title: earlier} if earlier and earlier.title else {}
@@ -37,20 +22,14 @@ def find(text: str, catalog: Catalog, earlier: Work | None) -> list[Work]:
         previous = works[-1] if works else None
         if previous and name.start < previous.end:
             continue
-        if previous and (end := _alias_end(text, previous, name)):
-            dated = editions.around(text, previous.start, end)
-            stated = name.year or dated.year
-            work = works.pop()._replace(end=dated.end, year=stated or previous.year)
-        elif previous and _is_twinned(text, previous, name):
-            work = works.pop()._replace(end=name.end)
-        elif previous and _dates(text, previous, name):
-            work = works.pop()._replace(year=name.year)
+        work = name
+        if previous and (joined := _joined(previous, name)):
+            work = joined
+            works.pop()
         elif name.family == "ours":
             is_definite = name.name or name.title in meanings
             work = name if is_definite else _made_definite(name, last_code, catalog)
-            work = _with_implied_year(text, work, previous, meanings.get(work.title or ""))
-        else:
-            work = name
+            work = _with_implied_year(work, previous, meanings.get(work.title or ""))
         if work.title:
             work = work._replace(book=catalog.edition(work.title, work.year))
         if title := work.title or (name.title if work.start < name.start else None):
@@ -61,27 +40,40 @@ def find(text: str, catalog: Catalog, earlier: Work | None) -> list[Work]:
     return works
 
 
-def _alias_end(text: str, work: Work, alias: Work) -> int | None:
+def _joined(work: Work, name: Work) -> Work | None:
+    """The work with the next name as a part of it, if that is no work of its own."""
+    if bracket := _end_of_alias(work, name):
+        dated = editions.around(work.words.through(bracket))
+        year = name.year or dated.year or work.year
+        return work._replace(words=work.words.through(dated.whole), year=year)
+    if _is_twinned(work, name):
+        return work._replace(words=work.words.through(name.words))
+    return work._replace(year=name.year) if _dates(work, name) else None
+
+
+def _end_of_alias(work: Work, alias: Work) -> Words | None:
     """The brackets of "Internal Revenue Code (IRC)" only give the same work another name."""
-    closing = _ALIAS_CLOSES.match(text, alias.end)
-    if not closing or not _ALIAS_OPENS.fullmatch(text, work.end, alias.start):
+    closing = alias.words.followed_by("[<closing-quote>] <closing-bracket>")
+    if not closing or not work.words.gap_to(alias.words).reads("<alias-opens>"):
         return None
-    initials = "".join(word[0] for word in text[work.start : work.end].split()).upper()
-    abbreviates = work.title is None and initials.endswith(text[alias.start : alias.end])
-    return closing.end() if abbreviates or alias.title == work.title else None
+    initials = "".join(word[0] for word in work.words.text.split()).upper()
+    abbreviates = work.title is None and initials.endswith(alias.words.text)
+    return closing if abbreviates or alias.title == work.title else None
 
 
-def _is_twinned(text: str, work: Work, twin: Work) -> bool:
+def _is_twinned(work: Work, twin: Work) -> bool:
     """What "CBC/CFC 907.2" cites is in both, so the one in the catalog can be linked."""
-    return bool(work.book) and twin.family == "code" and text[work.end : twin.start] == "/"
+    return bool(work.book) and twin.family == "code" and work.words.gap_to(twin.words).text == "/"
 
 
-def _dates(text: str, work: Work, edition: Work) -> bool:
+def _dates(work: Work, edition: Work) -> bool:
     """As in "the IBC with its appendices, 2012 edition, is adopted"."""
     if not work.name or work.year or edition.family != "ours" or edition.title:
         return False
-    is_set_off = _SETS_OFF.fullmatch(text, work.end, edition.start)
-    return bool(is_set_off and text[edition.end : edition.end + 1] in ",.;)")
+    gap = work.words.gap_to(edition.words)
+    is_set_off = edition.words.preceded_by(",|(") and edition.words.followed_by(",|.|;|)|<end>")
+    is_same_clause = gap.reads("<in-clause>|<clipped>{2,25}") and not gap.holds("<numbered>")
+    return bool(is_set_off and is_same_clause)
 
 
 def _made_definite(work: Work, last_code: Work | None, catalog: Catalog) -> Work:
@@ -93,21 +85,25 @@ def _made_definite(work: Work, last_code: Work | None, catalog: Catalog) -> Work
         if title and title.split()[1:] == work.title.split()[1:]:
             return work._replace(title=title)
     # Every state has a "Residential Code", so out of the blue it need not be the catalog's.
-    return Work(work.start, work.end, "code")
+    return Work(work.words, "code")
 
 
-def _with_implied_year(text: str, work: Work, previous: Work | None, meant: Work | None) -> Work:
+def _with_implied_year(work: Work, previous: Work | None, meant: Work | None) -> Work:
     """From its neighbour, as in "the 2018 IBC and IRC", or else from its last mention."""
-    if work.year or word_before(text, work.start).lower() in _CURRENT:
+    if work.year or work.words.preceded_by("current|adopted|default"):
         return work
-    if previous and previous.year and _SHARES_YEAR.fullmatch(text, previous.end, work.start):
-        initial = re.search(r"[A-Za-z]", text[previous.start : previous.end])
-        if initial and initial[0] == text[work.start]:
-            return work._replace(year=previous.year)
+    if previous and previous.year and _are_of_one_family(previous.words, work.words):
+        return work._replace(year=previous.year)
     if meant and meant.family != "ours":
-        return Work(work.start, work.end, "code")
-    year = editions.of_the_sentence(text, work.start)
+        return Work(work.words, "code")
+    year = editions.of_the_sentence(work.words)
     return work._replace(year=year or (meant.year if meant else None))
+
+
+def _are_of_one_family(first: Words, second: Words) -> bool:
+    """Listed together, and with the same initial: "IBC and IRC" share a year, "CBC and IRC" not."""
+    initial = next(filter(str.isalpha, first.text), "")
+    return initial == second.text[0] and first.gap_to(second).reads("/", ",", "[,] and|or|&")
 
 
 def follow(
@@ -125,13 +121,13 @@ def follow(
             or topics.get(passage.lead)
             or amended
         )
-        named = find(passage.text, catalog, earlier)
+        named = find(passage.words, catalog, earlier)
         topics[passage] = earlier
         if named:
             topics[passage] = _topic(passage, named, catalog) or earlier
             # An ordinance names another code once, then amends it for many paragraphs.
             last = named[-1]
-            amended = last if not last.book and _IS_AMENDED.match(passage.text, last.end) else None
+            amended = last if not last.book and last.words.followed_by("<is-amended>") else None
         yield passage, named, earlier
 
 
@@ -146,21 +142,24 @@ def _topic(passage: Passage, named: list[Work], catalog: Catalog) -> Work | None
 
 def _is_the_subject(passage: Passage, standard: Work) -> bool:
     """Most standards are named in passing, as in "Sprinklers per NFPA 13"."""
-    text = passage.text
     if passage.is_heading:
-        return _is_all_about(text, standard)
-    return word_before(text, standard.start) != "per" or text.startswith(":", standard.end)
+        return _is_all_about(passage.words, standard)
+    return not standard.words.preceded_by("per") or standard.words.character_after == ":"
 
 
-def _is_all_about(text: str, work: Work) -> bool:
-    """As "ADA requirements" is."""
-    return bool(_OPENING.fullmatch(text, 0, work.start) and _ITS_RULES.fullmatch(text, work.end))
+def _is_all_about(text: Words, work: Work) -> bool:
+    """As "2. ADA requirements" is."""
+    before, after = text.at(0, work.start), text.at(work.end, text.end)
+    return before.reads("<number>|<sign>{0,5} [under|per] [the]") and after.reads(
+        "[requirements|standards|sections|provisions|references] [)] [:]"
+    )
 
 
 def _in_record(passage: Passage, catalog: Catalog) -> Work | None:
     """As in a table with the columns Section and Code."""
-    if passage.label not in _NUMBER_LABELS:
+    if passage.label not in LISTS["number-field"]:
         return None
-    text = next((passage.record[label] for label in _WORK_LABELS if label in passage.record), "")
+    cells = (passage.record[label] for label in LISTS["work-field"] if label in passage.record)
+    text = tokenised(next(cells, ""))
     named = find(text, catalog, None)
     return named[0] if named and _is_all_about(text, named[0]) else None

@@ -16,14 +16,18 @@ _Row = tuple[int, list[str]]
 """A line number and its cells."""
 
 _SHEET = r"(?:sheet|sht|drawing|dwg)"
-_NUMBER = r"(?:number|num|no|nr|#|id)"
+_NUMBER = r"(?:number|num|no|nr|#)"
+_PAGE = r"(?:pdf)?(?:page|pg)"
 _HEADINGS = {
-    "sheet": (rf"{_SHEET}{_NUMBER}", _SHEET, r"number", _NUMBER),
+    "sheet": (rf"{_SHEET}{_NUMBER}", rf"{_SHEET}id", _SHEET, r"number", _NUMBER, r"id"),
     "title": (rf"{_SHEET}(?:name|title)", r"title|name", rf"{_SHEET}?description"),
-    "page": (rf"(?:pdf)?(?:page|pg){_NUMBER}?",),
-    "file": (rf"file{_NUMBER}", r"file"),
+    "page": (rf"{_PAGE}{_NUMBER}?", rf"{_PAGE}id"),
+    "file": (r"fileid", rf"file{_NUMBER}", r"file"),
 }
-"""For each column, what its heading may be, the most specific first."""
+"""For each column, what its heading may be, the most likely first.
+
+An "ID" beside a sheet's or a page's number is a database's key. A file's is what its URL holds.
+"""
 
 _DELIMITERS = "\t,;|"
 _ROWS_ABOVE_HEADER = 30
@@ -86,7 +90,7 @@ def _bare(heading: str) -> str:
 def _is_only_sheets(heading: str) -> bool:
     """A heading that holds a delimiter is really a whole row, split by the wrong delimiter."""
     is_one_cell = not any(delimiter in heading for delimiter in _DELIMITERS)
-    return is_one_cell and bool(re.fullmatch(_HEADINGS["sheet"][0], _bare(heading)))
+    return is_one_cell and bool(re.fullmatch(rf"{_SHEET}(?:{_NUMBER}|id)", _bare(heading)))
 
 
 def _columns(header: _Row) -> dict[str, int]:
@@ -118,7 +122,7 @@ def _pages(header: _Row, rows: Iterator[_Row], default_file: str) -> Iterator[Pa
             continue
         if "file" in row and not row["file"]:
             raise _Fault(line, "the file is missing")
-        file = row.get("file", default_file)
+        file = _as_typed(row["file"]) if "file" in row else default_file
         counts[file] += 1
         number = _page_number(line, row["page"]) if "page" in row else counts[file]
         # A repeated sheet is usually a revision, which would shift every page after it.
@@ -146,6 +150,11 @@ def _is_caption(row: dict[str, str], cells: list[str]) -> bool:
     if not sheet:
         return not title or bool(_DISCIPLINE.fullmatch(title))
     return not title and bool(re.search(r"[A-Za-z]{5}|^\W", sheet) or _DISCIPLINE.fullmatch(sheet))
+
+
+def _as_typed(cell: str) -> str:
+    """A spreadsheet may export the whole number 1 as `1.0`."""
+    return match[1] if (match := re.fullmatch(r"([0-9]+)[.,]00?", cell)) else cell
 
 
 def _page_number(line: int, cell: str) -> int:

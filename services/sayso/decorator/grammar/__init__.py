@@ -1,0 +1,1 @@
+"""What the rules read text with: tokens, phrases, lists of words, and named rules."""
