@@ -8,6 +8,7 @@ from sayso.manifest.schema_faults import compile_schema
 from sayso.manifest.slips import mended
 
 INTEGER, TEXT, NULL = {"type": "integer"}, {"type": "string"}, {"type": "null"}
+IN_PATH = TEXT | {"x-in": "path"}
 INTEGERS = {"type": "array", "items": INTEGER}
 
 
@@ -32,7 +33,7 @@ PET = {
 MENDED = [
     (INTEGER, "12", 12),
     (INTEGER, " -3 ", -3),
-    (TEXT, 12, "12"),
+    (IN_PATH, 12, "12"),
     ({"type": "number"}, "1.5", 1.5),
     ({"type": "boolean"}, "false", False),
     ({"enum": [1, 2]}, "2", 2),
@@ -48,8 +49,9 @@ MENDED = [
 ]
 LEFT = [
     (TEXT, "12"),
-    (TEXT, 1.1),
-    (TEXT, True),
+    (TEXT, 12),
+    (IN_PATH, 1.1),
+    (IN_PATH, True),
     ({"type": ["string", "number"]}, 12),
     ({}, "12"),
     ({"type": ["integer", "string"]}, "12"),

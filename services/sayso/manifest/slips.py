@@ -1,8 +1,9 @@
 """Mends the slips in a model's arguments that can be read in only one way.
 
 There are three. JSON was sent as text where no text is allowed, as in `"12"` or `"[1, 2]"`. A whole
-number was sent where only text is. Or `null` was sent for an optional field that cannot be null.
-Anything else is left for the validator, and so arguments that are valid never change.
+number was sent for text that goes into the URL, where both are spelled the same. Or `null` was sent
+for an optional field that cannot be null. Anything else is left for the validator, and so arguments
+that are valid never change.
 
 A schema is first spelled out as its *forms*, one for each way through its `anyOf` and `oneOf`. A
 form is the schemas that then apply together. A value is mended only if no form allows its type.
@@ -44,8 +45,10 @@ def _mend(value: Any, forms: list[Form], root: Schema) -> Any:
             parsed = _parse(value)
             value = parsed if _taking(parsed, forms) else value
     # A fraction has several spellings: `1.10` and `1.1` are one number, and two versions.
-    elif type(value) is int and not _taking(value, forms) and _taking(str(value), forms):
-        return str(value)
+    elif type(value) is int and not _taking(value, forms):
+        as_text = (schema for form in _taking(str(value), forms) for schema in form)
+        if any(schema.get("x-in") in ("path", "query") for schema in as_text):
+            return str(value)
     if isinstance(value, dict):
         return _mend_object(value, _taking(value, forms), root)
     if isinstance(value, list):
