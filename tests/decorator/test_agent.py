@@ -1,12 +1,16 @@
 """The real Gemini SDK against the strict stand-in."""
 
-import json
+from dataclasses import replace
 
 import pytest
 
+from sayso.decorator.agent.likely import likely_titles
 from sayso.decorator.decorating import open_decorator
+from sayso.decorator.markdown.document import read
+from sayso.decorator.plans import Page, Plan, PlanIndex
 from sayso.decorator.settings import LinkSettings
 from sayso.testing import Call, GeminiStandIn, Reply
+from tests.eval import matcher
 from tests.eval.scoring import SCOPE
 
 ANSWER = "The lighting drawing breaks Section 1013.4, as the egress chapter explains."
@@ -61,6 +65,30 @@ async def test_paraphrases_are_linked_after_reading_the_plan_and_the_book(model)
     assert "cbc:ch10 Means of Egress" in contents["output"]
     assert "Exit Signs" not in contents["output"]
     assert decoration.usage.input_tokens > decoration.usage.output_tokens > 0
+
+
+async def test_the_likely_titles_come_with_the_first_request_so_one_round_is_enough():
+    text = "The plumbing drawing follows the glazing chapter and the section on handrails."
+    decoration, [request] = await decorate(matcher.reply, text)
+
+    assert [(link.kind, link.by) for link in decoration.links] == [
+        ("sheet", "model"),
+        ("chapter", "model"),
+        ("section", "model"),
+    ]
+    offered = {tool["name"] for tool in request["tools"][0]["functionDeclarations"]}
+    assert offered == {"get_architectural_plan", "get_icc_book_toc", "submit_links"}
+
+
+def test_of_a_large_plan_only_the_likeliest_titles_are_sent():
+    titles = [f"Level {n} Framing" for n in range(500)] + ["Roof Framing", "Roof Drainage"]
+    pages = [Page(file_id="1", page_number=n, title=title) for n, title in enumerate(titles, 1)]
+    scope = replace(SCOPE, plan=PlanIndex(Plan(id="tower", pages=pages)))
+
+    likely = likely_titles(read("See the roof drainage drawing.").passages, scope)
+
+    assert likely[:2] == [("page:1/502", "Roof Drainage"), ("page:1/501", "Roof Framing")]
+    assert len(likely) == 40
 
 
 async def test_one_chapters_sections_are_given_on_request():
@@ -150,7 +178,6 @@ async def test_the_model_can_read_only_this_project_and_the_catalog():
     decoration, requests = await decorate([prying, submit()])
 
     assert [list(reply) for reply in tool_replies(requests[1])] == [["error"]] * 3
-    assert "Emergency Lighting" not in json.dumps(requests)
     assert links(decoration) == RULES_ALONE
 
 

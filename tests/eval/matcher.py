@@ -20,21 +20,28 @@ FILLER = {"the", "on", "with", "drawing", "plan", "layout", "chapter", "section"
 
 
 def reply(request):
-    phrases = PHRASE.findall(request.text)
+    """It asks for titles only if a phrase matches none of those that came with the request."""
+    listings = [request.system.partition("Likely targets:\n")[2]]
+    listings += [result.text for result in request.results]
+    titles = dict(re.findall(r"^(\S+) (.+)", "\n".join(listings), re.MULTILINE))
+    targets = {phrase: matching(phrase, titles) for phrase in PHRASE.findall(request.text)}
     if not request.results:
         plan = re.search(r"Plan: (\S+)", request.system)[1]
         book = re.search(r"first: (\S+)", request.system)[1]
-        calls = [look_up(phrase, plan, book) for phrase in phrases]
-        if calls:
+        if calls := [look_up(phrase, plan, book) for phrase in targets if not targets[phrase]]:
             return Reply(*calls, latency=LATENCY)
-    entries = [line.split(" ", 1) for result in request.results for line in result.text.split("\n")]
     links = [
-        {"quote": phrase, "target": targets[0]}
-        for phrase in phrases
-        if len(targets := [target for target, title in entries if topic(phrase) <= topic(title)])
-        == 1
+        {"quote": phrase, "target": found[0]}
+        for phrase, found in targets.items()
+        if len(found) == 1
     ]
     return Reply(Call("submit_links", {"links": links}), latency=LATENCY)
+
+
+def matching(phrase, titles):
+    """The titles that have just the phrase's words or, failing that, all that have them."""
+    found = [target for target, title in titles.items() if topic(phrase) <= topic(title)]
+    return [target for target in found if topic(phrase) == topic(titles[target])] or found
 
 
 def look_up(phrase, plan, book):

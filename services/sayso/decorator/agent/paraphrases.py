@@ -4,7 +4,8 @@ Finds the passages that are worth asking the model about, and checks what it sug
 """
 
 import re
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Iterator, Sequence
+from typing import Literal, NamedTuple
 
 from sayso.decorator.grammar.lists import LISTS
 from sayso.decorator.grammar.words import Words
@@ -17,8 +18,7 @@ from sayso.decorator.references.resolver import Claims
 from sayso.decorator.targets import Target
 
 _SHEET = r"drawing|sheet|plan|page|schedule|legend|diagram|layout|details|elevations|calculations"
-_PROVISION = r"chapter|section|appendix|table"
-_NOUN = rf"(?:(?P<sheet>{_SHEET})|{_PROVISION})"
+_NOUN = rf"(?:(?P<sheet>{_SHEET})|(?P<chapter>chapter|appendix)|section|table)"
 _DESCRIBED = re.compile(
     rf"\b(?:the|your|code's)\s(?P<topic>(?:(?!the\s)[\w-]+\s){{1,4}}){_NOUN}\b(?!\s(?:check|review|set))",
     re.IGNORECASE,
@@ -34,33 +34,42 @@ _QUOTE = re.compile(r"[^\W\d][^\d]{2,79}")
 """A quote may hold no digit, because the rules have already linked or refused every number."""
 
 
-def has_paraphrase(passage: Passage, claims: Claims, scope: Scope) -> bool:
-    return any(
-        claims.is_free(passage, span)
-        and passage.locate(*span)
-        and not belongs_elsewhere(passage.words.at(*span))
-        for span in _paraphrases(passage.text, scope)
-    )
+class Phrase(NamedTuple):
+    span: tuple[int, int]
+    kind: Literal["sheet", "chapter", "section"]
+    words: frozenset[str]
+    """What it describes its target with, in the forms that a title might use."""
 
 
-def _paraphrases(text: str, scope: Scope) -> Iterator[tuple[int, int]]:
+def phrases(text: str) -> Iterator[Phrase]:
     for pattern in _DESCRIBED, _EXPLAINED:
         for match in pattern.finditer(text):
+            forms = frozenset(
+                form
+                for word in title_key(match["topic"])
+                if word not in LISTS["function-word"]
+                for form in (word, f"{word}s", f"{word}ing", word.removesuffix("s"))
+            )
             if match["sheet"]:
-                titles = [scope.plan.title_words] if scope.plan else []
+                yield Phrase(match.span(), "sheet", forms)
             else:
-                titles = [book.title_words for book in scope.catalog.books]
-            if any(_shares_a_word(match["topic"], vocabulary) for vocabulary in titles):
-                yield match.span()
+                yield Phrase(match.span(), "chapter" if match["chapter"] else "section", forms)
 
 
-def _shares_a_word(topic: str, vocabulary: Collection[str]) -> bool:
+def has_paraphrase(passage: Passage, claims: Claims, scope: Scope) -> bool:
     return any(
-        form in vocabulary
-        for word in title_key(topic)
-        if word not in LISTS["function-word"]
-        for form in (word, f"{word}s", f"{word}ing", word.removesuffix("s"))
+        _shares_a_word_with_a_title(phrase, scope)
+        and claims.is_free(passage, phrase.span)
+        and passage.locate(*phrase.span)
+        and not belongs_elsewhere(passage.words.at(*phrase.span))
+        for phrase in phrases(passage.text)
     )
+
+
+def _shares_a_word_with_a_title(phrase: Phrase, scope: Scope) -> bool:
+    if phrase.kind == "sheet":
+        return bool(scope.plan and phrase.words & scope.plan.title_words)
+    return any(phrase.words & book.title_words for book in scope.catalog.books)
 
 
 def checked_suggestions(

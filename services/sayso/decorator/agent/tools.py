@@ -4,10 +4,13 @@ from typing import Any
 
 from google.genai import types
 
-from sayso.decorator.books import Chapter
+from sayso.decorator.books import BookIndex, Chapter
+from sayso.decorator.plans import PlanIndex
 from sayso.decorator.references.reference import Scope
 
 Json = dict[str, Any]
+Entry = tuple[str, str | None]
+"""A target's id and its title."""
 
 SUBMIT = "submit_links"
 _MOST_ENTRIES = 300
@@ -54,8 +57,16 @@ def run(call: types.FunctionCall, scope: Scope) -> types.Part:
 def _plan(plan_id: str, scope: Scope) -> Json:
     if scope.plan is None or plan_id != scope.plan.id:
         return {"error": "Only this project's plan can be read."}
-    pages = [page for page in scope.plan.pages.values() if page.title]
-    return _listing([(f"page:{page.file_id}/{page.page_number}", page.title) for page in pages])
+    return _listing(pages_of(scope.plan))
+
+
+def pages_of(plan: PlanIndex) -> list[Entry]:
+    pages = [page for page in plan.pages.values() if page.title]
+    return [(f"page:{page.file_id}/{page.page_number}", page.title) for page in pages]
+
+
+def chapters_of(index: BookIndex) -> list[Entry]:
+    return [(f"{index.book.id}:ch{each.number}", each.title) for each in index.book.chapters]
 
 
 def _contents(book_id: str, chapter_number: str, scope: Scope) -> Json:
@@ -63,21 +74,25 @@ def _contents(book_id: str, chapter_number: str, scope: Scope) -> Json:
     if index is None:
         return {"error": "Only the listed books can be read."}
     if not chapter_number:
-        return _listing([(f"{book_id}:ch{c.number}", c.title) for c in index.book.chapters])
+        return _listing(chapters_of(index))
     chapter = index.chapters.get(chapter_number.rpartition(":")[2].upper().removeprefix("CH"))
     if chapter is None:
         return {"error": "The book has no such chapter."}
     return _listing([(f"{book_id}:{number}", title) for number, title in _outline(chapter)])
 
 
-def _outline(chapter: Chapter) -> list[tuple[str, str | None]]:
+def _outline(chapter: Chapter) -> list[Entry]:
     """A long chapter is cut to its main sections."""
     entries = [(section.number, section.title) for section in chapter.sections]
     return entries if len(entries) <= 40 else [entry for entry in entries if "." not in entry[0]]
 
 
-def _listing(entries: list[tuple[str, str | None]]) -> Json:
+def _listing(entries: list[Entry]) -> Json:
+    return {"output": as_lines(entries)}
+
+
+def as_lines(entries: list[Entry]) -> str:
     lines = [f"{target} {title}" for target, title in entries if title]
     if len(lines) > _MOST_ENTRIES:
         lines[_MOST_ENTRIES:] = ["(The rest is not listed.)"]
-    return {"output": "\n".join(lines)}
+    return "\n".join(lines)
