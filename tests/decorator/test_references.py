@@ -24,6 +24,12 @@ def test_the_labelled_answers_meet_the_bar(by_rules):
     assert precision(score.total) >= 0.995, score.faults
 
 
+def test_what_is_foreign_to_one_kind_may_be_linked_by_another(by_rules):
+    [link] = by_rules("SEE WALL SECTIONS A3.0.").links
+
+    assert (link.kind, link.span.text) == ("sheet", "A3.0")
+
+
 def test_the_score_counts_a_link_to_the_wrong_edition(by_rules):
     score, answer = Score(), parse("See «Section 705.8|cbc25».")
     score.add(answer, by_rules(answer.text))

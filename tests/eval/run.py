@@ -8,6 +8,7 @@ import logging
 import sys
 import tempfile
 import time
+from collections import Counter
 from contextlib import ExitStack
 from pathlib import Path
 
@@ -21,7 +22,7 @@ from sayso.messaging.bus import connect
 from sayso.messaging.streams import StreamSettings, provision
 from sayso.runtime.settings import BusSettings, load
 from sayso.testing import GeminiStandIn
-from tests.eval import matcher
+from tests.eval import matcher, objects
 from tests.eval.labels import BOOKS, answers
 from tests.eval.large_book import padding
 from tests.eval.plan_server import serving
@@ -93,6 +94,9 @@ async def hybrid(labelled):
             source = f"a stand-in ({matcher.LATENCY} s a call, 4 characters a token)"
         print(f"\nhybrid: {given.decorator_model}, as {source}", flush=True)
         runs = [run async for run in timed_cold(labelled, settings, nats.url, redis.url)]
+        if not given.gemini_api_key:
+            sizes = Counter(len(request["contents"]) for request in stand_in.requests)
+            print(f"  first rounds: {sizes[1]}; later rounds: {sizes.total() - sizes[1]}")
     price = PRICES.get(given.decorator_model)
     ordinary = [run for run in runs if not run[0].is_trap]
     print(f"  {'answers':18}{'count':>6}{'asked':>8}{'mean cost':>12}{'cold p95':>10}")
@@ -122,11 +126,12 @@ def summarise(name, runs, price):
 
 
 async def main():
+    given = objects.arguments(__doc__)
     structlog.configure(wrapper_class=structlog.make_filtering_bound_logger(logging.WARNING))
     labelled = answers()
-    bars = await rules(labelled) | await hybrid(labelled)
-    missed = [bar for bar, is_met in bars.items() if not is_met]
-    return f"Missed: {', '.join(missed)}." if missed else None
+    return objects.verdict(
+        await objects.bars(given) | await rules(labelled) | await hybrid(labelled)
+    )
 
 
 if __name__ == "__main__":

@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Iterable
 from functools import cache
 from itertools import chain, islice
+from threading import Lock
 
 import regex
 from wordfreq import available_languages, read_cBpack
@@ -12,6 +13,8 @@ _ENGLISH_BANDS = 720
 """Down to 6 uses in 100 million words, which takes in "backend", "hotfix" and "refactor"."""
 _COMMONEST = 60
 """So many of a language's words are enough to recognise it."""
+_LOADING = Lock()
+"""Or each answer of a worker's first burst would read the lists for itself."""
 _LETTERS = regex.compile(r"[\p{Han}\p{Hiragana}\p{Hangul}]|\p{L}[\p{L}\p{M}]*")
 
 
@@ -37,15 +40,11 @@ def _languages_by_word() -> dict[str, list[str]]:
     return languages
 
 
-def load() -> None:
-    """Reads the lists that every answer needs, so that the first does not wait for them."""
-    _vocabulary("en")
-    _languages_by_word()
-
-
 def language_of(text: str) -> str:
     """The one whose commonest words the text uses most. English wins a tie."""
-    known, votes = _languages_by_word(), Counter({"en": 0})
+    with _LOADING:
+        known = _languages_by_word()
+    votes = Counter({"en": 0})
     for word in set(_LETTERS.findall(text.casefold())):
         votes.update(known.get(word, ()))
     return votes.most_common(1)[0][0]
@@ -53,4 +52,8 @@ def language_of(text: str) -> str:
 
 def is_everyday(word: str, language: str) -> bool:
     """In that language or in English, whose words name things in apps everywhere."""
-    return any(word.casefold() in _vocabulary(each) for each in ("en", language))
+    word = word.casefold()
+    if "." in word or any(map(str.isdigit, word)):
+        return False
+    with _LOADING:
+        return any(word in _vocabulary(each) for each in ("en", language))

@@ -7,16 +7,20 @@ import regex
 
 from sayso.contracts.links import AppObject
 from sayso.decorator.markdown.passages import Passage
-from sayso.decorator.objects.everyday import is_everyday
 from sayso.decorator.objects.names import UNSPACED, Name
+from sayso.decorator.objects.vocabulary import ANY_RECORD
 
-_NEAR = 80
+NEAR = 80
 """The rules read no more characters than this on each side, which keeps their time linear."""
-_WORD = regex.compile(r"[\p{L}\p{N}][\p{L}\p{M}\p{N}]*")
+WORD = regex.compile(r"[\p{L}\p{N}][\p{L}\p{M}\p{N}]*(?:'\p{L}+)?")
+_LAST_WORD = regex.compile(rf"(?r)({WORD.pattern}) \Z")
+_NEXT_WORD = regex.compile(rf"\s({WORD.pattern})")
+_SENTENCE_END = regex.compile(r"[.!?](?:\s|\Z)|[\n。]")
 _UNSPACED = regex.compile(UNSPACED)
-_QUOTE_OPENS = regex.compile(r"\p{Quotation_Mark} ?\Z")
-_QUOTE_CLOSES = regex.compile(r"[.,!?]? ?\p{Quotation_Mark}(?!s\b)")
-_SENTENCE_OPENS = regex.compile(r"(?:\A|[.!?:\n。])[^\p{L}\p{N}]*\Z")
+_QUOTE_OPENS = regex.compile(r"(?r)(?:(?<!\p{Latin})[\p{Quotation_Mark}《【]|[«‹] )\Z")
+_QUOTE_CLOSES = regex.compile(r"[.,!?]?[\p{Quotation_Mark}》】](?!\p{Latin})| [»›]")
+_SMALL_WORDS = ("of", "and", "the", "de", "del", "la", "van", "von", "der", "da", "y")
+_SENTENCE_OPENS = regex.compile(r"(?r)(?:\A|[.!?:\n。])[^\p{L}\p{N}]*\Z")
 
 
 @dataclass(eq=False)
@@ -32,21 +36,43 @@ class Mention:
     next: "Mention | None" = None
 
     @property
+    def object(self) -> AppObject:
+        return next(iter(self.name.objects.values()))
+
+    @cached_property
     def text(self) -> str:
         return self.passage.shown[self.start : self.end]
 
     @cached_property
     def before(self) -> str:
-        return self.passage.shown[max(0, self.start - _NEAR) : self.start]
+        return self.passage.shown[max(0, self.start - NEAR) : self.start]
 
     @cached_property
     def after(self) -> str:
-        return self.passage.shown[self.end : self.end + _NEAR]
+        return self.passage.shown[self.end : self.end + NEAR]
+
+    @cached_property
+    def word_before(self) -> str:
+        """Empty if punctuation or nothing comes before it."""
+        return found[1] if (found := _LAST_WORD.search(self.before)) else ""
+
+    @cached_property
+    def word_after(self) -> str:
+        return found[1] if (found := _NEXT_WORD.match(self.after)) else ""
+
+    @property
+    def sentence_before(self) -> list[str]:
+        """Its sentence's words up to it, in lower case."""
+        return WORD.findall(_SENTENCE_END.split(self.before)[-1].lower())
+
+    @property
+    def sentence_after(self) -> list[str]:
+        return WORD.findall(_SENTENCE_END.split(self.after)[0].lower())
 
     @property
     def gap_before(self) -> str | None:
         """What parts it from the previous mention, if that is near."""
-        if self.previous and self.start - self.previous.end <= _NEAR:
+        if self.previous and self.start - self.previous.end <= NEAR:
             return self.passage.shown[self.previous.end : self.start]
         return None
 
@@ -54,29 +80,34 @@ class Mention:
     def gap_after(self) -> str | None:
         return self.next.gap_before if self.next else None
 
-    @property
-    def object(self) -> AppObject:
-        return next(iter(self.name.objects.values()))
+    @cached_property
+    def place(self) -> tuple[int, int] | None:
+        """Where it is in the passage's Markdown. None if no link may go around it."""
+        return self.passage.locate_whole(self.start, self.end)
+
+    @cached_property
+    def markdown_around(self) -> tuple[str, str]:
+        start, end = self.place or (0, 0)
+        source = self.passage.source
+        return source[max(0, start - NEAR) : start], source[end : end + NEAR]
 
     @cached_property
     def words(self) -> list[str]:
-        """As the app writes them."""
-        return _WORD.findall(self.name.written)
+        """The name's, as the app writes it, between spaces."""
+        return self.name.written.split()
 
     @cached_property
     def is_unspaced(self) -> bool:
         return bool(_UNSPACED.search(self.name.written))
 
     @cached_property
-    def is_phrase(self) -> bool:
-        """Whether the name is words, as a title is, and not one token, as an id is."""
-        return len(self.name.written.split()) > 1 or self.is_unspaced
+    def is_title_case(self) -> bool:
+        """As the names of people, companies and products are. "of" and the like may be small."""
+        first, last = self.words[0], self.words[-1]
+        main_words = [first, last, *(word for word in self.words if word not in _SMALL_WORDS)]
+        return not any(word.islower() for word in main_words) and not self.name.written.islower()
 
     @cached_property
-    def has_only_everyday_words(self) -> bool:
-        return all(word.isalpha() and is_everyday(word, self.language) for word in self.words)
-
-    @property
     def opens_a_sentence(self) -> bool:
         return bool(_SENTENCE_OPENS.search(self.before))
 
@@ -85,17 +116,31 @@ class Mention:
         """Whether quotes, emphasis or backticks enclose exactly the name."""
         if _QUOTE_OPENS.search(self.before) and _QUOTE_CLOSES.match(self.after):
             return True
-        start, end = self.passage.locate_whole(self.start, self.end) or (0, 0)
-        source = self.passage.source
-        if source[start : start + 1] == "`" == source[end - 1 : end]:
+        written = self.passage.source[slice(*self.place or (0, 0))]
+        if written.startswith("`") and written.endswith("`"):
             return True
-        closing = source[end : end + 2].lstrip(":.,")[:1]
-        return closing in ("*", "_", "~") and source[start - 1 : start] == closing
+        before, after = self.markdown_around
+        return before.endswith(("*", "_", "~")) and after.lstrip(":.,").startswith(before[-1])
+
+    @cached_property
+    def is_beside_another_name(self) -> bool:
+        """Whether only punctuation parts it from another name of the same object."""
+        return any(
+            other and other.name is not self.name and other.object.url == self.object.url
+            for other, gap in ((self.previous, self.gap_before), (self.next, self.gap_after))
+            if gap is not None and not WORD.search(gap)
+        )
 
     def is_a(self, noun: str) -> bool:
-        """Whether the object's URL or names call it that, as `/invoices/7` does "invoice"."""
-        stem = noun.casefold().removesuffix("s").removesuffix("y")
-        path = self.object.url.split("://")[-1].partition("/")[2]
-        labels = [name for name in self.object.names if len(name.split()) == 2 and "#" in name]
-        words = _WORD.findall(" ".join([path, *labels]).casefold())
-        return len(stem) > 2 and any(word.startswith(stem) for word in words)
+        """Whether the object's URL calls it that, as `/invoices/7` does "invoice"."""
+        stem = noun.lower().removesuffix("s")
+        return not {stem, f"{stem}s", f"{stem[:-1]}ies"}.isdisjoint(self.url_words)
+
+    @cached_property
+    def url_words(self) -> set[str]:
+        path = self.object.url.split("://", 1)[-1].partition("/")[2]
+        return set(WORD.findall(path[: 4 * NEAR].lower()))
+
+    def is_a_record(self, noun: str) -> bool:
+        """Whether the noun says that this is one of the app's records."""
+        return noun.lower() in ANY_RECORD or (noun.isalpha() and self.is_a(noun))

@@ -1,84 +1,102 @@
 """Finds where a text spells an object's name, whatever its case, quotes, dashes and spacing."""
 
+import re
 import unicodedata
-from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, field
-from typing import NamedTuple
+from bisect import bisect_left, bisect_right
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import accumulate, pairwise
 
 import regex
 
 from sayso.contracts.links import AppObject
 
 _LONGEST_NAME = 300
-"""In characters. It bounds the work at each word of the text, whatever the names are."""
+"""A longer one is never found. This bounds the work at each word of the text."""
 
 UNSPACED = r"[\p{Han}\p{Hiragana}\p{Katakana}\p{Hangul}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}ー]"
 """Scripts that put no space between words, or between a name and its particle."""
-_TOKEN = regex.compile(rf"[\w--{UNSPACED}--\p{{Cf}}]+|[^\s`\p{{Cf}}]\p{{M}}*", regex.V1)
-"""A word, or one other character. Backticks are left out, since a reader does not see them."""
+_TOKEN = regex.compile(rf"[\w--{UNSPACED}--\p{{Cf}}]+|\.\.\.|[^\s`\p{{Cf}}]\p{{M}}*", regex.V1)
+"""A word, an ellipsis, or one other character. A reader does not see backticks."""
+_NOT_ASCII = re.compile(r"[^\x00-\x7f]+")
 _QUOTE = regex.compile(r"[\p{Quotation_Mark}ʼ--']", regex.V1)
 _DASH = regex.compile(r"[\p{Dash}--\-]", regex.V1)
 _INVISIBLE = regex.compile(r"[\p{Cf}\p{Variation_Selector}]")
 
 
-def fold(text: str) -> str:
-    """The same for two spellings that differ only in style. It has no spaces."""
-    if not text.isascii():
-        text = _INVISIBLE.sub("", unicodedata.normalize("NFKC", text))
-        text = _DASH.sub("-", _QUOTE.sub("'", text))
-    return "".join(text.casefold().replace('"', "'").replace("`", "").split())
+def folded(texts: Sequence[str]) -> list[str]:
+    """Each without its spaces and its style. Thousands are far quicker as one string."""
+    text = unicodedata.normalize("NFKC", "\0".join([each.replace("\0", "") for each in texts]))
+    text = _NOT_ASCII.sub(lambda run: _in_plain_style(run[0]), text)
+    text = "".join(text.casefold().replace('"', "'").replace("`", "").split())
+    return text.split("\0") if texts else []
 
 
-class Token(NamedTuple):
-    start: int
-    end: int
-    folded: str
-
-
-def tokens(text: str) -> list[Token]:
-    found: list[Token] = []
-    for match in _TOKEN.finditer(text):
-        # An ellipsis folds to three full stops, which are three tokens when they are typed.
-        folded = fold(match[0])
-        parts = folded if folded == "..." else [folded]
-        found += [Token(*match.span(), part) for part in parts if part]
-    return found
+def _in_plain_style(text: str) -> str:
+    return _DASH.sub("-", _QUOTE.sub("'", _INVISIBLE.sub("", text)))
 
 
 @dataclass
 class Name:
-    """A node of a tree of tokens. It is a whole name if any object has it."""
+    written: str
+    objects: dict[str, AppObject]
+    """Those that have it, by URL, since the same URL is the same object."""
 
-    written: str = ""
-    objects: dict[str, AppObject] = field(default_factory=dict)
-    """By URL, since the same URL is the same object."""
-    longer: dict[str, "Name"] = field(default_factory=dict)
-
-
-def names_in(text: str, objects: Iterable[AppObject]) -> Name:
-    """The tree of the names that the text may spell. Most are ruled out without being split."""
-    root, folded = Name(), fold(text)
-    for found in objects:
-        for name in found.names:
-            if len(name) <= _LONGEST_NAME and fold(name) in folded:
-                node = root
-                for token in tokens(name):
-                    node = node.longer.setdefault(token.folded, Name())
-                node.written = name.strip()
-                node.objects[found.url] = found
-    return root
+    @cached_property
+    def tokens(self) -> list[str]:
+        return folded(_TOKEN.findall(self.written))
 
 
-def spellings(text: str, names: Name) -> Iterator[tuple[int, int, Name]]:
-    """From left to right, and the longest at each place, so that none overlap."""
-    words, index = tokens(text), 0
-    while index < len(words):
-        node, longest = names, None
-        for last in range(index, len(words)):
-            if (following := node.longer.get(words[last].folded)) is None:
-                break
-            node = following
-            longest = (last, node) if node.objects else longest
-        if longest:
-            yield words[index].start, words[longest[0]].end, longest[1]
-        index = longest[0] + 1 if longest else index + 1
+class Names:
+    """The folded names in order, so that one binary search finds all that start at a place."""
+
+    def __init__(self, objects: Sequence[AppObject]) -> None:
+        # Flat lists, since a pair for each name would keep the garbage collector busy.
+        self._written = [name for found in objects for name in found.names]
+        self._owners = [found for found in objects for _ in found.names]
+        self._folded = folded(self._written)
+        self._order = sorted(range(len(self._folded)), key=self._folded.__getitem__)
+        self._keys = list(dict.fromkeys(["", *map(self._folded.__getitem__, self._order)]))
+        self._shorter: dict[str, str] = {}
+        """For each key, the longest other key that it starts with."""
+        for previous, key in pairwise(self._keys):
+            self._shorter[key] = self._start_of(key, previous)
+        self._names: dict[str, Name] = {}
+
+    def spellings(self, text: str) -> Iterator[tuple[int, int, Name]]:
+        """From left to right, and the longest at each place, so that none overlap."""
+        matches = list(_TOKEN.finditer(text))
+        tokens = folded([match[0] for match in matches])
+        joined = "".join(tokens)
+        offsets = list(accumulate(map(len, tokens), initial=0))
+        token_at = {offset: index for index, offset in enumerate(offsets)}
+        free = 0
+        for first, offset in enumerate(offsets[:-1]):
+            if first < free or not tokens[first]:
+                continue
+            ahead = joined[offset : offset + _LONGEST_NAME]
+            key = self._start_of(ahead, self._keys[bisect_right(self._keys, ahead) - 1])
+            while key:
+                # The tokens must agree too, or "#1 2" would spell "#12".
+                end = token_at.get(offset + len(key))
+                if end and (name := self._name(key)).tokens == tokens[first:end]:
+                    yield matches[first].start(), matches[end - 1].end(), name
+                    free = end
+                    break
+                key = self._shorter[key]
+
+    def _start_of(self, text: str, nearest: str) -> str:
+        """The longest key that the text starts with, given the last key that sorts before it."""
+        while not text.startswith(nearest):
+            nearest = self._shorter[nearest]
+        return nearest
+
+    def _name(self, key: str) -> Name:
+        if key not in self._names:
+            first = bisect_left(self._order, key, key=self._folded.__getitem__)
+            end = bisect_right(self._order, key, key=self._folded.__getitem__)
+            owners = [self._owners[index] for index in self._order[first:end]]
+            written = self._written[self._order[first]].strip()
+            self._names[key] = Name(written, {each.url: each for each in owners})
+        return self._names[key]

@@ -1,0 +1,171 @@
+"""Why a spelling is taken for a name, and not for ordinary words. One reason is enough.
+
+`--explain` prints the name of the first function that holds.
+"""
+
+from collections.abc import Callable
+
+import regex
+
+from sayso.decorator.objects.everyday import is_everyday
+from sayso.decorator.objects.mention import WORD, Mention
+from sayso.decorator.objects.vocabulary import (
+    COMPANY_FORMS,
+    DETERMINERS,
+    INTRODUCES,
+    PREPOSITIONS,
+    STATES,
+    VERBS,
+)
+
+_HYPHENATED = regex.compile(r"\p{L}+(?:-\p{L}+)+")
+_ITEM_OPENS = regex.compile(r"(?r)(?:\A|[\n:(—–·]| -)[^\p{L}\p{N}]*\Z")
+_ITEM_CLOSES = regex.compile(r"[^\p{L}\p{N}.!?]*(?:\Z|[\n:()—–·→]|- )")
+_LISTING = regex.compile(r"[^\p{L}\p{N}.]*(?:(?:and|or) )?")
+_TAG = regex.compile(r"\[[^\]]+\]|[\w()-]+: ")
+_LONG_TITLE = 4
+"""So many words seldom come together by chance."""
+
+
+def identifier(mention: Mention) -> bool:
+    """One token that is no everyday word, such as `#12`, `INV-0042`, `acme/site` or `Globex`."""
+    is_one_token = len(mention.words) == 1 and not mention.is_unspaced
+    return is_one_token and not _HYPHENATED.fullmatch(mention.name.written)
+
+
+def set_off(mention: Mention) -> bool:
+    """Quotes, emphasis or backticks enclose exactly the name."""
+    return mention.is_set_off
+
+
+def beside_its_id(mention: Mention) -> bool:
+    """As the title is in "#12 Fix the login page"."""
+    return mention.is_beside_another_name
+
+
+def slug(mention: Mention) -> bool:
+    """A hyphenated name such as `mobile-app`. Not "a follow-up" or "a long-term plan"."""
+    if not _HYPHENATED.fullmatch(mention.name.written):
+        return False
+    parts = mention.name.written.split("-")
+    if not all(is_everyday(part, mention.language) for part in parts):
+        return True
+    has_particle = len(parts) == 2 and min(map(len, parts)) <= 2
+    follows_an_article = mention.word_before.lower() in ("a", "an")
+    describes_a_noun = mention.word_before.lower() in ("the", "is", "are") and mention.word_after
+    return not (has_particle or follows_an_article or describes_a_noun)
+
+
+def numbered(mention: Mention) -> bool:
+    """Two words with a digit, such as "Sprint 14" or "Q3 planning"."""
+    return len(mention.words) == 2 and any(map(str.isdigit, mention.text))
+
+
+def tagged(mention: Mention) -> bool:
+    """It starts as only titles do, as in "[Bug] No way out" and "docs: add a guide"."""
+    return bool(_TAG.match(mention.text))
+
+
+def proper_name(mention: Mention) -> bool:
+    """A name in title case that is written so, has a rare word or ends as a company's does."""
+    if not mention.is_title_case or mention.text.lower() == mention.text.upper():
+        return False
+    words = WORD.findall(mention.text)
+    is_written_so = not words[0].islower() and not words[-1].islower()
+    is_rare = any(word.isalpha() and not is_everyday(word, mention.language) for word in words)
+    return is_written_so or is_rare or words[-1].lower() in COMPANY_FORMS
+
+
+def capitalised(mention: Mention) -> bool:
+    """It has a capital that ordinary words would lack, as in "I moved Dark mode to June"."""
+    first = mention.text.split()[0]
+    is_raised = mention.text.isupper() and not mention.name.written.isupper()
+    is_german_noun = mention.language == "de" and mention.word_before.lower() in DETERMINERS
+    # "API rate limits" has its capitals anyway, so such a title has to be long.
+    has_a_capital = first.istitle() or (first[0].isupper() and len(mention.words) >= _LONG_TITLE)
+    return is_raised or (has_a_capital and not mention.opens_a_sentence and not is_german_noun)
+
+
+def stands_alone(mention: Mention) -> bool:
+    """It is a whole cell, heading or item, or the part of one before a dash or a bracket."""
+    opens = _ITEM_OPENS.search(mention.before)
+    ends_a_line = not mention.sentence_after and mention.before.endswith(": ")
+    if not mention.before and not mention.after:
+        return True
+    return bool(
+        opens and _keeps_its_case(mention) and (ends_a_line or _ITEM_CLOSES.match(mention.after))
+    )
+
+
+def called_a_record(mention: Mention) -> bool:
+    """As in "the dark mode issue", "the milestone public beta" and "I closed dark mode"."""
+    before, after = mention.word_before.lower(), mention.word_after.lower()
+    is_the_noun = mention.is_a_record(after) and not after.endswith("s") and before != "a"
+    return before in INTRODUCES or is_the_noun or (mention.is_a(before) and before[-1] != "s")
+
+
+def has_a_state(mention: Mention) -> bool:
+    """It is said to be what records are, as in "Dark mode is still open" or "has 4 comments"."""
+    verb, *said = mention.sentence_after[:4] or [""]
+    if not mention.word_after or verb not in VERBS:
+        return False
+    has_a_figure = mention.text[0].isupper() and any(map(str.isdigit, said))
+    return has_a_figure or not STATES.isdisjoint(said)
+
+
+def long_subject(mention: Mention) -> bool:
+    """A long title is used as a noun, as in "Fix the login page needs a reviewer"."""
+    if not mention.opens_a_sentence:
+        return False
+    if mention.language != "en":
+        is_long = len(mention.words) >= _LONG_TITLE - 1
+        return is_long and bool(mention.word_after) and _keeps_its_case(mention)
+    after = mention.word_after.lower()
+    is_a_noun = after in VERBS or after.endswith("ed") or mention.after.startswith("'s ")
+    return is_a_noun and len(mention.words) >= _LONG_TITLE
+
+
+def long_object(mention: Mention) -> bool:
+    """A long title after a preposition, as in "a comment on fix the login page"."""
+    return len(mention.words) >= _LONG_TITLE and mention.word_before.lower() in PREPOSITIONS
+
+
+def listed_with_others(mention: Mention) -> bool:
+    """It is in a list of names, as "Dark mode" is in "Dark mode and Offline sync"."""
+    return _keeps_its_case(mention) and any(
+        other and gap and _LISTING.fullmatch(gap) and other.text[0].isupper()
+        for other, gap in (
+            (mention.previous, mention.gap_before),
+            (mention.next, mention.gap_after),
+        )
+    )
+
+
+def script_without_capitals(mention: Mention) -> bool:
+    """Chinese, Arabic and the like have no capitals to tell by, so the length has to do."""
+    if mention.is_unspaced:
+        return len(mention.text) >= _LONG_TITLE
+    return mention.text.lower() == mention.text.upper()
+
+
+def _keeps_its_case(mention: Mention) -> bool:
+    return mention.text[0] == mention.name.written[0]
+
+
+RULES: tuple[Callable[[Mention], bool], ...] = (
+    identifier,
+    set_off,
+    beside_its_id,
+    slug,
+    numbered,
+    tagged,
+    proper_name,
+    capitalised,
+    stands_alone,
+    called_a_record,
+    has_a_state,
+    long_subject,
+    long_object,
+    listed_with_others,
+    script_without_capitals,
+)
