@@ -272,7 +272,7 @@ export class Client {
     this.#session?.closeWhenDone();
     const session = new Session(conversation, {
       url: socketUrl(options.url),
-      ticket: async () => options.ticket(),
+      ticket: () => options.ticket(),
       registry: () => registryOf(options),
       previews: () => options.previews ?? {},
       runs: this.#runs,

@@ -34,13 +34,16 @@ let database: UseStore | undefined;
 
 /** Those of one user's one conversation. */
 export class WholeResults {
+  readonly #gateway: string;
+  readonly #user: () => string;
+  readonly #conversation: string;
   #ended = false;
 
-  constructor(
-    private readonly gateway: string,
-    private readonly user: () => string,
-    private readonly conversation: string,
-  ) {}
+  constructor(gateway: string, user: () => string, conversation: string) {
+    this.#gateway = gateway;
+    this.#user = user;
+    this.#conversation = conversation;
+  }
 
   /** Resolves to the name that a query uses, or to null if the result was not kept. */
   async keep(body: Json, bytes: number): Promise<string | null> {
@@ -52,7 +55,7 @@ export class WholeResults {
   /** Resolves to whether the body was kept. */
   async keepAs(name: Name, body: Json, bytes: number): Promise<boolean> {
     if (bytes > WHOLE_RESULT_BYTES) return false;
-    const key: Key = [Date.now(), this.gateway, this.user(), this.conversation, name, bytes];
+    const key: Key = [Date.now(), this.#gateway, this.#user(), this.#conversation, name, bytes];
     const isStored = await inDatabase((store) => set(key, body, store).then(() => true));
     if (!isStored) memory.set(key, body);
     // The conversation may have been erased while the call ran.
@@ -77,12 +80,12 @@ export class WholeResults {
 
   /** Deletes what other users left in this browser. */
   deleteOtherUsers(): Promise<unknown> {
-    return deleteWhere(([, gateway, user]) => gateway === this.gateway && user !== this.user());
+    return deleteWhere(([, gateway, user]) => gateway === this.#gateway && user !== this.#user());
   }
 
   /** Deletes the results of one of this user's conversations or, without an id, of them all. */
   delete(conversation?: string): Promise<unknown> {
-    this.#ended ||= conversation === undefined || conversation === this.conversation;
+    this.#ended ||= conversation === undefined || conversation === this.#conversation;
     return deleteWhere((key) => this.#isUsers(key) && key[3] === (conversation ?? key[3]));
   }
 
@@ -91,11 +94,11 @@ export class WholeResults {
   }
 
   #isOwn(key: Key): boolean {
-    return this.#isUsers(key) && key[3] === this.conversation;
+    return this.#isUsers(key) && key[3] === this.#conversation;
   }
 
   #isUsers([, gateway, user]: Key): boolean {
-    return gateway === this.gateway && user === this.user();
+    return gateway === this.#gateway && user === this.#user();
   }
 }
 
@@ -123,7 +126,6 @@ async function deleteWhere(isUnwanted: (key: Key) => boolean): Promise<Key[]> {
 /** Resolves to undefined if the database is blocked, full, absent or silent. */
 async function inDatabase<T>(access: (store: UseStore) => Promise<T>): Promise<T | undefined> {
   try {
-    if (!globalThis.indexedDB) return undefined;
     database ??= createStore("sayso:results:v1", "results");
     return await Promise.race([access(database), sleep(DATABASE_MS).then(() => undefined)]);
   } catch {
