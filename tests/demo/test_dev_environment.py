@@ -23,6 +23,8 @@ ACCOUNTS = dict.fromkeys(
         "SAYSO_GEMINI_API_KEY",
         "SAYSO_MODEL_API_KEY",
         "SAYSO_MODEL_ENDPOINT",
+        "SAYSO_MODEL_EXTRA_FIELDS",
+        "SAYSO_MODEL_FALLBACKS",
         "SAYSO_MODEL_ID",
     ],
     "the user's",

@@ -9,7 +9,7 @@ import pytest
 from botocore.validate import validate_parameters
 
 from sayso.chat_agent.models.bedrock import request as bedrock
-from sayso.chat_agent.models.bedrock.model import service_error
+from sayso.chat_agent.models.bedrock.errors import service_error
 from sayso.chat_agent.models.port import ModelError
 from sayso.chat_agent.models.settings import ModelSettings
 from sayso.testing import Call, Reasoning, Reply, check_bedrock_request

@@ -4,7 +4,7 @@ import sys
 
 import pytest
 
-from sayso.chat_agent.models.choose import open_model
+from sayso.chat_agent.models.choose import FallbackModel, open_model
 from sayso.chat_agent.models.settings import ModelSettings
 from sayso.contracts.base import SaysoError
 from sayso.runtime.settings import load
@@ -17,7 +17,10 @@ SDKS = {"bedrock": "boto3", "gemini": "google.genai", "openai": "openai"}
 @pytest.mark.parametrize(
     ("variables", "advice"),
     [
-        ({"SAYSO_MODEL": "claude"}, "SAYSO_MODEL: .*'bedrock', 'gemini' or 'openai'"),
+        (
+            {"SAYSO_MODEL": "claude"},
+            "SAYSO_MODEL: .*'bedrock', 'gemini', 'vertex', 'openai' or 'azure'",
+        ),
         ({"SAYSO_MODEL": " Gemini"}, "SAYSO_GEMINI_API_KEY"),
         ({"SAYSO_MODEL": "openai"}, "SAYSO_MODEL_ID"),
         ({"SAYSO_MODEL": "openai", "SAYSO_MODEL_ID": "x"}, "SAYSO_MODEL_ENDPOINT"),
@@ -35,6 +38,13 @@ SDKS = {"bedrock": "boto3", "gemini": "google.genai", "openai": "openai"}
             "only with SAYSO_MODEL=bedrock",
         ),
         ({"AWS_ACCESS_KEY_ID": "", "AWS_SECRET_ACCESS_KEY": ""}, "No AWS credentials"),
+        ({"SAYSO_MODEL_EXTRA_FIELDS": "effort=low"}, "SAYSO_MODEL_EXTRA_FIELDS: is not JSON"),
+        ({"SAYSO_MODEL_EXTRA_FIELDS": "[]"}, "SAYSO_MODEL_EXTRA_FIELDS: "),
+        ({"SAYSO_MODEL_EXTRA_FIELDS": '{"tools": []}'}, "cannot replace `tools`"),
+        ({"SAYSO_MODEL_FALLBACKS": "gemini"}, "SAYSO_MODEL_FALLBACKS: is not JSON"),
+        ({"SAYSO_MODEL_FALLBACKS": '{"model": "gemini"}'}, "must be a JSON list"),
+        ({"SAYSO_MODEL_FALLBACKS": '[{"id": "x"}]'}, "Fallback 1: `model`: Field required"),
+        ({"SAYSO_MODEL_FALLBACKS": '[{"model": "openai", "key": "x"}]'}, "Fallback 1: `key`"),
         ({"AWS_PROFILE": "absent"}, "absent"),
     ],
 )
@@ -44,6 +54,14 @@ def test_a_bad_set_up_stops_the_start_and_says_why(monkeypatch, variables, advic
 
     with pytest.raises(SaysoError, match=advice):
         open_model(load(ModelSettings), 1)
+
+
+def test_a_fallback_takes_no_key_from_the_first_model():
+    keys = {"model_api_key": "first", "gemini_api_key": "decorator"}
+    [choice] = ModelSettings(**keys, model_fallbacks='[{"model": "Gemini"}]').model_fallbacks
+
+    with pytest.raises(SaysoError, match=r"Fallback 1: Gemini needs a key. Set `api_key`"):
+        FallbackModel(1, choice, 1)
 
 
 def test_the_missing_extra_is_named(monkeypatch):
@@ -75,7 +93,8 @@ async def test_a_local_server_is_not_sent_the_key_for_openai(monkeypatch):
 def test_only_the_chosen_sdk_is_imported(vendor):
     program = f"""
 import sys
-from sayso.chat_agent.models.choose import ModelSettings, open_model
+from sayso.chat_agent.models.choose import open_model
+from sayso.chat_agent.models.settings import ModelSettings
 open_model(ModelSettings(model={vendor!r}, model_id="x", model_api_key="x"), 1)
 print(*(sdk for sdk in {list(SDKS.values())} if sdk in sys.modules))
 """

@@ -6,13 +6,14 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from sayso.chat_agent.models import gemini, openai
 from sayso.chat_agent.models.bedrock import request as bedrock
+from sayso.chat_agent.models.gemini import request as gemini
+from sayso.chat_agent.models.openai import request as openai
 from sayso.chat_agent.models.settings import ModelSettings
 from sayso.contracts.history import Reasoning
 from sayso.testing import Refusal, check_bedrock_request
 from sayso.testing.gemini import check_gemini_request
-from sayso.testing.openai import check_openai_request
+from sayso.testing.openai_rules import check_openai_request
 from tests.support.prompts import WHO, assistant, prompt, result, use, user
 
 GONE = object()
@@ -28,7 +29,7 @@ def gemini_body(asked):
     def wire(models):
         return [model.model_dump(mode="json", exclude_none=True, by_alias=True) for model in models]
 
-    tools = gemini.config(asked, 10).tools or []
+    tools = gemini.config(asked, ModelSettings()).tools or []
     return {"contents": wire(gemini.contents(asked)), "tools": wire(tools)}
 
 

@@ -14,7 +14,7 @@ from jwt.algorithms import OKPAlgorithm
 from sayso.contracts import subjects
 from sayso.demo.plan_service import serving_plans
 from sayso.messaging.streams import consumer_config
-from sayso.testing import BedrockStandIn, GeminiStandIn
+from sayso.testing import BedrockStandIn, GeminiStandIn, Refusal
 from sayso.tickets import mint_ticket
 from tests.support.servers import RedisServer, free_port
 from tests.support.source_folder import write_source_folder
@@ -186,6 +186,24 @@ async def test_a_model_that_is_not_offered(doctor):
     with BedrockStandIn([], model_id="offered") as model:
         report = await doctor(env=model.env, model_id="another")
     assert "fail model bedrock:another: Bedrock does not offer this model" in report
+
+
+async def test_each_model_is_checked_and_its_vendor_quoted(doctor):
+    def refuse(request):
+        raise Refusal("The key secret-key has no quota here.", 403)
+
+    with BedrockStandIn(["ready"]) as first, GeminiStandIn(refuse) as second:
+        fallbacks = [
+            {"model": "openai"},
+            {"model": "gemini", "id": "g", "endpoint": second.url, "api_key": "secret-key"},
+        ]
+        guarded = {"model_guardrail_id": "g", "model_guardrail_version": "1"}
+        report = await doctor(env=first.env, model_fallbacks=json.dumps(fallbacks), **guarded)
+    assert "ok model bedrock:" in report
+    assert "fail model Fallback 1: Set `id`" in report
+    assert "fail model gemini:g: Fallback 2: Gemini refused the key. Check `api_key`." in report
+    assert 'The vendor says: "The key [the key] has no quota here."' in report
+    assert "warn model gemini:g has no guardrail" in report
 
 
 async def test_the_decorators_model(doctor):

@@ -91,6 +91,11 @@ async def test_one_trace_follows_a_turn_across_all_four_services(
     assert names.count("decorator") == 2
     verdict = next(span for span in trace if span.name == "proposal-validator")
     assert verdict.attributes.keys() == {"sayso.conversation", "sayso.turn", "sayso.call"}
+    call = next(span for span in trace if span.name.startswith("chat "))
+    assert call.name == f"chat {call.attributes['gen_ai.request.model']}"
+    assert call.attributes["gen_ai.provider.name"] == "aws.bedrock"
+    assert call.attributes["gen_ai.usage.input_tokens"] > 0
+    assert call.parent in {span.id for span in trace if span.name == "agent-steps"}
     assert not re.search(f"private words|{name}".encode(), b"".join(otlp.bodies))
 
 

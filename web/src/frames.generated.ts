@@ -822,6 +822,10 @@ export interface Delta {
    */
   offset: number;
   text: string;
+  /**
+   * The model is busy or failing, and this attempt starts after a pause. `text` is empty.
+   */
+  waiting?: boolean;
 }
 /**
  * Sent once the command is stored or refused. Until then, the browser resends it.

@@ -89,6 +89,10 @@ class StepRecorded(Record):
     reply: ModelReply
     setup: str
     """A fingerprint of all that the reply's opaque parts are bound to."""
+    model: str | None = optional()
+    """The one that replied, as `vendor:id`."""
+    prompt: str | None = optional()
+    """A fingerprint of the instructions and tools that it had, whatever the model and history."""
 
 
 class AnswerCompleted(Record):

@@ -5,7 +5,7 @@ from typing import Annotated, Literal
 
 from pydantic import AwareDatetime, Field
 
-from sayso.contracts.base import Id, Record
+from sayso.contracts.base import Id, Record, optional
 from sayso.contracts.commands import Reply, UserCommand
 from sayso.contracts.events import BrowserEvent, Problem
 from sayso.contracts.log import Listing
@@ -120,6 +120,8 @@ class Delta(Record):
     offset: int
     """Where `text` starts in this attempt, in Unicode code points."""
     text: str
+    waiting: bool = optional(False)
+    """The model is busy or failing, and this attempt starts after a pause. `text` is empty."""
 
 
 class Older(Record):

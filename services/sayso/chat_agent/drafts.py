@@ -17,6 +17,12 @@ class Notifier(Protocol):
     async def notify(self, subject: str, payload: bytes) -> None: ...
 
 
+def waiting_notice(failed: Attempt) -> Delta:
+    """It belongs to the next attempt, so it also clears the text of the one that failed."""
+    turn, step, attempt = failed.turn, failed.step, failed.number + 1
+    return Delta(turn=turn, step=step, attempt=attempt, offset=0, text="", waiting=True)
+
+
 class Draft:
     def __init__(self, attempt: Attempt) -> None:
         self._attempt = attempt

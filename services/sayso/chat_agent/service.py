@@ -9,7 +9,7 @@ from sayso.chat_agent.consumers.commands import commands_router
 from sayso.chat_agent.consumers.deadlines import deadlines_router
 from sayso.chat_agent.consumers.steps import signals_router, steps_router
 from sayso.chat_agent.conversations import Conversations
-from sayso.chat_agent.models.choose import open_model
+from sayso.chat_agent.models.choose import FallbackModel, open_model
 from sayso.chat_agent.prompting.facts import time_zones
 from sayso.chat_agent.retention import keep_sweeping
 from sayso.chat_agent.rules.state import Policy
@@ -51,6 +51,10 @@ def policy_of(settings: AgentSettings, manifest: Manifest, model_name: str) -> P
 async def running(bus: Bus, settings: AgentSettings) -> AsyncIterator[None]:
     manifest = load_manifest(settings.manifest)
     model = open_model(settings, settings.model_concurrency)
+    fallbacks = [
+        FallbackModel(number, choice, settings.model_concurrency)
+        for number, choice in enumerate(settings.model_fallbacks, 1)
+    ]
     policy = policy_of(settings, manifest, model.name)
     # Both take a moment, which no user's first message should wait for.
     time_zones()
@@ -60,7 +64,7 @@ async def running(bus: Bus, settings: AgentSettings) -> AsyncIterator[None]:
     metrics.STORE_USED.set_function(capacity.used)
     retention = timedelta(days=settings.retention_days)
     conversations = Conversations(bus, policy, settings.cached_conversations, capacity.is_full)
-    agent, steps = Agent(bus, conversations, model, settings), set[Step]()
+    agent, steps = Agent(bus, conversations, model, settings, fallbacks), set[Step]()
     # They drain in this order, so commands are still served while the last steps finish.
     routers = (
         steps_router(bus, agent, steps),
@@ -69,7 +73,7 @@ async def running(bus: Bus, settings: AgentSettings) -> AsyncIterator[None]:
         signals_router(bus, steps),
     )
     async with (
-        aclosing(model),
+        aclosing(agent.order),
         background(capacity.watch()),
         run_app(bus, *routers),
         background(keep_sweeping(bus, conversations, retention, capacity)),

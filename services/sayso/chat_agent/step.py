@@ -1,20 +1,23 @@
 """One step of a turn: call the model until it answers, and record what it said."""
 
 import asyncio
-import random
 import secrets
-from collections.abc import Callable
+from collections.abc import Awaitable, Callable, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime
+from functools import cached_property
 
 import structlog
+from pydantic_core import to_json
 
 from sayso.chat_agent import metrics
 from sayso.chat_agent.conversations import ConversationStore, Request
-from sayso.chat_agent.drafts import Draft, Notifier
+from sayso.chat_agent.drafts import Draft, Notifier, waiting_notice
+from sayso.chat_agent.models.fallback import Candidate, ModelOrder
 from sayso.chat_agent.models.port import Model, ModelError, Prompt
-from sayso.chat_agent.prompting import prompts, summaries
+from sayso.chat_agent.models.tracing import traced_reply
+from sayso.chat_agent.prompting import prompts, summaries, wording
 from sayso.chat_agent.rules import problems, scopes, turns
 from sayso.chat_agent.rules.internal_commands import (
     Attempt,
@@ -26,10 +29,12 @@ from sayso.chat_agent.rules.internal_commands import (
 )
 from sayso.chat_agent.rules.state import Conversation, Refused
 from sayso.chat_agent.settings import AgentSettings
+from sayso.contracts import subjects
+from sayso.contracts.base import digest
 from sayso.contracts.events import HistorySummarised, Problem, StepRequested
+from sayso.contracts.frames import Delta
 from sayso.contracts.history import Message, ModelReply, Text
 from sayso.contracts.subjects import Address
-from sayso.messaging.retries import backoff
 from sayso.runtime.tasks import background
 
 log = structlog.get_logger()
@@ -43,14 +48,28 @@ class Agent:
     conversations: ConversationStore
     model: Model
     settings: AgentSettings
+    fallbacks: Sequence[Model] = ()
+
+    @cached_property
+    def order(self) -> ModelOrder:
+        return ModelOrder([self.model, *self.fallbacks], self.settings.model_cooldown)
 
 
 class Step:
-    def __init__(self, agent: Agent, address: Address, request: StepRequested) -> None:
-        self._agent, self.address, self.request = agent, address, request
+    """`pause` waits between two attempts. It may raise instead, if the step is run again later."""
+
+    def __init__(
+        self,
+        agent: Agent,
+        address: Address,
+        request: StepRequested,
+        pause: Callable[[float], Awaitable[None]] = asyncio.sleep,
+    ) -> None:
+        self._agent, self.address, self.request, self._pause = agent, address, request, pause
         self._id = f"step-{request.turn}-{request.step}"
         self._budget = agent.settings.context_budget
-        self.draft: Draft | None = None
+        self._draft: Draft | None = None
+        self._notice: Delta | None = None
         self._model_call: asyncio.Timeout | None = None
 
     async def run(self, *, is_new: bool) -> None:
@@ -60,27 +79,60 @@ class Step:
         """
         if not is_new:
             await self._agent.conversations.announce_again(self.address, self._id)
-        for tries in range(1, self._agent.settings.model_attempts + 1):
-            state, attempt = await self._begin(first=is_new and tries == 1)
+        order = self._agent.order
+        while True:
+            state, attempt = await self._begin(first=is_new)
+            candidate, is_new = order.choose(), False
             try:
-                await self._attempt(state, attempt)
-                return
+                await self._attempt(state, attempt, candidate)
             except ModelError as error:
                 metrics.MODEL_ERRORS.labels(error.kind).inc()
-                log.warning("model.failed", kind=error.kind, error=str(error))
-                if error.kind == "fatal" or tries == self._agent.settings.model_attempts:
+                name = candidate.model.name
+                log.warning("model.failed", model=name, kind=error.kind, error=str(error))
+                seconds = self._wait_after(error, state, attempt, candidate)
+                if seconds is None:
                     problem = Problem(code="model_error", message=str(error))
                     await self._execute(FailStep(attempt, problem), self._id)
                     return
-                if error.kind == "overflow":
-                    self._budget = min(self._budget, summaries.size(state)) // 2
-                else:
-                    await asyncio.sleep(backoff(tries + 1) * random.uniform(0.5, 1.5))
+                if seconds:
+                    self._notice = waiting_notice(attempt)
+                    await self.resend()
+                    await self._pause(seconds)
+            else:
+                order.succeeded(candidate)
+                return
+
+    async def resend(self) -> None:
+        """Tell the tabs again how far the step has got, for one that has just joined."""
+        if self._notice:
+            subject = subjects.live("delta", self.address)
+            await self._agent.bus.notify(subject, to_json(self._notice))
+        elif self._draft:
+            self._draft.resend()
 
     def halt(self) -> None:
         """Stop paying for an answer that nobody waits for."""
         if self._model_call and not self._model_call.expired():
             self._model_call.reschedule(0)
+
+    def _wait_after(
+        self, error: ModelError, state: Conversation, attempt: Attempt, candidate: Candidate
+    ) -> float | None:
+        """The seconds until the next attempt, or None if there is to be none."""
+        agent, seconds = self._agent, 0.0
+        if error.kind == "overflow":
+            self._budget = min(self._budget, summaries.size(state)) // 2
+        elif error.kind == "fatal" and candidate.place == 0:
+            # A fallback would hide the mistake. One of its own must not end a turn, though.
+            return None
+        else:
+            seconds = agent.order.failed(candidate, error, attempt.number)
+        deadline = turns.deadline(turns.held_by(state, attempt), agent.conversations.policy)
+        has_time = seconds < (deadline - agent.conversations.clock.now()).total_seconds()
+        has_attempts = attempt.number < agent.settings.model_attempts * len(agent.order.candidates)
+        # A vendor that says when to come back is believed for as long as the step has time.
+        is_invited = error.kind == "transient" and error.retry_after is not None
+        return seconds if has_time and (has_attempts or is_invited) else None
 
     async def _begin(self, *, first: bool) -> tuple[Conversation, Attempt]:
         turn, step = self.request.turn, self.request.step
@@ -93,12 +145,17 @@ class Step:
         state = await self._execute(BeginAttempt(turn, step), secrets.token_hex(8))
         return state, turns.latest_attempt(state, turn, step)
 
-    async def _attempt(self, state: Conversation, attempt: Attempt) -> None:
-        agent = self._agent
+    async def _attempt(self, state: Conversation, attempt: Attempt, candidate: Candidate) -> None:
+        agent, model, self._notice = self._agent, candidate.model, None
+        self._draft = draft = Draft(attempt)
         if summaries.is_due(state, self._budget):
-            state = await self._summarise(state, attempt)
+            state = await self._summarise(state, attempt, model)
         turn = turns.held_by(state, attempt)
         offer = scopes.offer(agent.conversations.policy, turn.scope)
+        fingerprint = digest(offer.fingerprint, wording.VERSION)
+        if candidate.place:
+            # Reasoning and signatures are bound to the setup, so no model is sent another's.
+            offer = replace(offer, setup=digest(offer.setup, str(candidate.place), model.name))
         prompt = Prompt(offer.system_prompt, offer.listed, prompts.messages(state, offer))
         waiting_since: datetime | None = turn.step_requested_at
 
@@ -110,26 +167,27 @@ class Step:
                 waiting_since = None
             draft.write(text)
 
-        self.draft = draft = Draft(attempt)
         if attempt.number > 1:
             draft.resend()
         async with background(draft.publish(agent.bus, self.address)):
-            reply = await self._ask(prompt, on_text)
+            reply = await self._ask(model, prompt, on_text)
         try:
             binding = prompts.binding(state, offer.setup)
-            await self._execute(FinishStep(attempt, reply, binding), self._id)
+            finished = FinishStep(attempt, reply, binding, model.name, fingerprint)
+            await self._execute(finished, self._id)
         except Refused as refusal:
             if refusal.code != "too_large":
                 raise
             await self._execute(FailStep(attempt, problems.TOO_LARGE), self._id)
 
-    async def _summarise(self, state: Conversation, attempt: Attempt) -> Conversation:
+    async def _summarise(self, state: Conversation, attempt: Attempt, model: Model) -> Conversation:
         first_kept = summaries.first_kept_turn(state, room=self._budget // 3)
         if first_kept is None:
             return state
         dropped = summaries.dropped_text(state, first_kept, room=self._budget)
         request = Message(role="user", parts=(Text(text=dropped),))
-        reply = await self._ask(Prompt(summaries.INSTRUCTIONS, (), [request]), lambda _: None)
+        prompt = Prompt(summaries.INSTRUCTIONS, (), [request])
+        reply = await self._ask(model, prompt, lambda _: None)
         # A model that will not summarise must not end the conversation, so an excerpt stands in.
         text = reply.text if reply.stop != "filtered" else ""
         summary = HistorySummarised(
@@ -139,11 +197,13 @@ class Step:
         )
         return await self._execute(Summarise(attempt, summary), f"{self._id}-summary-{first_kept}")
 
-    async def _ask(self, prompt: Prompt, on_text: Callable[[str], None]) -> ModelReply:
+    async def _ask(
+        self, model: Model, prompt: Prompt, on_text: Callable[[str], None]
+    ) -> ModelReply:
         self._model_call = limit = asyncio.timeout(self._agent.settings.step_timeout)
         try:
             async with limit:
-                return await self._agent.model.reply(prompt, on_text)
+                return await traced_reply(model, prompt, on_text, self.address.conversation)
         except TimeoutError:
             if limit.expired():
                 raise Refused("stale", "This step was halted, or is past its deadline.") from None

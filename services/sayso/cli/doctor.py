@@ -63,9 +63,11 @@ async def _collect(check: AsyncIterator[Finding]) -> list[Finding]:
     """A check that raises `SaysoError` or hangs has failed, and the next one still runs."""
     findings: list[Finding] = []
     try:
-        async with asyncio.timeout(_TIMEOUT):
+        async with asyncio.timeout(_TIMEOUT) as limit:
             async for finding in check:
                 findings.append(finding)
+                # So that one model that hangs does not use up the time of the next.
+                limit.reschedule(asyncio.get_running_loop().time() + _TIMEOUT)
     except SaysoError as error:
         findings += [Finding("fail", fault) for fault in str(error).splitlines()]
     except TimeoutError:

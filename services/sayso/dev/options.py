@@ -13,7 +13,9 @@ class Model(StrEnum):
     offline = "offline"
     bedrock = "bedrock"
     gemini = "gemini"
+    vertex = "vertex"
     openai = "openai"
+    azure = "azure"
 
 
 @dataclass(frozen=True)

@@ -18,7 +18,9 @@ def _print_summary(options: Options, ready: str, data: DataDir, environment: Env
     if options.model is Model.offline:
         rules = options.script or "a few rules"
         terminal.say(f"  Model  an offline stand-in that follows {rules}, not a language model.")
-        terminal.say("         For a real one, pass --model bedrock, gemini or openai.")
+        terminal.say(
+            "         For a real one, pass --model bedrock, gemini, vertex, azure or openai."
+        )
     else:
         terminal.say(f"  Model  {options.model}")
     if options.manifest:

@@ -38,20 +38,30 @@ def exporting(service: str) -> Iterator[None]:
 
 
 @contextmanager
-def span(name: str, conversation: str, parent: Mapping[str, str] | None = None) -> Iterator[None]:
-    """`parent` is the headers of the message that led to this work."""
+def span(
+    name: str,
+    conversation: str,
+    parent: Mapping[str, str] | None = None,
+    *,
+    calling: Mapping[str, str] | None = None,
+) -> Iterator[trace.Span]:
+    """`parent` is the headers of the message that led to this work.
+
+    For a call to an outside service, `calling` holds the attributes that describe the call.
+    """
     if _tracer is None:
-        yield
+        yield trace.INVALID_SPAN
         return
     with _tracer.start_as_current_span(
         name,
         context=_PROPAGATOR.extract(parent) if parent else None,
-        attributes={"sayso.conversation": conversation},
+        kind=trace.SpanKind.CLIENT if calling else trace.SpanKind.INTERNAL,
+        attributes={"sayso.conversation": conversation, **(calling or {})},
         record_exception=False,
         set_status_on_exception=False,
     ) as current:
         try:
-            yield
+            yield current
         finally:
             # The turn and the call are known only once the handler has read its message. It binds
             # them to the log context, so they are taken from there.

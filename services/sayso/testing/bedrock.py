@@ -1,7 +1,7 @@
 """A stand-in for Bedrock's ConverseStream.
 
 The requests that it refuses come from Bedrock's API model and from reported errors. Where models
-differ, the rules are Claude's, except that Llama and Mistral ids get those models' own.
+differ, the rules are Claude's, except that the ids of other families get their own.
 """
 
 import base64
@@ -22,7 +22,11 @@ from sayso.testing.request import Json, Refusal, Request, Result, require
 from sayso.testing.script import Call, Reasoning, Reply, tokens_in
 from sayso.testing.stand_in import Frames, Post, Response, StandIn
 
-_STOPS = {"too_long": "max_tokens", "filtered": "content_filtered"}
+_STOPS = {
+    "too_long": "max_tokens",
+    "filtered": "content_filtered",
+    "masked": "guardrail_intervened",
+}
 _ERRORS = {
     400: "ValidationException",
     403: "UnrecognizedClientException",
@@ -72,17 +76,17 @@ class BedrockStandIn(StandIn):
         stop = reply.stop or ("tool_use" if reply.has_calls else "end_turn")
         read, written = tokens_in(len(post.body)), reply.tokens
         usage = {"inputTokens": read, "outputTokens": written, "totalTokens": read + written}
+        metadata = {"usage": usage, "metrics": {"latencyMs": int(reply.latency * 1000)}}
         frames = Frames(
             opening=[event_frame("messageStart", role="assistant")],
             content=content[:-1],
             closing=[
                 *content[-1:],
                 event_frame("messageStop", stopReason=_STOPS.get(stop, stop)),
-                event_frame(
-                    "metadata", usage=usage, metrics={"latencyMs": int(reply.latency * 1000)}
-                ),
+                event_frame("metadata", **metadata, **_trace(request.body, stop)),
             ],
             error=_frame("exception", "modelStreamErrorException", {"message": "Try again."}),
+            refusal=_frame("exception", "validationException", {"message": "Invalid request."}),
         )
         headers = {
             "Content-Type": "application/vnd.amazon.eventstream",
@@ -90,9 +94,24 @@ class BedrockStandIn(StandIn):
         }
         return Response(200, self._stream(reply, frames), headers)
 
-    def _error(self, status: int, message: str) -> Response:
-        headers = {"Content-Type": "application/json", "x-amzn-ErrorType": _ERRORS[status]}
+    def _error(self, status: int, message: str, code: str | None = None) -> Response:
+        headers = {"Content-Type": "application/json", "x-amzn-ErrorType": code or _ERRORS[status]}
         return Response(status, to_json({"message": message}), headers)
+
+    def _overflow(self, post: Post, request: Request) -> str:
+        if "amazon.nova" in post.path:
+            return "Number of input tokens exceeds maximum length. Please update the input."
+        return self.overflow_message
+
+
+def _trace(body: Json, stop: str) -> Json:
+    """What a guardrail did, if the request asked for that. It quotes what was found."""
+    action = {"masked": "ANONYMIZED", "guardrail_intervened": "BLOCKED"}.get(stop)
+    if not action or body.get("guardrailConfig", {}).get("trace", "disabled") == "disabled":
+        return {}
+    found = {"match": "Ada Unmasked", "type": "NAME", "action": action}
+    assessment = {"sensitiveInformationPolicy": {"piiEntities": [found], "regexes": []}}
+    return {"trace": {"guardrail": {"outputAssessments": {"stand-in": [assessment]}}}}
 
 
 def _view(body: Json) -> Request:
@@ -179,6 +198,10 @@ def check_bedrock_request(body: Json, model_id: str = "global.anthropic.claude")
     for block in system:
         require(block.get("text", "x").strip(), "system: text content blocks must be non-empty")
     if "toolConfig" in body:
+        require(
+            not re.search(r"meta\.llama3|mistral-large-24|writer\.", model_id),
+            "This model doesn't support tool use in streaming mode.",
+        )
         _check_tools([tool["toolSpec"] for tool in tools if "cachePoint" not in tool])
     _check_roles([message["role"] for message in messages])
     open_weights = "meta." in model_id or "mistral." in model_id
@@ -190,7 +213,9 @@ def check_bedrock_request(body: Json, model_id: str = "global.anthropic.claude")
     blocks = [*system, *tools, *(block for message in messages for block in message["content"])]
     cache_points = sum("cachePoint" in block for block in blocks)
     require(cache_points <= 4, "A maximum of 4 blocks with cache_control may be provided.")
-    require(not (cache_points and open_weights), "This model does not support prompt caching.")
+    if cache_points and open_weights:
+        message = "You invoked an unsupported model or your request did not allow prompt caching."
+        raise Refusal(message, 403, "AccessDeniedException")
 
 
 def reasoning_signature(body: Json, position: int, text: str) -> str:

@@ -1,4 +1,4 @@
-"""A stand-in for the Gemini API's generateContent and streamGenerateContent.
+"""A stand-in for generateContent and streamGenerateContent, of the Gemini API and Vertex AI.
 
 The requests that it refuses come from the API's documentation and from reported errors.
 """
@@ -28,6 +28,10 @@ _STATUSES = {
 }
 _SHORTEST_DEADLINE = 10
 
+_ROUTE = re.compile(
+    r"/v1(beta1?)?/(?P<vertex>(?P<project>projects/[^/]+/locations/[^/]+/)?publishers/google/)?"
+    r"models/(?P<model>[^/:]+):(generateContent|streamGenerateContent\?alt=sse)"
+)
 _NAME = re.compile(r"[a-zA-Z_][a-zA-Z0-9_.:-]{0,127}")
 _UNSIGNED = "skip_thought_signature_validator"
 
@@ -46,13 +50,12 @@ class GeminiStandIn(StandIn):
         } | ({"SAYSO_MODEL_ID": self._model_id} if self._model_id else {})
 
     def _admit(self, post: Post, body: Json) -> Request:
-        route = re.fullmatch(
-            r"/v1(?:beta)?/models/([^/:]+):(?:generateContent|streamGenerateContent\?alt=sse)",
-            post.path,
-        )
-        if route is None or self._model_id not in (None, route[1]):
+        route = _ROUTE.fullmatch(post.path)
+        if route is None or self._model_id not in (None, route["model"]):
             raise Refusal("The model is not found, or is not supported for generateContent.", 404)
         key = post.headers.get("x-goog-api-key")
+        if route["project"]:
+            key = post.headers.get("authorization", "").removeprefix("Bearer ")
         if not key:
             raise Refusal("Method doesn't allow unregistered callers. Please use an API key.", 403)
         require(self._key in (None, key), "API key not valid. Please pass a valid API key.")
@@ -60,7 +63,9 @@ class GeminiStandIn(StandIn):
             float(post.headers.get("x-server-timeout", "inf")) >= _SHORTEST_DEADLINE,
             "Manually set deadline is too short. Minimum allowed deadline is 10s.",
         )
-        check_gemini_request(body, route[1])
+        check_gemini_request(body, route["model"])
+        if route["vertex"]:
+            _check_no_ids(body)
         return _view(body)
 
     def _answer(self, post: Post, request: Request, reply: Reply) -> Response:
@@ -75,11 +80,19 @@ class GeminiStandIn(StandIn):
             content=[server_sent({"candidates": [_candidate([part])]}) for part in parts],
             closing=[server_sent(_last(post, reply, [{"text": ""}]))],
             error=server_sent(_fault(503, "The model is overloaded.")),
+            refusal=server_sent(_fault(400, "Request contains an invalid argument.")),
         )
         return Response(200, self._stream(reply, frames), EVENT_STREAM)
 
-    def _error(self, status: int, message: str) -> Response:
+    def _error(self, status: int, message: str, code: str | None = None) -> Response:
         return Response(status, to_json(_fault(status, message)))
+
+    def _throttled(self, retry_after: int | None) -> Response:
+        fault = _fault(429, "You exceeded your current quota.")
+        if retry_after is not None:
+            kind = "type.googleapis.com/google.rpc.RetryInfo"
+            fault["error"]["details"] = [{"@type": kind, "retryDelay": f"{retry_after}s"}]
+        return Response(429, to_json(fault))
 
 
 def _view(body: Json) -> Request:
@@ -191,6 +204,12 @@ def check_gemini_request(body: Json, model_id: str) -> None:
         if calls and not older:
             _check_signature(next(p for p in content["parts"] if _field(p, "functionCall")))
     require(role == "user", "Requests ending with a model turn are not supported.")
+
+
+def _check_no_ids(body: Json) -> None:
+    for content in body["contents"]:
+        for each in (*_each("functionCall", content), *_each("functionResponse", content)):
+            require("id" not in each, 'Invalid JSON payload received. Unknown name "id".')
 
 
 def _check_config(body: Json, *, older: bool) -> None:

@@ -4,25 +4,34 @@ It refuses the requests that OpenAI, or a common compatible server, refuses.
 """
 
 import json
-import re
 import secrets
 from collections.abc import Iterator
 from itertools import groupby
+from typing import Any
 
 from pydantic_core import to_json
 
+from sayso.testing.openai_rules import check_openai_request, reasoning_signature
 from sayso.testing.request import Json, Refusal, Request, Result, require, unjoined
-from sayso.testing.script import Call, Reasoning, Reply, tokens_in
+from sayso.testing.script import Call, Reasoning, Reply, Script, tokens_in
 from sayso.testing.stand_in import EVENT_STREAM, Frames, Post, Response, StandIn, server_sent
 
 _STOPS = {"too_long": "length", "filtered": "content_filter"}
 
-_NAME = re.compile(r"[a-zA-Z0-9_-]{1,64}")
-_LONGEST_ID = 40
-
 
 class OpenAIStandIn(StandIn):
+    """It behaves as the model that a request names, or as `behaves_as` whatever the name.
+
+    It knows the ids that start with `gpt-5.6`, `mistral`, `magistral`, `deepseek`, `grok` and
+    `openrouter/`. `Reply(stop="PROMPT_BLOCKED")` is Azure's refusal of a flagged prompt, and
+    `Reply(stop="unstated")` ends with no finish reason.
+    """
+
     overflow_message = "This model's maximum context length is 128000 tokens."
+
+    def __init__(self, script: Script, *, behaves_as: str | None = None, **options: Any) -> None:
+        super().__init__(script, **options)
+        self._behaves_as = behaves_as
 
     @property
     def env(self) -> dict[str, str]:
@@ -34,17 +43,20 @@ class OpenAIStandIn(StandIn):
         }
 
     def _admit(self, post: Post, body: Json) -> Request:
-        if post.path != "/v1/chat/completions":
+        if post.path not in ("/v1/chat/completions", "/openai/v1/chat/completions"):
             raise Refusal(f"Invalid URL (POST {post.path})", 404)
         if self._key and post.headers.get("authorization") != f"Bearer {self._key}":
             raise Refusal("Incorrect API key provided.", 401)
         if self._model_id not in (None, body["model"]):
             raise Refusal(f"The model `{body['model']}` does not exist.", 404)
         require(body.get("stream"), "This stand-in serves only streamed completions.")
-        check_openai_request(body)
+        check_openai_request(body, self._behaves_as)
         return _view(body)
 
     def _answer(self, post: Post, request: Request, reply: Reply) -> Response:
+        if reply.stop == "PROMPT_BLOCKED":
+            return self._error(400, "The prompt triggered the content policy.", "content_filter")
+        family = self._behaves_as or request.body["model"]
         head = {
             "id": f"chatcmpl-{secrets.token_hex(12)}",
             "object": "chat.completion.chunk",
@@ -57,25 +69,36 @@ class OpenAIStandIn(StandIn):
             return server_sent(head | {"choices": [choice]})
 
         stop = reply.stop or ("tool_calls" if reply.has_calls else "stop")
-        closing = [chunk({}, _STOPS.get(stop, stop))]
+        closing = [] if stop == "unstated" else [chunk({}, _STOPS.get(stop, stop))]
         if request.body.get("stream_options", {}).get("include_usage"):
-            read = tokens_in(len(post.body))
-            usage = {
-                "prompt_tokens": read,
-                "completion_tokens": reply.tokens,
-                "total_tokens": read + reply.tokens,
-            }
+            usage = _usage(tokens_in(len(post.body)), reply, family)
             closing.append(server_sent(head | {"choices": [], "usage": usage}))
         frames = Frames(
             opening=[chunk({"role": "assistant", "content": ""})],
-            content=list(map(chunk, _deltas(reply))),
+            content=list(map(chunk, _deltas(reply, family))),
             closing=[*closing, b"data: [DONE]\n\n"],
             error=server_sent(_fault(500, "The server had an error processing your request.")),
+            refusal=server_sent({"error": {"code": 400, "message": "Provider returned error"}}),
         )
         return Response(200, self._stream(reply, frames), EVENT_STREAM)
 
-    def _error(self, status: int, message: str) -> Response:
-        return Response(status, to_json(_fault(status, message)))
+    def _error(self, status: int, message: str, code: str | None = None) -> Response:
+        return Response(status, to_json(_fault(status, message, code)))
+
+    def _overflow(self, post: Post, request: Request) -> str:
+        if (self._behaves_as or request.body["model"]).startswith("grok"):
+            return "This model's maximum prompt length is 131072 but the request has 140000 tokens."
+        return self.overflow_message
+
+
+def _usage(read: int, reply: Reply, family: str) -> Json:
+    thought = tokens_in(sum(len(part.text) for part in reply.parts if isinstance(part, Reasoning)))
+    return {
+        "prompt_tokens": read,
+        "completion_tokens": reply.tokens - (thought if family.startswith("grok") else 0),
+        "completion_tokens_details": {"reasoning_tokens": thought},
+        "total_tokens": read + reply.tokens,
+    }
 
 
 def _view(body: Json) -> Request:
@@ -99,14 +122,14 @@ def _view(body: Json) -> Request:
     )
 
 
-def _deltas(reply: Reply) -> Iterator[Json]:
+def _deltas(reply: Reply, family: str) -> Iterator[Json]:
     index = 0
     for part in reply.parts:
         match part:
             case str():
                 yield from ({"content": piece} for piece in reply.pieces(part))
             case Reasoning():
-                yield from ({"reasoning_content": piece} for piece in reply.pieces(part.text))
+                yield from _reasoning(reply.pieces(part.text), family)
             case Call():
                 call = {"id": part.id or f"call_{secrets.token_hex(12)}", "type": "function"}
                 function = {"name": part.name, "arguments": ""}
@@ -116,66 +139,24 @@ def _deltas(reply: Reply) -> Iterator[Json]:
                 index += 1
 
 
-def _fault(status: int, message: str) -> Json:
+def _reasoning(pieces: list[str], family: str) -> Iterator[Json]:
+    if family.startswith("magistral"):
+        for piece in pieces:
+            yield {"content": [{"type": "thinking", "thinking": [{"type": "text", "text": piece}]}]}
+    elif family.startswith("openrouter/"):
+        block = {"type": "reasoning.text", "index": 0}
+        for piece in pieces:
+            yield {"reasoning": piece, "reasoning_details": [block | {"text": piece}]}
+        yield {"reasoning_details": [block | {"signature": reasoning_signature("".join(pieces))}]}
+    else:
+        yield from ({"reasoning_content": piece} for piece in pieces)
+
+
+def _fault(status: int, message: str, code: str | None = None) -> Json:
     kind = "server_error" if status >= 500 else "invalid_request_error"
-    return {"error": {"message": message, "type": kind, "param": None, "code": None}}
+    return {"error": {"message": message, "type": kind, "param": None, "code": code}}
 
 
 def _texts(message: Json) -> list[str]:
     content = message.get("content") or []
     return [content] if isinstance(content, str) else [part["text"] for part in content]
-
-
-def check_openai_request(body: Json) -> None:
-    """Raise `Refusal` if the request body would be refused."""
-    require(body["messages"], "Invalid 'messages': empty array.")
-    require(body.get("tools") != [], "Invalid 'tools': empty array.")
-    require("tools" in body or "tool_choice" not in body, "'tool_choice' needs 'tools'.")
-    for tool in body.get("tools", []):
-        _check_function(tool["function"])
-    seen: set[str] = set()
-    waiting: set[str] = set()
-    for position, message in enumerate(body["messages"]):
-        if message["role"] == "tool":
-            require(
-                message["tool_call_id"] in waiting,
-                "Messages with role 'tool' must be a response to a preceding message with "
-                "'tool_calls'.",
-            )
-            waiting.remove(message["tool_call_id"])
-            continue
-        _require_answered(waiting)
-        require(message["role"] != "system" or position == 0, "System message must be first.")
-        require(message.get("tool_calls") != [], "Invalid 'tool_calls': empty array.")
-        require(
-            message.get("content") or message.get("tool_calls"),
-            f"messages[{position}] must have either content or tool_calls.",
-        )
-        for call in message.get("tool_calls", []):
-            require(0 < len(call["id"]) <= _LONGEST_ID, "Invalid 'tool_calls.id': wrong length.")
-            require(call["id"] not in seen, "Duplicate value for 'tool_call_id'.")
-            require(_NAME.fullmatch(call["function"]["name"]), "Invalid 'function.name'.")
-            arguments = json.loads(call["function"]["arguments"])
-            require(isinstance(arguments, dict), "Failed to parse tool call arguments as JSON.")
-            seen.add(call["id"])
-            waiting.add(call["id"])
-    _require_answered(waiting)
-
-
-def _require_answered(waiting: set[str]) -> None:
-    require(
-        not waiting,
-        "An assistant message with 'tool_calls' must be followed by tool messages responding to "
-        "each 'tool_call_id'.",
-    )
-
-
-def _check_function(function: Json) -> None:
-    schema, invalid = function["parameters"], f"Invalid schema for function '{function['name']}'"
-    require(_NAME.fullmatch(function["name"]), "Invalid 'tools.function.name'.")
-    require(
-        schema.get("type") == "object" and not {"oneOf", "anyOf", "allOf", "not"} & schema.keys(),
-        f"{invalid}: schema must have type 'object' and not have 'oneOf'/'anyOf'/'allOf'/'not' "
-        "at the top level.",
-    )
-    require("properties" in schema, f"{invalid}: object schema missing properties.")

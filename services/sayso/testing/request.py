@@ -19,11 +19,14 @@ _SEARCH = re.compile(
 
 
 class Refusal(Exception):
-    """The real service would refuse this request, in about these words."""
+    """The real service would refuse this request, in about these words. A script may raise it.
 
-    def __init__(self, message: str, status: int = 400) -> None:
+    `code` is the vendor's name for the error, where its status does not imply one.
+    """
+
+    def __init__(self, message: str, status: int = 400, code: str | None = None) -> None:
         super().__init__(message)
-        self.status = status
+        self.status, self.code = status, code
 
 
 def require(condition: object, message: str) -> None:

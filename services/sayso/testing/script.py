@@ -10,7 +10,16 @@ from pydantic_core import from_json
 
 from sayso.testing.request import Request
 
-Fault = Literal["throttle", "unavailable", "overflow", "stream_error", "stall", "cut", "early_end"]
+Fault = Literal[
+    "throttle",
+    "unavailable",
+    "overflow",
+    "stream_error",
+    "stream_refusal",
+    "stall",
+    "cut",
+    "early_end",
+]
 """The first three replace the reply. The others happen half-way through it."""
 
 
@@ -55,7 +64,7 @@ class Reply:
 
     `stop` is `too_long`, `filtered` or any stop reason in the vendor's own spelling. Each text is
     cut into `chunks` pieces, by default of about a word. The reply starts after `latency` seconds,
-    and `delay` seconds pass between its pieces.
+    and `delay` seconds pass between its pieces. A `throttle` asks for a wait of `retry_after`.
     """
 
     def __init__(
@@ -67,6 +76,7 @@ class Reply:
         chunks: int | None = None,
         latency: float = 0,
         delay: float = 0,
+        retry_after: int | None = None,
     ) -> None:
         if fault is not None and fault not in get_args(Fault):
             raise ValueError(f"{fault!r} is not one of the faults {get_args(Fault)}")
@@ -77,6 +87,7 @@ class Reply:
         self.chunks = chunks
         self.latency = latency
         self.delay = delay
+        self.retry_after = retry_after
 
     @property
     def has_calls(self) -> bool:

@@ -11,7 +11,7 @@ from abc import ABC, abstractmethod
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from http.server import BaseHTTPRequestHandler
 from typing import Any, Self
 
@@ -112,6 +112,7 @@ class Frames:
     content: list[bytes]
     closing: list[bytes]
     error: bytes
+    refusal: bytes = b""
 
 
 class StandIn(ABC):
@@ -169,7 +170,15 @@ class StandIn(ABC):
     def _answer(self, post: Post, request: Request, reply: Reply) -> Response: ...
 
     @abstractmethod
-    def _error(self, status: int, message: str) -> Response: ...
+    def _error(self, status: int, message: str, code: str | None = None) -> Response: ...
+
+    def _overflow(self, post: Post, request: Request) -> str:
+        return self.overflow_message
+
+    def _throttled(self, retry_after: int | None) -> Response:
+        response = self._error(429, "Too many requests, please wait before trying again.")
+        wait = {} if retry_after is None else {"Retry-After": str(retry_after)}
+        return replace(response, headers={**response.headers, **wait})
 
     def _respond(self, post: Post) -> Response:
         try:
@@ -177,16 +186,16 @@ class StandIn(ABC):
             reply = self._next_reply(request)
         except Refusal as refusal:
             self.refusals.append(str(refusal))
-            return self._error(refusal.status, str(refusal))
+            return self._error(refusal.status, str(refusal), refusal.code)
         if reply.latency:
             self._closed.wait(reply.latency)
         match reply.fault:
             case "throttle":
-                return self._error(429, "Too many requests, please wait before trying again.")
+                return self._throttled(reply.retry_after)
             case "unavailable":
                 return self._error(503, "The service is unavailable. Try again later.")
             case "overflow":
-                return self._error(400, self.overflow_message)
+                return self._error(400, self._overflow(post, request))
         return self._answer(post, request, reply)
 
     def _read(self, post: Post) -> Request:
@@ -203,6 +212,8 @@ class StandIn(ABC):
             raise Refusal("The stand-in's script has no reply left.")
         try:
             entry = self._script(request) if callable(self._script) else self._script.popleft()
+        except Refusal:
+            raise
         except Exception as error:
             traceback.print_exc()
             raise Refusal(f"The stand-in's script raised {error!r}") from error
@@ -224,6 +235,8 @@ class StandIn(ABC):
                 yield from self._paced(reply, second + frames.closing)
             case "stream_error":
                 yield [frames.error]
+            case "stream_refusal":
+                yield [frames.refusal]
             case "stall":
                 self._closed.wait()
             case "cut":

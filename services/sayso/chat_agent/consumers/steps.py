@@ -1,5 +1,6 @@
 """Runs steps under a concurrency limit of their own, so that commands never queue behind them."""
 
+import asyncio
 from datetime import timedelta
 
 import structlog
@@ -21,7 +22,9 @@ _TIME_TO_ANNOUNCE = timedelta(seconds=2)
 """A request that was announced later than this may have been announced before as well."""
 
 
-def steps_router(bus: Bus, agent: Agent, running: set[Step]) -> ConsumerRouter:
+def steps_router(bus: Bus, agent: Agent, held: set[Step]) -> ConsumerRouter:
+    """`held` gets the steps that run here, and those that wait after an attempt here."""
+    running: set[Step] = set()
     slots = agent.settings.model_concurrency
     # Turns that wait for a decision are not limited, so a user could wake many of them at once.
     share = min(agent.settings.open_turns_per_user, max(1, slots // 2))
@@ -37,9 +40,14 @@ def steps_router(bus: Bus, agent: Agent, running: set[Step]) -> ConsumerRouter:
         delivery = bus.message.raw_message.metadata
         agent.conversations.clock.observe(delivery.timestamp)
         is_new = delivery.num_delivered == 1 and delivery.timestamp - event.time < _TIME_TO_ANNOUNCE
-        running.add(step := Step(agent, event.address, event.data))
+        running.add(step := Step(agent, event.address, event.data, pause=_give_back))
+        held.add(step)
+        pause = 0.0
         try:
             await step.run(is_new=is_new)
+        except Later as later:
+            pause = later.seconds
+            raise
         except Refused as refusal:
             # The worker that overtook us has this same message. If we acknowledged it and that
             # worker died, nobody would finish the step.
@@ -47,17 +55,23 @@ def steps_router(bus: Bus, agent: Agent, running: set[Step]) -> ConsumerRouter:
                 raise Later(_OVERTAKEN_SECONDS) from None
         finally:
             running.remove(step)
+            asyncio.get_running_loop().call_later(pause, held.remove, step)
 
     return router
 
 
-def signals_router(bus: Bus, running: set[Step]) -> NatsRouter:
+async def _give_back(seconds: float) -> None:
+    """JetStream does the waiting, so it takes no slot and outlives this process."""
+    raise Later(seconds)
+
+
+def signals_router(bus: Bus, held: set[Step]) -> NatsRouter:
     """Every replica hears each signal, since nobody else knows which of them runs a step."""
     router = NatsRouter(decoder=decoder_for(bytes))
 
     def signalled_steps() -> list[Step]:
         address = Address.of(bus.message.raw_message.subject)
-        return [step for step in running if step.address == address]
+        return [step for step in held if step.address == address]
 
     @router.subscriber(subjects.signal("halt", EVERYONE), no_reply=True)
     async def halt(ended_turn: bytes) -> None:
@@ -69,7 +83,6 @@ def signals_router(bus: Bus, running: set[Step]) -> NatsRouter:
     @router.subscriber(subjects.signal("resend", EVERYONE), no_reply=True)
     async def resend(_: bytes) -> None:
         for step in signalled_steps():
-            if step.draft:
-                step.draft.resend()
+            await step.resend()
 
     return router

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import Literal, Protocol
+from typing import Literal, Protocol, Self
 
 from sayso.contracts.history import Message, ModelReply
 from sayso.contracts.manifest import Tool
@@ -27,6 +27,25 @@ class ModelError(Exception):
     def __init__(self, kind: Literal["transient", "overflow", "fatal"], message: str) -> None:
         super().__init__(message)
         self.kind = kind
+        self.vendor_text = ""
+        """The vendor's own words. They may quote the prompt, so only `sayso doctor` shows them."""
+        self.retry_after: float | None = None
+        """The seconds that the vendor asked us to wait."""
+
+    def with_details(self, vendor_text: str, retry_after: float | None = None) -> Self:
+        self.vendor_text, self.retry_after = vendor_text, retry_after
+        return self
+
+
+class Outage(ModelError):
+    """The service failed, whatever it was asked. A fallback takes over at once."""
+
+    def __init__(self, message: str) -> None:
+        super().__init__("transient", message)
+
+
+class Throttled(Outage):
+    """A quota is used up for the moment."""
 
 
 class Model(Protocol):
@@ -34,7 +53,7 @@ class Model(Protocol):
     """`vendor:id`. Opaque parts are sent back only to the model that made them."""
 
     async def reply(self, prompt: Prompt, on_text: Callable[[str], None]) -> ModelReply:
-        """Make one call, with no retry. `on_text` runs on the event loop as text arrives.
+        """Ask once, with no retry. `on_text` runs on the event loop as text arrives.
 
         Raises `ModelError`. Cancelling it abandons the call without blocking.
         """

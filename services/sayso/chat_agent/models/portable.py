@@ -13,6 +13,7 @@ from sayso.contracts.manifest import Tool
 is_legal_id = re.compile(r"[a-zA-Z0-9_-]{1,40}").fullmatch
 _is_legal_name = re.compile(r"[a-zA-Z0-9_-]{1,64}").fullmatch
 _REFUSED_AT_ROOT = ("oneOf", "anyOf", "allOf", "not")
+_ACKNOWLEDGEMENT = Message(role="assistant", parts=(Text(text="Noted."),))
 
 NOTHING_SAID = "(empty)"
 """Stands in for a message of which nothing can be sent, since vendors refuse an empty one."""
@@ -30,6 +31,18 @@ def portable_messages(prompt: Prompt) -> Sequence[Message]:
         return list(_with_legal_calls(prompt.messages))
     # Vendors refuse calls in a request that declares no tool, and Bedrock cannot forbid their use.
     return [_as_prose(message) for message in prompt.messages]
+
+
+def results_alone(messages: Sequence[Message]) -> Iterator[Message]:
+    """Llama and Mistral refuse the user's words straight after results."""
+    for message in messages:
+        count = sum(part.type == "tool_result" for part in message.parts)
+        if 0 < count < len(message.parts):
+            yield Message(role="user", parts=message.parts[:count])
+            yield _ACKNOWLEDGEMENT
+            yield Message(role="user", parts=message.parts[count:])
+        else:
+            yield message
 
 
 def _with_legal_calls(messages: Sequence[Message]) -> Iterator[Message]:

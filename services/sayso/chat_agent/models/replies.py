@@ -3,19 +3,30 @@
 import asyncio
 import json
 import uuid
-from collections.abc import AsyncIterable, Awaitable, Callable, Iterable
+from collections.abc import AsyncIterable, Awaitable, Callable, Iterable, Iterator
+from contextlib import contextmanager
 from typing import TypeVar
 
-from pydantic_core import from_json
+from pydantic_core import from_json, to_json
 
 from sayso.chat_agent.models import failures
 from sayso.chat_agent.models.port import ModelError, Prompt
 from sayso.chat_agent.models.portable import is_legal_id
+from sayso.chat_agent.models.thinking import split_thinking
 from sayso.contracts.base import JsonObject
-from sayso.contracts.history import ModelReply, Part, Stop, Text, ToolUse, Usage
+from sayso.contracts.history import ModelReply, Part, Reasoning, Stop, Text, ToolUse, Usage
 from sayso.contracts.limits import is_too_deep
 
 Chunk = TypeVar("Chunk")
+
+
+@contextmanager
+def unreadable_as_error() -> Iterator[None]:
+    """SDKs check little of a reply's shape, so a strange one fails in any of these ways."""
+    try:
+        yield
+    except (ValueError, TypeError, LookupError, AttributeError, RecursionError) as error:
+        raise failures.garbled() from error
 
 
 async def consume(
@@ -48,7 +59,7 @@ def tool_use(call_id: str, name: str, arguments: str, opaque: JsonObject | None 
 
 def finish(prompt: Prompt, parts: Iterable[Part], stop: Stop, usage: Usage) -> ModelReply:
     """Pass the stop `tool_use` for any normal end. It becomes `finished` if there is no call."""
-    kept = [part for part in parts if not isinstance(part, Text) or part.text.strip()]
+    kept = list(_tidied(parts))
     if stop != "tool_use":
         # A call that was cut short may be valid JSON and still not be what the model meant.
         kept = [part for part in kept if not isinstance(part, ToolUse)]
@@ -58,7 +69,32 @@ def finish(prompt: Prompt, parts: Iterable[Part], stop: Stop, usage: Usage) -> M
         if not any(isinstance(part, Text) for part in kept):
             raise ModelError("transient", "The model sent an empty reply.")
         stop = "finished"
-    return ModelReply(parts=tuple(kept), stop=stop, usage=usage)
+    reply = ModelReply(parts=tuple(kept), stop=stop, usage=usage)
+    # What the log could not store, or could not read back, must fail here as the model's fault.
+    to_json(reply)
+    if any(is_too_deep(getattr(part, "opaque", None)) for part in kept):
+        raise failures.garbled()
+    return reply
+
+
+def _tidied(parts: Iterable[Part]) -> Iterator[Part]:
+    """Tagged thinking becomes reasoning, and a part of white space joins the next text.
+
+    Vendors refuse a blank part, but without it two sentences would run together.
+    """
+    has_text, space = False, ""
+    for part in parts:
+        if not isinstance(part, Text):
+            yield part
+            continue
+        thinking, text = split_thinking(part.text)
+        if thinking:
+            yield Reasoning(opaque={"thinking": thinking})
+        if text.strip():
+            yield Text(text=space + text, opaque=part.opaque)
+            has_text, space = True, ""
+        elif has_text:
+            space += text
 
 
 def _with_unique_ids(parts: list[Part], prompt: Prompt) -> list[Part]:

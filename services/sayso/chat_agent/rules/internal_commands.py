@@ -32,6 +32,8 @@ class FinishStep:
     attempt: Attempt
     reply: ModelReply
     setup: str
+    model: str | None = None
+    prompt: str | None = None
 
 
 @dataclass(frozen=True, slots=True)

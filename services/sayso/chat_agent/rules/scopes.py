@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import cached_property, lru_cache
 
 from sayso.chat_agent.rules import finding
 from sayso.chat_agent.rules.state import Policy, Refused
@@ -25,6 +25,11 @@ class Offer:
     """The names of the other tools, which only a search shows."""
     setup: str
     """A fingerprint of the model, the manifest and all of the above."""
+
+    @cached_property
+    def fingerprint(self) -> str:
+        """Of the instructions and the tools alone, so it is the same for every model."""
+        return digest(self.system_prompt, *(tool.fingerprint for tool in self.tools.values()))
 
 
 def resolve(policy: Policy, access: Access, client: Client) -> Scope:

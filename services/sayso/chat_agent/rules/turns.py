@@ -109,7 +109,14 @@ def held_by(state: Conversation, attempt: Attempt) -> Turn:
 
 def finish_step(state: Conversation, command: FinishStep, context: CommandContext) -> list[Event]:
     turn, reply = held_by(state, command.attempt), command.reply
-    recorded = StepRecorded(turn=turn.number, step=turn.step, reply=reply, setup=command.setup)
+    recorded = StepRecorded(
+        turn=turn.number,
+        step=turn.step,
+        reply=reply,
+        setup=command.setup,
+        model=command.model,
+        prompt=command.prompt,
+    )
     turn = evolve(state, recorded, context.now).turn or turn
     events: list[Event] = [recorded]
     if reply.text:

@@ -1,4 +1,4 @@
-"""Stream a reply from Bedrock, and sort its errors. boto3 blocks, so each call runs in a thread."""
+"""Stream a reply from Bedrock. boto3 blocks, so each call runs in a thread."""
 
 import asyncio
 import os
@@ -17,27 +17,22 @@ from botocore.config import Config
 from botocore.eventstream import ParserError
 from botocore.parsers import ResponseParserError
 from urllib3 import HTTPResponse
-from urllib3.exceptions import HTTPError, ReadTimeoutError
+from urllib3.exceptions import HTTPError
 
 from sayso.chat_agent.models import failures
 from sayso.chat_agent.models.bedrock import request
+from sayso.chat_agent.models.bedrock.errors import CREDENTIALS_ADVICE, StaleReasoning, sdk_error
 from sayso.chat_agent.models.bedrock.reply import read_reply
-from sayso.chat_agent.models.port import ModelError, Prompt
-from sayso.chat_agent.models.settings import ModelSettings
+from sayso.chat_agent.models.port import Prompt
+from sayso.chat_agent.models.replies import unreadable_as_error
+from sayso.chat_agent.models.settings import ModelChoice
+from sayso.chat_agent.models.thinking import answer_only
 from sayso.contracts.base import SaysoError
 from sayso.contracts.history import Message, ModelReply
 
-_CREDENTIALS_ADVICE = (
-    "Set AWS_PROFILE, or AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY, "
-    "or put a Bedrock API key in SAYSO_MODEL_API_KEY."
-)
-_BAD_CREDENTIALS = ("unrecognizedclient", "invalidsignature", "expiredtoken", "incompletesignature")
-_TRANSIENT = ("internalserver", "serviceunavailable", "model")
-_BAD_MODEL_ID = ("model identifier", "on-demand throughput", "end of its life")
-
 
 class BedrockModel:
-    def __init__(self, settings: ModelSettings, concurrency: int) -> None:
+    def __init__(self, settings: ModelChoice, concurrency: int) -> None:
         # A call that is cancelled before its response's headers arrive cannot be interrupted, and
         # keeps its thread until they do. The spare threads let new calls start meanwhile.
         threads = 2 * concurrency
@@ -73,17 +68,19 @@ class BedrockModel:
             with closing(response["stream"]) as events:
                 if is_abandoned:
                     raise failures.cut_off()
-                return read_reply(prompt, events, lambda t: loop.call_soon_threadsafe(deliver, t))
+                send = answer_only(lambda text: loop.call_soon_threadsafe(deliver, text))
+                return read_reply(prompt, events, send)
 
         def deliver(text: str) -> None:
             if not is_abandoned:
                 on_text(text)
 
         try:
-            return await loop.run_in_executor(self._threads, read_in_thread)
+            with unreadable_as_error():
+                return await loop.run_in_executor(self._threads, read_in_thread)
         except (boto.BotoCoreError, boto.ClientError, HTTPError) as error:
-            raise _sdk_error(error) from error
-        except (ParserError, ResponseParserError, struct.error, ValueError, KeyError) as error:
+            raise sdk_error(error) from error
+        except (ParserError, ResponseParserError, struct.error) as error:
             raise failures.garbled() from error
         finally:
             is_abandoned = True
@@ -94,7 +91,7 @@ class BedrockModel:
                     connection.shutdown()
 
 
-def client_config(settings: ModelSettings, connections: int) -> dict[str, Any]:
+def client_config(settings: ModelChoice, connections: int) -> dict[str, Any]:
     signature: Any = None
     if settings.model_api_key:
         signature = UNSIGNED
@@ -112,10 +109,10 @@ def client_config(settings: ModelSettings, connections: int) -> dict[str, Any]:
     }
 
 
-def _open_client(settings: ModelSettings, connections: int) -> Any:
+def _open_client(settings: ModelChoice, connections: int) -> Any:
     session, key = boto3.Session(), settings.model_api_key
     if not (key or os.environ.get("AWS_BEARER_TOKEN_BEDROCK") or session.get_credentials()):
-        raise SaysoError(f"No AWS credentials were found. {_CREDENTIALS_ADVICE}")
+        raise SaysoError(f"No AWS credentials were found. {CREDENTIALS_ADVICE}")
     region = settings.model_region or os.environ.get("AWS_REGION") or session.region_name
     client: Any = session.client(
         "bedrock-runtime",
@@ -144,66 +141,3 @@ def _without_reasoning(prompt: Prompt) -> Prompt:
         for message in prompt.messages
     ]
     return replace(prompt, messages=messages)
-
-
-class StaleReasoning(ModelError):
-    """Claude's signature on its reasoning covers the prompt before it, and that has changed."""
-
-    def __init__(self) -> None:
-        super().__init__("fatal", "Bedrock refused the model's earlier reasoning.")
-
-
-def service_error(code: str, message: str, status: int) -> ModelError:
-    """`code` starts in lower case within a stream, and in upper case before one."""
-    code, wording = code.lower(), message.lower()
-    if code.startswith(("throttling", "servicequota")) or status == 429:
-        return failures.throttled()
-    if code.startswith(_TRANSIENT) or status >= 500:
-        return failures.overflow() if "too long" in wording else failures.unavailable()
-    if code.startswith(_BAD_CREDENTIALS) or "api key" in wording or status == 401:
-        return ModelError("fatal", f"Bedrock refused the credentials. {_CREDENTIALS_ADVICE}")
-    if "guardrail" in wording:
-        return ModelError(
-            "fatal",
-            "Bedrock cannot use the guardrail. Check SAYSO_MODEL_GUARDRAIL_ID, "
-            "SAYSO_MODEL_GUARDRAIL_VERSION and the permission bedrock:ApplyGuardrail.",
-        )
-    if code.startswith("accessdenied") or status == 403:
-        return ModelError(
-            "fatal",
-            "These AWS credentials may not use the model. Allow them "
-            "bedrock:InvokeModelWithResponseStream on it, or change SAYSO_MODEL_ID.",
-        )
-    if status == 404 or any(phrase in wording for phrase in _BAD_MODEL_ID):
-        return ModelError(
-            "fatal",
-            "Bedrock does not offer this model here. Check SAYSO_MODEL_REGION and SAYSO_MODEL_ID, "
-            "which for most models is an inference profile that starts with `global.` or `us.`.",
-        )
-    if "bound to a different conversation" in wording or "in `thinking` block" in wording:
-        return StaleReasoning()
-    return failures.refused("Bedrock", message)
-
-
-def _sdk_error(error: Exception) -> ModelError:
-    match error:
-        case boto.ClientError(response=response):
-            fault = response["Error"]
-            code, message = fault.get("Code") or "", fault.get("Message") or ""
-            if isinstance(error, boto.EventStreamError):
-                # It has no status. One that is none of the API's exceptions is the server's fault.
-                return service_error(code, message, 0 if code.endswith("Exception") else 500)
-            return service_error(code, message, response["ResponseMetadata"]["HTTPStatusCode"])
-        case boto.ReadTimeoutError() | ReadTimeoutError():
-            return failures.stalled()
-        case boto.ConnectionError():
-            return failures.unreachable()
-        case boto.HTTPClientError() | HTTPError():
-            return failures.cut_off()
-        case boto.CredentialRetrievalError():
-            return ModelError("transient", "The AWS credentials could not be renewed.")
-        case _:
-            return ModelError(
-                "fatal",
-                f"The AWS SDK cannot make the call ({type(error).__name__}). {_CREDENTIALS_ADVICE}",
-            )

@@ -11,6 +11,7 @@ from sayso.chat_agent.models.port import Prompt
 from sayso.chat_agent.models.replies import finish, tool_use
 from sayso.contracts.base import JsonObject
 from sayso.contracts.history import ModelReply, Part, Reasoning, Stop, Text, Usage
+from sayso.runtime.json_tree import descend
 
 _STOPS: dict[str, Stop] = {
     "tool_use": "tool_use",
@@ -51,6 +52,7 @@ def read_reply(
 ) -> ModelReply:
     blocks: defaultdict[int, _Block] = defaultdict(_Block)
     reason, usage = None, Usage()
+    guardrail_actions: set[str] = set()
     for event in events:
         if (delta := event.get("contentBlockDelta")) is not None:
             _extend(blocks[delta["contentBlockIndex"]], delta["delta"], on_text)
@@ -60,6 +62,7 @@ def read_reply(
             reason = stop["stopReason"]
         elif metadata := event.get("metadata"):
             usage = _usage(metadata.get("usage", {}))
+            guardrail_actions |= _guardrail_actions(metadata)
     # boto3 raises nothing when a stream ends early, even in the middle of an event.
     if reason is None:
         raise failures.cut_off()
@@ -67,6 +70,8 @@ def read_reply(
         raise failures.overflow()
     if reason.startswith("malformed_"):
         raise failures.garbled()
+    if reason == "guardrail_intervened" and guardrail_actions - {"NONE"} == {"ANONYMIZED"}:
+        reason = "end_turn"  # The guardrail only masked some words, and the reply is whole.
     # Claude refuses reasoning that comes back without a signature, so that is not kept.
     parts = [block.part() for block in blocks.values() if not block.is_unsigned]
     return finish(prompt, parts, _STOPS.get(reason, "finished"), usage)
@@ -84,6 +89,12 @@ def _extend(block: _Block, delta: dict[str, Any], on_text: Callable[[str], objec
         block.pieces.append(reasoning.get("text", ""))
         block.signature += reasoning.get("signature", "")
         block.redacted += reasoning.get("redactedContent", b"")
+
+
+def _guardrail_actions(metadata: dict[str, Any]) -> set[str]:
+    """The trace quotes what was masked, so nothing else is taken from it."""
+    trace = descend(metadata.get("trace", {}).get("guardrail"))
+    return {value for place, value in trace if place[-1:] == ("action",)}
 
 
 def _usage(counts: dict[str, int]) -> Usage:

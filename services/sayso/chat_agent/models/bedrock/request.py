@@ -1,33 +1,36 @@
 """A prompt as the arguments of boto3's `converse_stream`."""
 
 import base64
-from collections.abc import Iterator, Sequence
 from typing import Any, assert_never
 
 from sayso.chat_agent.models.port import Prompt
-from sayso.chat_agent.models.portable import NOTHING_SAID, portable_messages, portable_schema
-from sayso.chat_agent.models.settings import ModelSettings
+from sayso.chat_agent.models.portable import (
+    NOTHING_SAID,
+    portable_messages,
+    portable_schema,
+    results_alone,
+)
+from sayso.chat_agent.models.settings import ModelChoice
 from sayso.contracts.history import Message, Part, Reasoning, Text, ToolResult, ToolUse
 from sayso.contracts.manifest import Tool
 
 DEFAULT_MODEL_ID = "global.anthropic.claude-sonnet-5-5"
 
 _CACHE_POINT = {"cachePoint": {"type": "default"}}
-_ACKNOWLEDGEMENT = Message(role="assistant", parts=(Text(text="Noted."),))
 
 
-def model_id(settings: ModelSettings) -> str:
+def model_id(settings: ModelChoice) -> str:
     return settings.model_id or DEFAULT_MODEL_ID
 
 
-def arguments(prompt: Prompt, settings: ModelSettings) -> dict[str, Any]:
+def arguments(prompt: Prompt, settings: ModelChoice) -> dict[str, Any]:
     model = model_id(settings)
     claude, nova = "anthropic." in model, "amazon.nova" in model
     wanted = settings.model_prompt_cache
     caches = (claude or nova) if wanted is None else wanted
     history = portable_messages(prompt)
     if "meta." in model or "mistral." in model:
-        history = list(_results_alone(history))
+        history = list(results_alone(history))
     messages = [_message(message, marks_errors=claude or nova) for message in history]
     # A request without tools is made only once, so nothing would read what it paid to cache.
     if caches and not nova and prompt.tools:
@@ -47,7 +50,11 @@ def arguments(prompt: Prompt, settings: ModelSettings) -> dict[str, Any]:
             "guardrailVersion": settings.model_guardrail_version,
             # Otherwise text is streamed before the guardrail has seen it.
             "streamProcessingMode": "sync",
+            # Only the trace tells a reply that was masked from one that was blocked.
+            "trace": "enabled",
         }
+    if settings.model_extra_fields:
+        request["additionalModelRequestFields"] = settings.model_extra_fields
     return request
 
 
@@ -86,15 +93,3 @@ def _tool(tool: Tool) -> dict[str, Any]:
             "inputSchema": {"json": portable_schema(tool)},
         }
     }
-
-
-def _results_alone(messages: Sequence[Message]) -> Iterator[Message]:
-    """Llama and Mistral refuse a message that holds both results and text."""
-    for message in messages:
-        count = sum(part.type == "tool_result" for part in message.parts)
-        if 0 < count < len(message.parts):
-            yield Message(role="user", parts=message.parts[:count])
-            yield _ACKNOWLEDGEMENT
-            yield Message(role="user", parts=message.parts[count:])
-        else:
-            yield message

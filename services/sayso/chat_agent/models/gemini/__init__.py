@@ -1,0 +1,1 @@
+"""Gemini, through google-genai: from the Gemini API or from Vertex AI."""
