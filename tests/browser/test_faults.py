@@ -35,6 +35,18 @@ def test_a_waiting_card_survives_a_reload(chat, model, host):
     assert len(host.calls) == 1
 
 
+def test_the_chat_says_that_it_waits_for_a_busy_model(chat, model):
+    model.play([Reply(fault="throttle", retry_after=60), "Hello."])
+    chat.say("Tell me")
+    notice = chat.page.get_by_text("The model is busy.")
+    expect(notice).to_be_visible()
+    chat.reload()
+    expect(notice).to_be_visible()
+    chat.say("Never mind")
+    chat.expect_answer("Hello.")
+    expect(notice).to_have_count(0)
+
+
 def test_a_half_streamed_answer_survives_a_reload(chat, model):
     gate = Gate()
     model.play([Reply(STORY, chunks=3, gate=gate)])

@@ -9,12 +9,14 @@ export interface Draft {
   readonly text: string;
   /** Of `text`, in code points. */
   readonly length: number;
+  /** The attempt has not begun, because the model is busy. */
+  readonly waiting: boolean | undefined;
   /** Deltas beyond a gap, which wait for it to be filled. */
   readonly ahead: readonly Delta[];
 }
 
 export function extendDraft(draft: Draft | null, delta: Delta): Draft {
-  const { turn, step, attempt } = delta;
+  const { turn, step, attempt, waiting } = delta;
   const newer = draft ? turn - draft.turn || step - draft.step || attempt - draft.attempt : 1;
   if (draft && newer < 0) return draft;
 
@@ -30,5 +32,5 @@ export function extendDraft(draft: Draft | null, delta: Delta): Draft {
       length += unseen.length;
     }
   }
-  return { turn, step, attempt, text, length, ahead };
+  return { turn, step, attempt, text, length, waiting, ahead };
 }

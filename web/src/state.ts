@@ -20,6 +20,8 @@ export interface ChatState {
   /** Why the connection is down, if that is known. */
   readonly problem: Problem | null;
   readonly activity: "idle" | "thinking" | "writing" | "waiting" | "running";
+  /** While `thinking`: the model is busy or failing, and will be asked again after a pause. */
+  readonly waitingForModel: boolean;
   readonly turns: readonly Turn[];
   /** Messages from this page that are not turns yet. */
   readonly sending: readonly { id: string; text: string }[];
@@ -112,6 +114,7 @@ export const INITIAL_STATE: ChatState = {
   connection: "connecting",
   problem: null,
   activity: "idle",
+  waitingForModel: false,
   turns: [],
   sending: [],
   older: "none",

@@ -40,14 +40,18 @@ export function withDelta(transcript: Transcript, delta: Delta): Transcript {
 function showDraft(transcript: Transcript): Transcript {
   const { turns, draft } = transcript;
   const turn = turns.at(-1);
-  if (!draft || turn?.number !== draft.turn || turn.outcome) return transcript;
+  if (!draft || !turn || turn.number < draft.turn) return transcript;
 
   const { step, text } = draft;
-  const finished = [...turn.answers.filter((answer) => answer.complete), ...turn.calls];
-  if (finished.some((part) => part.step >= step)) return transcript;
+  const answers = turn.answers.filter((answer) => answer.complete);
+  const isOver =
+    turn.number > draft.turn ||
+    turn.outcome ||
+    [...answers, ...turn.calls].some((part) => part.step >= step);
+  if (isOver) return { ...transcript, draft: { ...draft, waiting: false } };
 
   const shown = text
     ? withAnswer(turn, { step, text, complete: false, decoration: null })
-    : { ...turn, answers: turn.answers.filter((answer) => answer.complete) };
+    : { ...turn, answers };
   return { ...transcript, turns: [...turns.slice(0, -1), shown] };
 }

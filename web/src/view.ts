@@ -63,8 +63,8 @@ export function withFrame(view: View, frame: ServerFrame): View {
 
 /** Changes the state, and brings its derived parts up to date. */
 export function withState(view: View, change: Partial<ChatState>): View {
-  const { turns } = view.transcript;
-  const changed = { ...view.state, ...change, turns };
+  const { turns, draft } = view.transcript;
+  const changed = { ...view.state, ...change, turns, waitingForModel: !!draft?.waiting };
   const sending = changed.sending.filter(({ id }) => !turns.some((turn) => turn.id === id));
   const state = { ...changed, sending };
   return { ...view, state: { ...state, activity: activityOf(state) } };

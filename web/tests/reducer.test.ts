@@ -81,6 +81,19 @@ test.each<[string, ServerFrame[]]>([
   expect(live(...frames).activity).toBe(activity);
 });
 
+test("a wait for the model replaces the failed text, and lasts until the next attempt", () => {
+  const waiting = [a.delta("Half"), a.delta("", 0, { attempt: 2, waiting: true })];
+  expect(live(...waiting)).toMatchObject({ activity: "thinking", waitingForModel: true });
+  expect(texts(...waiting)).toEqual([]);
+  const endings = [
+    a.delta("", 0, { attempt: 2 }),
+    a.events(2, a.validated()),
+    a.events(2, a.ended()),
+    a.events(2, a.ended(), { ...a.started(), turn: 2 }),
+  ];
+  for (const end of endings) expect(live(...waiting, end).waitingForModel).toBe(false);
+});
+
 test("a replay shows only once it is whole", () => {
   expect(after(a.events(1, a.started())).turns).toEqual([]);
   expect(after(a.events(1, a.started()), a.ready()).turns).toHaveLength(1);

@@ -30,9 +30,10 @@ export function renderConnection(
   </div>`;
 }
 
-export function renderActivity({ activity, connection }: ChatState, { strings }: RenderContext) {
-  if (activity !== "thinking" || connection !== "online") return nothing;
-  return html`<p class="thinking" part="thinking"><i></i><i></i><i></i>${strings.thinking}</p>`;
+export function renderActivity(state: ChatState, { strings }: RenderContext) {
+  if (state.activity !== "thinking" || state.connection !== "online") return nothing;
+  const label = state.waitingForModel ? strings.waitingForModel : strings.thinking;
+  return html`<p class="thinking" part="thinking"><i></i><i></i><i></i>${label}</p>`;
 }
 
 export function renderAllowances({ allowedTools }: ChatState, { client, strings }: RenderContext) {

@@ -24,6 +24,7 @@ export const STRINGS = {
   disconnected: "The assistant cannot be reached.",
   reconnect: "Reconnect",
   thinking: "Thinking…",
+  waitingForModel: "The model is busy. Waiting to try again…",
   stopped: "Stopped",
   failed: "Something went wrong.",
   notFound: "This reference was not found. It may be a mistake.",
