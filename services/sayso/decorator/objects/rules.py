@@ -81,8 +81,7 @@ def capitalised(mention: Mention) -> bool:
     first = mention.text.split()[0]
     is_raised = mention.text.isupper() and not mention.name.written.isupper()
     is_german_noun = mention.language == "de" and mention.word_before.lower() in DETERMINERS
-    # "API rate limits" has its capitals anyway, so such a title has to be long.
-    has_a_capital = first.istitle() or (first[0].isupper() and len(mention.words) >= _LONG_TITLE)
+    has_a_capital = first.istitle()  # "API rate limits" would have its capitals anyway.
     return is_raised or (has_a_capital and not mention.opens_a_sentence and not is_german_noun)
 
 
