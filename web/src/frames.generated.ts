@@ -563,7 +563,7 @@ export interface Tool {
   /**
    * The objects in its response that an answer can link to.
    *
-   * @maxItems 8
+   * @maxItems 16
    */
   links?: LinkRule[];
 }

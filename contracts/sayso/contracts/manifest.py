@@ -20,6 +20,8 @@ After a `!`, it takes tools away from those that the rest of its list gives.
 
 OWN_TOOL_NAMES = ("sayso_query", "sayso_find_tools", "sayso_call")
 
+LINK_RULES_PER_TOOL = 16
+
 _LATER_FIELDS = {"result_bytes", "headers", "moves_page", "title", "preview", "lookups", "undo"}
 
 
@@ -130,7 +132,7 @@ class Tool(Record):
     """For each argument that holds another object's id, how to find that object's name."""
     undo: Literal["restore"] | Removal | None = optional()
     """`restore` calls this tool again, with the values that its preview found."""
-    links: list[LinkRule] = optional([], max_length=8)
+    links: list[LinkRule] = optional([], max_length=LINK_RULES_PER_TOOL)
     """The objects in its response that an answer can link to."""
     http: Http | None = Field(default=None, exclude=True)
     """Never sent with a card, because a page takes its routes only from the app's own bundle."""

@@ -45,6 +45,17 @@ def due_this_week(turn: Turn) -> str:
     return listing(f"{len(lines)} open issues are due in the week of {monday}.", lines)
 
 
+@job("Tell me about issue NUMBER")
+def describe_issue(turn: Turn, number: str) -> str:
+    number, here = number.removeprefix("#"), repository(turn)
+    [name] = turn.query("[full_name]", turn.call(turn.tool("Get a repository"), **here))[0]
+    [issue] = turn.try_each(turn.tool("Get an issue"), [here | {"index": int(number)}])
+    if issue.status != "ok":
+        return f"There is no issue #{number} in {name}."
+    [(title, milestone)] = turn.query("[title, milestone.title]", issue)
+    return f"#{number} in {name} is “{title}”, and is planned for {milestone or 'no milestone'}."
+
+
 @job("Rename milestone OLD to NEW")
 def rename_milestone(turn: Turn, old: str, new: str) -> str:
     tool = turn.tool("Get all of a repository's opened milestones")

@@ -24,7 +24,8 @@ def write_manifest(gitea: Client, folder: Path, assets: Path) -> Path:
     """Gitea's whole API as it describes it, and the routes that the page needs for it."""
     document, manifest = folder / "swagger.v1.json", folder / "tools.json"
     document.write_bytes(gitea.get("/swagger.v1.json").raise_for_status().content)
-    subprocess.run([SAYSO, "manifest", "from-openapi", document, "-o", manifest], check=True)
+    options = ["--links", HERE / "links.yaml", "-o", manifest]
+    subprocess.run([SAYSO, "manifest", "from-openapi", document, *options], check=True)
     subprocess.run([SAYSO, "manifest", "routes", manifest, "-o", assets / "routes.js"], check=True)
     return manifest
 

@@ -10,6 +10,7 @@ import typer
 from sayso.cli.json_lines import texts_of
 from sayso.contracts.base import SaysoError
 from sayso.contracts.manifest import Manifest
+from sayso.manifest.authoring.added_links import read_added_links
 from sayso.manifest.authoring.cost import cost_warning, estimated_tokens, listed_tools
 from sayso.manifest.authoring.drift import find_drift
 from sayso.manifest.authoring.openapi.document import read_api
@@ -49,24 +50,30 @@ def from_openapi(
         bool,
         typer.Option(
             "--infer-missing",
-            help="With -o, give existing tools the titles, previews, lookups and undo they lack.",
+            help="With -o, give existing tools the titles, previews, undo and links they lack.",
         ),
     ] = False,
+    links: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Add these link rules to their tools.")
+    ] = None,
 ) -> None:
     """Make a manifest from OpenAPI. With -o, an existing one is updated and keeps your edits."""
     api = read_api(spec)
     ids = [name.strip() for names in only or [] for name in names.split(",") if name.strip()]
     if only and not ids:
         raise SaysoError("--only names no operation.")
+    added = read_added_links(links) if links else None
     imported = Importer(api).run(ids, tag or [])
     for operation, reason in imported.skipped.items():
         _tell(f"Skipped {operation}: {reason}{'' if reason.endswith(('.', '?')) else '.'}")
     if not imported.tools:
         raise SaysoError(f"{spec}: no operation could be made a tool.")
     if output:
-        manifest, changes = update_file(output, imported.tools, api, infer_missing=infer_missing)
+        manifest, changes = update_file(
+            output, imported.tools, api, infer_missing=infer_missing, links=added
+        )
     else:
-        manifest, changes = new_manifest(imported.tools, api), []
+        manifest, changes = new_manifest(imported.tools, api, added), []
         typer.echo(render(manifest, as_yaml=False).encode(), nl=False)
     for note in imported.notes + changes:
         _tell(note)

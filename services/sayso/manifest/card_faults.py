@@ -43,6 +43,11 @@ def is_field_name(step: str) -> bool:
     return step == step.strip() and step not in {"", "$"} and not set(step) & set("[]*,.")
 
 
+def is_kept(path: str, tool: Tool) -> bool:
+    """Whether the tool's projection keeps this field of the response."""
+    return tool.projection is None or any(f"{path}.".startswith(f"{p}.") for p in tool.projection)
+
+
 def _title_faults(tool: Tool, title: str) -> Faults:
     if title.isspace():
         yield ("title",), "is blank."
@@ -62,7 +67,7 @@ def _preview_faults(tool: Tool, preview: Preview, tools: Tools) -> Faults:
         yield from path_faults(("preview", "name"), preview.name)
     for key, path in preview.fields.items():
         place = ("preview", "fields", key)
-        yield from _key_faults(place, tool, key)
+        yield from key_faults(place, tool, key)
         yield from path_faults(place, path)
         if key in preview.arguments.values():
             yield place, 'is in "preview.arguments" too, so it picks the object and is no change.'
@@ -72,7 +77,7 @@ def _preview_faults(tool: Tool, preview: Preview, tools: Tools) -> Faults:
 
 def _lookup_faults(tool: Tool, key: str, lookup: Lookup, tools: Tools) -> Faults:
     place = ("lookups", key)
-    if faults := list(_key_faults(place, tool, key)):
+    if faults := list(key_faults(place, tool, key)):
         yield from faults
         return
     yield from _read_faults(place, tool, lookup, tools)
@@ -100,9 +105,7 @@ def _removal_faults(tool: Tool, removal: Removal, tools: Tools) -> Faults:
         yield from path_faults(place, path)
         if name in removal.arguments:
             yield place, 'is in "undo.arguments" too. Keep one of them.'
-        if tool.projection is not None and not any(
-            f"{path}.".startswith(f"{kept}.") for kept in tool.projection
-        ):
+        if not is_kept(path, tool):
             yield place, f'is {quoted(path)}, which "projection" drops. Add it there.'
 
 
@@ -120,14 +123,14 @@ def _call_faults(place: Place, tool: Tool, call: RelatedCall, tools: Tools) -> F
             if not _takes(other, name):
                 yield (*place, part), _not_an_argument(name, other, quoted(other.name))
     for name, key in call.arguments.items():
-        yield from _key_faults((*place, "arguments", name), tool, key)
+        yield from key_faults((*place, "arguments", name), tool, key)
     required: Any = other.arguments.get("required", [])
     for name in required:
         if name not in call.arguments and name not in from_result:
             yield place, f"gives no value for {quoted(name)}, which {quoted(other.name)} requires."
 
 
-def _key_faults(place: Place, tool: Tool, key: str) -> Faults:
+def key_faults(place: Place, tool: Tool, key: str) -> Faults:
     """A key is an argument's name, or else a dotted path into an argument."""
     first, *inner = key.split(".")
     if _takes(tool, key):

@@ -10,8 +10,10 @@ from pydantic_core import ErrorDetails
 from sayso.contracts.base import SaysoError
 from sayso.contracts.limits import FRAME_BYTES, HEADERS_PER_TOOL, MOST_RESULT_BYTES
 from sayso.contracts.manifest import (
+    LINK_RULES_PER_TOOL,
     OWN_TOOL_NAMES,
     Assistant,
+    LinkRule,
     Lookup,
     Manifest,
     Preview,
@@ -22,6 +24,7 @@ from sayso.contracts.manifest import (
 from sayso.contracts.results import is_credential
 from sayso.manifest.card_faults import card_faults, path_faults
 from sayso.manifest.documents import Document, read_document
+from sayso.manifest.link_faults import link_faults
 from sayso.manifest.schema_faults import Faults, schema_faults, suggestion
 from sayso.runtime.json_tree import Place, compact, quoted, size_in_bytes, spelled
 
@@ -44,6 +47,7 @@ _EXPECTED = {
     'up to 8 "details".',
     "lookups": 'must give each argument an object with "tool", "arguments" and "name".',
     "undo": 'must be "restore", or an object with "tool", "arguments" and "from_result".',
+    "links": f'must be a list of up to {LINK_RULES_PER_TOOL} objects, each with "names" and "url".',
     "http": 'must be an object with only "base_path", "body_type" and "styles".',
     "search": "must be true or false.",
     "instructions": "must be text.",
@@ -54,19 +58,24 @@ _EXPECTED = {
     "tools": "must be a list. For no tools, write [].",
     "$schema": "must be text.",
 }
-_RELATED_CALLS: dict[str | int, tuple[type[BaseModel], int]] = {
+_INNER_MODELS: dict[str | int, tuple[type[BaseModel], int]] = {
     "preview": (Preview, 1),
     "lookups": (Lookup, 2),
     "undo": (Removal, 1),
+    "links": (LinkRule, 2),
 }
-"""For each key of a tool that holds calls to others: their model, and how deep they lie."""
-_EXPECTED_IN_CALL = {
+"""For each key of a tool that holds objects: their model, and how deep they lie."""
+_EXPECTED_INSIDE = {
     "tool": "must be the name of a tool.",
     "arguments": 'must give each argument of that tool one of this tool, such as {"id": "bookId"}.',
     "name": 'must be a dotted path, such as "author.name".',
     "fields": 'must give each argument a dotted path, such as {"shelf": "shelf.id"}.',
     "details": 'must be a list of up to 8 dotted paths, such as ["state", "author.name"].',
     "from_result": 'must give each argument a dotted path, such as {"bookId": "id"}.',
+    "objects": 'must be a dotted path, such as "items".',
+    "names": 'must be a list of 1 to 4 templates in quotes, such as ["#{number}", "{title}"].',
+    "url": 'must be a template in quotes, such as "{html_url}" or "/books/{id}".',
+    "title": 'must be a template in quotes, such as "{title}".',
 }
 
 
@@ -103,7 +112,7 @@ def _manifest_faults(document: Document) -> list[str]:
 def _faults_between_tools(tools: list[Tool]) -> Faults:
     by_name = {tool.name: tool for tool in tools}
     for index, tool in enumerate(tools):
-        for place, cause in card_faults(tool, by_name):
+        for place, cause in (*card_faults(tool, by_name), *link_faults(tool)):
             yield ("tools", index, *place), cause
 
 
@@ -173,12 +182,12 @@ def _field_fault(fault: ErrorDetails, known: list[str]) -> tuple[Place, str]:
         place, known = location[:3], list(Assistant.model_fields)
     key = str(place[-1])
     expected = _PATTERNS if place[2:] == ("tools",) else _EXPECTED.get(key, "")
-    if place[0] in _RELATED_CALLS:
-        model, depth = _RELATED_CALLS[place[0]]
+    if place[0] in _INNER_MODELS:
+        model, depth = _INNER_MODELS[place[0]]
         if len(location) > depth:
             place, known = location[: depth + 1], list(model.model_fields)
             key = str(place[-1])
-            expected = _EXPECTED_IN_CALL.get(key, expected)
+            expected = _EXPECTED_INSIDE.get(key, expected)
     if fault["type"] == "extra_forbidden" and place == location:
         hint = suggestion(key, known) or f" The keys are {', '.join(known)}."
         return place, f"is not a known key.{hint}"

@@ -178,3 +178,35 @@ def test_every_socket_is_on_loopback_and_gitea_is_not_root(gitea):
     sockets = [each for process in processes for each in process.net_connections()]
     assert gitea.port in {each.laddr.port for each in sockets}
     assert {each.laddr.ip for each in sockets} <= {"127.0.0.1", "::ffff:127.0.0.1"}
+
+
+def test_issues_milestones_and_repositories_are_links_to_real_pages(gitea, sign_in):
+    issue = gitea.api(f"{REPOSITORY}/issues/30").json()
+    title, milestone = issue["title"], issue["milestone"]["title"]
+    chat = sign_in("reader")
+    links = chat.answers.last.get_by_role("link")
+    chat.say("Tell me about issue 30")
+    headings = {"#30": title, "acme/shop": "shop", milestone: milestone}
+    for name, heading in headings.items():
+        link = links.filter(has_text=name)
+        expect(link).to_have_attribute("title", heading)
+        with chat.page.expect_navigation() as navigation:
+            link.click()
+        assert navigation.value.status == 200
+        expect(chat.page).to_have_title(re.compile(re.escape(heading)))
+    chat.page.screenshot(path="/tmp/objects-gitea.png")
+
+    chat.say("Tell me about issue 9999")
+    chat.expect_answer("There is no issue #9999 in acme/shop.")
+    expect(links).to_have_text(["acme/shop"])
+
+
+def test_issues_that_the_digest_left_out_are_links(gitea, sign_in):
+    chat = sign_in("reader")
+    chat.say("What is due this week?")
+    chat.expect_answer(re.compile("open issues are due"))
+    assert lines(chat).count() > 5
+    for line in lines(chat).all():
+        number = re.search(r"#(\d+)", line.inner_text())[1]
+        url = f"{gitea.url}/acme/shop/issues/{number}"
+        expect(line.get_by_role("link").first).to_have_attribute("href", url)

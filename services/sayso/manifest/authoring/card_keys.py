@@ -1,6 +1,6 @@
-"""Gives tools their inferred `title`, `preview`, `lookups` and `undo`, and keeps what is written.
+"""Gives tools their inferred `title`, `preview`, `lookups`, `undo` and `links`, and keeps edits.
 
-These keys are part of a tool's fingerprint, so a tool that exists gets them only on request.
+All but `links` are part of a tool's fingerprint, so a tool that exists gets them only on request.
 """
 
 from collections.abc import Collection, Sequence
@@ -12,6 +12,8 @@ from sayso.manifest.authoring.openapi.document import Api
 from sayso.manifest.card_faults import CARD_KEYS, Tools, card_faults
 from sayso.manifest.loading import TOOL_BYTES
 from sayso.runtime.json_tree import Place, compact, size_in_bytes, spelled
+
+_KEYS = (*CARD_KEYS, "links")
 
 
 def with_card_keys(
@@ -28,21 +30,22 @@ def with_card_keys(
             tool, note = _without(tool, *fault)
             notes.append(note)
         card = cards.get(tool.name, {})
-        allowed = written.model_fields_set if tool.name in keep else CARD_KEYS
+        allowed = written.model_fields_set if tool.name in keep else _KEYS
         finished.append(tool := _with_missing(tool, card, allowed, by_name))
-        if tool.name in keep and _with_missing(tool, card, CARD_KEYS, by_name) is not tool:
+        if tool.name in keep and _with_missing(tool, card, _KEYS, by_name) is not tool:
             lacking.append(tool.name)
     if lacking:
         notes.append(
             f"--infer-missing would give {len(lacking)} of the tools, such as {lacking[0]}, a "
-            'title, a preview, lookups or an undo, and end their waiting cards and "always allow".'
+            "title, a preview, lookups, an undo or links. All but links end their waiting cards "
+            'and "always allow".'
         )
     return finished, notes
 
 
 def switched_off(tool: Tool) -> Card:
     """The keys that are written as empty, such as `undo: null`, so that no import fills them."""
-    written = (key for key in CARD_KEYS if key in tool.model_fields_set)
+    written = (key for key in _KEYS if key in tool.model_fields_set)
     return {key: getattr(tool, key) for key in written if not getattr(tool, key)}
 
 

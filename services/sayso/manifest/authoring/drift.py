@@ -12,6 +12,7 @@ from sayso.manifest.authoring.openapi.flattening import flattened
 from sayso.manifest.authoring.openapi.importer import Importer
 from sayso.manifest.authoring.openapi.references import Inexpressible, entries, followed
 from sayso.manifest.authoring.update import severity
+from sayso.manifest.link_faults import response_paths
 from sayso.manifest.operations import route
 from sayso.manifest.schema_tree import ANNOTATIONS, Schema, map_children, subschemas
 from sayso.runtime.json_tree import compact, quoted
@@ -67,7 +68,7 @@ def find_drift(manifest: Manifest, api: Api) -> Iterator[Drift]:
 
 
 def _card_paths(tool: Tool) -> Iterator[tuple[str, str, str]]:
-    """Each path that the card or the undo reads, after its key and the tool that responds."""
+    """Each path that a card, an undo or a link reads, after its key and the responding tool."""
     if preview := tool.preview:
         for path in dict.fromkeys([preview.name, *preview.fields.values(), *preview.details]):
             if path:
@@ -77,6 +78,8 @@ def _card_paths(tool: Tool) -> Iterator[tuple[str, str, str]]:
     if isinstance(tool.undo, Removal):
         for path in tool.undo.from_result.values():
             yield "the undo", tool.name, path
+    for path in dict.fromkeys(path for rule in tool.links for path in response_paths(rule)):
+        yield "its links", tool.name, path
 
 
 def _argument_drift(tool: Tool, current: Tool) -> Iterator[tuple[str, bool]]:

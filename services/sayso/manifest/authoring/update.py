@@ -10,6 +10,7 @@ from typing import get_args
 
 from sayso.contracts.base import SaysoError
 from sayso.contracts.manifest import Http, Manifest, Risk, Tool
+from sayso.manifest.authoring.added_links import AddedLinks, with_added_links
 from sayso.manifest.authoring.card_keys import switched_off, with_card_keys
 from sayso.manifest.authoring.openapi.document import RISK_OF_METHOD, Api
 from sayso.manifest.authoring.openapi.importer import Importer
@@ -25,8 +26,8 @@ _YAML_COMMENT = re.compile(r"(?:^|\s)#.*", re.MULTILINE)
 _MOST_TOOLS_WITHOUT_SEARCH = 40
 
 
-def new_manifest(tools: Sequence[Tool], api: Api) -> Manifest:
-    return _with_search(Manifest(tools=with_card_keys(tools, api)[0]))
+def new_manifest(tools: Sequence[Tool], api: Api, links: AddedLinks | None = None) -> Manifest:
+    return with_added_links(_with_search(Manifest(tools=with_card_keys(tools, api)[0])), links)
 
 
 def _with_search(manifest: Manifest) -> Manifest:
@@ -38,12 +39,17 @@ def _with_search(manifest: Manifest) -> Manifest:
 
 
 def update_file(
-    path: Path, tools: Sequence[Tool], api: Api, *, infer_missing: bool = False
+    path: Path,
+    tools: Sequence[Tool],
+    api: Api,
+    *,
+    infer_missing: bool = False,
+    links: AddedLinks | None = None,
 ) -> tuple[Manifest, list[str]]:
     """The manifest as saved, and what its author should know. A faulty file is left as it is."""
     before = read_text(path) if path.is_file() else ""
     if not before.strip():
-        save(path, render(manifest := new_manifest(tools, api), as_yaml=is_yaml(path)))
+        save(path, render(manifest := new_manifest(tools, api, links), as_yaml=is_yaml(path)))
         return manifest, []
 
     existing = load_manifest(path)
@@ -55,6 +61,7 @@ def update_file(
     refreshed, card_notes = with_card_keys(refreshed, api, keep=keep)
     notes += card_notes
     manifest = _with_search(existing.model_copy(update={"tools": refreshed}))
+    manifest = with_added_links(manifest, links)
     if manifest.search != existing.search:
         notes.append('Turned "search" on, for so many tools. Set it to false to keep it off.')
     if manifest != existing:

@@ -1,17 +1,18 @@
-"""Infers all four keys for the tools of a manifest."""
+"""Infers all five keys for the tools of a manifest."""
 
 from collections.abc import Sequence
 
 from sayso.contracts.manifest import Tool
 from sayso.manifest.authoring.inference.endpoints import Endpoint, Endpoints
 from sayso.manifest.authoring.inference.id_lookups import lookups_of
+from sayso.manifest.authoring.inference.links import links_of
 from sayso.manifest.authoring.inference.previews import preview_of
 from sayso.manifest.authoring.inference.titles import title_of
 from sayso.manifest.authoring.inference.undo import undo_of
 from sayso.manifest.authoring.openapi.document import Api
 
 Card = dict[str, object]
-"""Some of a tool's `title`, `preview`, `lookups` and `undo`."""
+"""Some of a tool's `title`, `preview`, `lookups`, `undo` and `links`."""
 
 
 def inferred_cards(tools: Sequence[Tool], api: Api) -> dict[str, Card]:
@@ -27,5 +28,6 @@ def _card(endpoint: Endpoint, endpoints: Endpoints) -> Card:
         "preview": preview,
         "lookups": lookups_of(endpoint, endpoints, preview),
         "undo": undo_of(endpoint, endpoints, preview),
+        "links": links_of(endpoint),
     }
     return {key: value for key, value in card.items() if value}

@@ -7,7 +7,7 @@ from typing import Any
 
 from sayso.contracts.manifest import Tool
 from sayso.manifest.authoring.inference.identifiers import are_different_keys
-from sayso.manifest.authoring.inference.shapes import Field, Shapes, fields_of, unwrapped
+from sayso.manifest.authoring.inference.shapes import Field, Shape, Shapes, fields_of, unwrapped
 from sayso.manifest.authoring.inference.words import (
     CREATES,
     UPDATES,
@@ -130,9 +130,13 @@ class Endpoint:
         return None
 
     @cached_property
+    def response(self) -> Shape:
+        return self._shapes.of(self.response_schema)
+
+    @cached_property
     def returned(self) -> dict[str, Field]:
         """The fields of the one object that it returns, by their words, such as `due date`."""
-        shape = self._shapes.of(self.response_schema)
+        shape = self.response
         fields = unwrapped(fields_of(shape), self.kind, is_response=True)
         by_words = {" ".join(words(f.name)): f for f in fields if not f.shape.is_write_only}
         return by_words if shape.types == {"object"} and not by_words.keys() & _PAGING else {}
