@@ -194,7 +194,6 @@ def test_issues_milestones_and_repositories_are_links_to_real_pages(gitea, sign_
             link.click()
         assert navigation.value.status == 200
         expect(chat.page).to_have_title(re.compile(re.escape(heading)))
-    chat.page.screenshot(path="/tmp/objects-gitea.png")
 
     chat.say("Tell me about issue 9999")
     chat.expect_answer("There is no issue #9999 in acme/shop.")
