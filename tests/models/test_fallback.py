@@ -8,15 +8,30 @@ import pytest
 from sayso.chat_agent.models import failures
 from sayso.chat_agent.models.fallback import ModelOrder
 from sayso.contracts import subjects
-from sayso.testing import Call, Gate, GeminiStandIn, OpenAIStandIn, Reasoning, Refusal, Reply
+from sayso.testing import (
+    BedrockStandIn,
+    Call,
+    Gate,
+    GeminiStandIn,
+    OpenAIStandIn,
+    Reasoning,
+    Refusal,
+    Reply,
+)
 from tests.support.embedded import address_of, embedded
 
 WHO = Call("getCurrentUser")
 
 
 def entry(stand_in, **more):
-    named = {n.removeprefix("SAYSO_").lower(): value for n, value in stand_in.env.items()}
-    return {name.removeprefix("model_"): value for name, value in named.items()} | more
+    """The stand-in as an entry of SAYSO_MODEL_FALLBACKS."""
+    env = stand_in.env
+    return {
+        "model": env["SAYSO_MODEL"],
+        "id": env["SAYSO_MODEL_ID"],
+        "endpoint": env["SAYSO_MODEL_ENDPOINT"],
+        "api_key": env.get("SAYSO_MODEL_API_KEY") or env["AWS_ACCESS_KEY_ID"],
+    } | more
 
 
 async def recorded_steps(bus, tab):
@@ -32,7 +47,12 @@ async def recorded_steps(bus, tab):
 
 @pytest.mark.parametrize(
     ("kind", "model_id"),
-    [(GeminiStandIn, "gemini-3"), (OpenAIStandIn, "magistral"), (OpenAIStandIn, "openrouter/auto")],
+    [
+        (BedrockStandIn, "eu.anthropic.claude"),
+        (GeminiStandIn, "gemini-3"),
+        (OpenAIStandIn, "magistral"),
+        (OpenAIStandIn, "openrouter/auto"),
+    ],
 )
 async def test_the_second_model_takes_over_and_the_first_returns(bus, kind, model_id):
     breaking, held = Gate(), Gate()

@@ -1,6 +1,7 @@
 """What particular vendors and models really send, as bytes written here and read by each SDK."""
 
 import json
+import threading
 from contextlib import AsyncExitStack
 from datetime import UTC, datetime, timedelta
 from email.utils import format_datetime
@@ -262,6 +263,24 @@ async def test_done_without_a_finish_reason_is_complete(answering):
 
     assert (reply.stop, reply.text, len(calls_in(reply))) == ("tool_use", "Hi\u2028.", 1)
     assert "broke off" in str(await snowflake.failure())
+
+
+@pytest.mark.parametrize("stays_open", [False, True])
+async def test_what_happens_after_done_does_not_matter(answering, stays_open):
+    test_is_over = threading.Event()
+
+    def body():
+        yield from events(chunk(content="Hi."), DONE).body
+        if stays_open:
+            test_is_over.wait(120)
+        raise ConnectionAbortedError
+
+    try:
+        assert (
+            await answering("openai", Response(200, body(), EVENT_STREAM)).reply()
+        ).text == "Hi."
+    finally:
+        test_is_over.set()
 
 
 @pytest.mark.parametrize("completion_tokens", [5, 45], ids=["xAI", "OpenAI"])

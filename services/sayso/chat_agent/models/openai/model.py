@@ -1,7 +1,8 @@
 """Stream a reply from OpenAI, Azure OpenAI or a compatible server, and sort its errors."""
 
+import asyncio
 from collections.abc import AsyncIterator, Callable, Mapping, Set
-from contextlib import AsyncExitStack
+from contextlib import AsyncExitStack, suppress
 from typing import Any
 
 import httpx2
@@ -9,13 +10,15 @@ import openai
 
 from sayso.chat_agent.models import failures
 from sayso.chat_agent.models.openai import quirks, request
-from sayso.chat_agent.models.openai.reply import ReplyReader, StreamedError
+from sayso.chat_agent.models.openai.reply import DONE, ReplyReader, StreamedError
 from sayso.chat_agent.models.port import ModelError, Prompt
 from sayso.chat_agent.models.replies import consume, unreadable_as_error
 from sayso.chat_agent.models.settings import ModelChoice
 from sayso.chat_agent.models.thinking import answer_only
 from sayso.contracts.base import SaysoError
 from sayso.contracts.history import ModelReply
+
+_DRAIN_SECONDS = 0.1
 
 
 class OpenAIModel:
@@ -84,8 +87,19 @@ class OpenAIModel:
         response = await connection.enter_async_context(create(stream=True, **arguments))
         # Not every server labels its events, and `EventSource` reads no others.
         response.http_response.headers["content-type"] = "text/event-stream"
-        events = httpx2.EventSource(response.http_response)
-        return (event.data async for event in events if event.data)
+        return _until_done(aiter(httpx2.EventSource(response.http_response)))
+
+
+async def _until_done(events: AsyncIterator[httpx2.ServerSentEvent]) -> AsyncIterator[str]:
+    async for event in events:
+        if event.data:
+            yield event.data
+        if event.data.startswith(DONE):
+            # Reading the body to its end lets the connection be reused. The reply is whole anyway.
+            with suppress(TimeoutError, httpx2.HTTPError):
+                async with asyncio.timeout(_DRAIN_SECONDS):
+                    await anext(events, None)
+            return
 
 
 def _base_url(settings: ModelChoice) -> str | None:

@@ -12,6 +12,8 @@ from sayso.chat_agent.models.replies import finish, tool_use
 from sayso.contracts.base import JsonObject
 from sayso.contracts.history import ModelReply, Part, Reasoning, Stop, Text, Usage
 
+DONE = "[DONE]"
+
 # Many servers end with `stop` rather than `tool_calls`, even when the reply holds a call.
 _STOPS: dict[str, Stop] = {
     "stop": "tool_use",
@@ -50,7 +52,7 @@ class ReplyReader:
 
     def take(self, data: str) -> None:
         """`data` is that of one server-sent event."""
-        if data.startswith("[DONE]"):
+        if data.startswith(DONE):
             # Some servers, such as Snowflake's, give no other sign that the reply is whole.
             self._reason = self._reason or "stop"
             return
