@@ -20,25 +20,11 @@ esac
 folder=$(cd "$(dirname "$0")/../.." && pwd)/.tools/nats-$version
 
 if [ ! -x "$folder/nats-server" ]; then
-  # shellcheck disable=SC2016
-  mirror=${DEBIAN_MIRROR:-$(apt-get indextargets --format '$(REPO_URI)' 'Label: Debian' | head -n 1)}
-  [ -n "$mirror" ] || fail "apt knows no Debian mirror. Run apt-get update, or set DEBIAN_MIRROR."
-
   work=$(mktemp -d)
   trap 'rm -rf "$work"' EXIT
-  cd "$work"
-  mkdir -p lists/partial
-  echo "deb [signed-by=/usr/share/keyrings/debian-archive-keyring.gpg] $mirror $suite main" >sources
-  apt() {
-    apt-get -qq -o Dir::Etc::SourceList="$work/sources" -o Dir::Etc::SourceParts=- \
-      -o Dir::State::Lists="$work/lists" -o Dir::Cache="$work" \
-      -o APT::Sandbox::User="$(id -un)" "$@" >&2
-  }
-  apt update
-  apt download nats-server
-  dpkg -x nats-server_*.deb unpacked
+  "$(dirname "$0")/debian-unpack.sh" "$suite" "$work" download nats-server
 
-  server=$(find unpacked -type f -name nats-server -path '*bin/*')
+  server=$(find "$work" -type f -name nats-server -path '*bin/*')
   found=$("$server" --version)
   dpkg --compare-versions "${found##* v}" ge "$version" ||
     fail "Debian $suite has $found, which is older than $version."

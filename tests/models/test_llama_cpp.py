@@ -2,37 +2,27 @@
 
 import asyncio
 import os
-from pathlib import Path
 
-import httpx2
 import pytest
 
 from sayso.chat_agent.models.choose import open_model
 from sayso.chat_agent.models.port import ModelError
 from sayso.chat_agent.models.settings import ModelSettings
+from tests.models.llama_cpp.server import LlamaServer
 from tests.support.prompts import FIND, assistant, calls_in, prompt, result, use, user
-from tests.support.servers import Process, free_port, program
 
 pytestmark = pytest.mark.heavy
 
-TEMPLATE = Path(__file__).with_name("llama_cpp") / "tools.jinja"
 KEY = "local"
-
-
-class LlamaServer(Process):
-    def is_ready(self):
-        return super().is_ready() and httpx2.get(f"http://127.0.0.1:{self.port}/health").is_success
 
 
 @pytest.fixture(scope="module")
 def endpoint(tmp_path_factory):
     assert "LLAMA_MODEL" in os.environ, "Set LLAMA_MODEL to the file that make_model.py wrote."
-    port = free_port()
-    command = [program("llama-server"), "--model", os.environ["LLAMA_MODEL"], "--port", str(port)]
-    command += ["--threads", "1", "--parallel", "1", "--ctx-size", "1024", "--temp", "0"]
-    command += ["--host", "127.0.0.1", "--api-key", KEY, "--chat-template-file", str(TEMPLATE)]
-    with LlamaServer(command, port, tmp_path_factory.mktemp("llama") / "server.log"):
-        yield f"http://127.0.0.1:{port}/v1"
+    log_file = tmp_path_factory.mktemp("llama") / "server.log"
+    options = "--threads", 1, "--ctx-size", 1024, "--api-key", KEY
+    with LlamaServer(os.environ["LLAMA_MODEL"], "tools.jinja", log_file, *options) as server:
+        yield server.endpoint
 
 
 @pytest.fixture
