@@ -11,6 +11,7 @@ COMMANDS = {
     "dev": "Run everything on this machine, with the demo or for your own app.",
     "serve": "Run one service.",
     "manifest": "Make a manifest from OpenAPI, check it, search it, and write its types.",
+    "eval": "Test a prompt, a manifest and a model against your cases, with no servers.",
     "decorate": "Link the references in a text, with no servers.",
     "provision": "Create or update the streams and consumers.",
     "doctor": "Check the set-up, and say how to mend it.",

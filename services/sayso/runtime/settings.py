@@ -1,6 +1,6 @@
 """Settings come from `SAYSO_*` variables. Each service adds a class of its own."""
 
-from typing import Annotated, Literal, TypeVar
+from typing import Annotated, Any, Literal, TypeVar
 
 from pydantic import (
     AfterValidator,
@@ -74,10 +74,10 @@ class ProcessSettings(Settings):
 S = TypeVar("S", bound=Settings)
 
 
-def load(settings: type[S]) -> S:
+def load(settings: type[S], **from_flags: Any) -> S:
     """Read the environment. A fault is reported by the variable's name, without its value."""
     try:
-        return settings()
+        return settings(**from_flags)
     except ValidationError as error:
         faults = [
             (f"SAYSO_{str(fault['loc'][0]).upper()}: " if fault["loc"] else "")

@@ -1,0 +1,50 @@
+"""One conversation in memory, in place of NATS. Nobody else writes to it, and no tab listens."""
+
+from datetime import UTC, datetime
+
+from sayso.chat_agent.clock import Clock
+from sayso.chat_agent.conversations import Request
+from sayso.chat_agent.rules.decide import decide
+from sayso.chat_agent.rules.evolve import evolve_all
+from sayso.chat_agent.rules.state import CommandContext, Conversation, Policy
+from sayso.contracts.events import Event
+from sayso.contracts.subjects import Address
+
+
+class ShiftedClock(Clock):
+    """It starts at the time that a case names, and runs on from there."""
+
+    def __init__(self, start: datetime) -> None:
+        super().__init__()
+        self._shift = start - datetime.now(UTC)
+
+    def now(self) -> datetime:
+        return super().now() + self._shift
+
+
+class Memory:
+    """A `ConversationStore` and a `Notifier`."""
+
+    def __init__(self, policy: Policy, clock: Clock) -> None:
+        self.policy, self.clock = policy, clock
+        self.state = Conversation()
+        self.events: list[Event] = []
+
+    async def execute(self, address: Address, request: Request) -> Conversation:
+        now = self.clock.now()
+        context = CommandContext(
+            self.policy, address, request.id, now, now, user=request.user, access=request.access
+        )
+        events = decide(self.state, request.command, context)
+        self.state = evolve_all(self.state, events, now)
+        self.events += events
+        return self.state
+
+    async def load(self, address: Address) -> Conversation:
+        return self.state
+
+    async def announce_again(self, address: Address, command_id: str) -> None:
+        """There are no subscribers."""
+
+    async def notify(self, subject: str, payload: bytes) -> None:
+        """There are no tabs."""
