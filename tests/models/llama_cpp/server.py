@@ -37,7 +37,7 @@ class SmolLM2(LlamaServer):
     def __init__(self, log_file):
         model = TOOLS / "smollm2-1.7b.gguf"
         assert model.exists(), f"`make eval-local` makes {model}."
-        options = "--ctx-size", 4096, "--threads", 2, "--poll", 0, "--flash-attn", "off"
+        options = "--ctx-size", 4096, "--threads", 1, "--threads-batch", 2, "--flash-attn", "off"
         super().__init__(model, "smollm2_tools.jinja", log_file, *options)
         # A CPU is slow, and a small model can repeat itself until it is stopped.
         self.agent_env = {
