@@ -66,7 +66,7 @@ deploy-check: setup-tests ## Install and upgrade the chart on a real API server.
 chaos: setup-tests ## Run 2,000 cycles while processes are killed, frozen and cut off
 	$(NATS_2_15) $(BIN)/python -m tests.chaos.run $(ARGS)
 
-eval: setup-tests ## Score the decorator
+eval: setup-tests ## Score the decorator. ARGS=--misses lists the faults in links to objects
 	$(BIN)/python -m tests.eval.run $(ARGS)
 
 eval-local: .venv/.tests $(SMOLLM2) ## Run the demo's cases with a small real model on llama.cpp
