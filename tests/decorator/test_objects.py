@@ -20,7 +20,7 @@ from tests.eval.worker import decorating
 NAMES = [
     ("#2", "Dark mode"), ("#12", "Fix the login page"), ("#333", "Next steps"), ("Acme Corp",),
     ("mobile-app",), ("Sprint 14",), ("Flaky test",), ("flaky  TEST",), ("2.0",), ("Backlog",),
-    ("登录页面加载缓慢",), ("Offline sync",), ("[UI] No way out",),
+    ("登录页面加载缓慢",), ("Offline sync",), ("[UI] No way out",), ("v2.0",),
 ]  # fmt: skip
 OBJECTS = tuple(AppObject(names=names, url=f"/issues/{n}") for n, names in enumerate(NAMES))
 LINKED = {
@@ -53,6 +53,7 @@ REFUSED = {
     "ranking": "It is the #2 reason.",
     "colour": "Make the background #333.",
     "belongs_elsewhere": "See #12 in other/repo.",
+    "version_of_something_else": "It needs Python v2.0.",
     "ordinary_words": "Many people prefer dark mode.",
 }
 

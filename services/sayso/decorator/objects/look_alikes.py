@@ -1,4 +1,4 @@
-"""Vetoes for a "#2" that is not the app's #2."""
+"""Vetoes for a "#2" or a "v2.0" that is not the app's."""
 
 import regex
 
@@ -26,6 +26,9 @@ _SLUG = r"([\w.-]+/[\w.-]*\w)"
 _SLUG_AFTER = regex.compile(rf" (?:in|from|of|on) (?:the )?{_SLUG}")
 _SLUG_BEFORE = regex.compile(rf"(?r){_SLUG}(?:'s)? (?:issue |PR )?\Z")
 _OWNER_BEFORE = regex.compile(r"(?r)[\p{L},] (\p{Lu}\p{Ll}\w*)(?:'s)? (?:ticket|case|issue) \Z")
+_ON_A_LIST = regex.compile(r" (?:on|in) \w+ (?:\w+ )?(?:list|chart|ranking|leaderboard|agenda)s?\b")
+_VERSION = regex.compile(r"[vV]\d+(?:\.\d+)*|\d+(?:\.\d+)+")
+_PRODUCT_BEFORE = regex.compile(r"(?r)[\p{L},] (\p{Lu}\p{Ll}\w*) \Z")
 _LAST_RANK = 10
 _COLOUR_DIGITS = (3, 6, 8)
 _COLOUR_WORDS_APART = 6
@@ -51,6 +54,8 @@ def ranking(mention: Mention) -> bool:
         return False
     if not RANKS.isdisjoint(mention.sentence_before[-2:]) or after in RANKED:
         return True
+    if _ON_A_LIST.match(mention.after) and int(digits) <= _LAST_RANK:
+        return True
     is_determined = before in DETERMINERS or before.endswith("'s")
     describes = after and after not in VERBS and not mention.is_a(after)
     # "The #1 issue" is a ranking even where #1 is an issue.
@@ -61,7 +66,7 @@ def colour(mention: Mention) -> bool:
     """As in "set the background to #333"."""
     if len(_digits(mention)) not in _COLOUR_DIGITS or mention.is_a_record(_noun_before(mention)):
         return False
-    near = [*mention.sentence_before[-_COLOUR_WORDS_APART:], *mention.sentence_after[:3]]
+    near = [*mention.sentence_before[-_COLOUR_WORDS_APART:], *mention.sentence_after[:4]]
     if header := mention.passage.header:
         near += header.text[:40].lower().split()
     return not COLOURS.isdisjoint(near)
@@ -76,6 +81,14 @@ def belongs_elsewhere(mention: Mention) -> bool:
     if owner:
         return owner[1].lower() not in mention.object.url.lower()
     return "upstream" in mention.sentence_before[-2:]
+
+
+def version_of_something_else(mention: Mention) -> bool:
+    """As in "it needs Python v2.0". In German a capital does not show a product's name."""
+    if not _VERSION.fullmatch(mention.text) or mention.language == "de":
+        return False
+    product = _PRODUCT_BEFORE.search(mention.before)
+    return product is not None and not mention.is_a_record(product[1])
 
 
 def _digits(mention: Mention) -> str:

@@ -23,6 +23,7 @@ _ITEM_OPENS = regex.compile(r"(?r)(?:\A|[\n:(—–·]| -)[^\p{L}\p{N}]*\Z")
 _ITEM_CLOSES = regex.compile(r"[^\p{L}\p{N}.!?]*(?:\Z|[\n:()—–·→]|- )")
 _LISTING = regex.compile(r"[^\p{L}\p{N}.]*(?:(?:and|or) )?")
 _TAG = regex.compile(r"\[[^\]]+\]|[\w()-]+: ")
+_VERB_AND_OBJECT = regex.compile(r" \p{Ll}{3,}(?:s|ed) (?:(?:the|an?|every|all|no) |[#\p{Sc}]?\d)")
 _LONG_TITLE = 4
 """So many words seldom come together by chance."""
 
@@ -51,9 +52,9 @@ def slug(mention: Mention) -> bool:
     if not all(is_everyday(part, mention.language) for part in parts):
         return True
     has_particle = len(parts) == 2 and min(map(len, parts)) <= 2
-    follows_an_article = mention.word_before.lower() in ("a", "an")
-    describes_a_noun = mention.word_before.lower() in ("the", "is", "are") and mention.word_after
-    return not (has_particle or follows_an_article or describes_a_noun)
+    before = mention.word_before.lower()
+    is_an_adjective = before in ("a", "an") or (before in ("is", "are") and mention.word_after)
+    return not (has_particle or is_an_adjective)
 
 
 def numbered(mention: Mention) -> bool:
@@ -104,29 +105,29 @@ def called_a_record(mention: Mention) -> bool:
 
 
 def has_a_state(mention: Mention) -> bool:
-    """It is said to be what records are, as in "Dark mode is still open" or "has 4 comments"."""
-    verb, *said = mention.sentence_after[:4] or [""]
-    if not mention.word_after or verb not in VERBS:
-        return False
-    has_a_figure = mention.text[0].isupper() and any(map(str.isdigit, said))
-    return has_a_figure or not STATES.isdisjoint(said)
+    """It is said to be what records are: "Dark mode is still open", "Dark mode, due in May"."""
+    said = mention.sentence_after[:4]
+    is_written_so = mention.text[0].isupper()
+    if mention.after.startswith(", "):
+        return is_written_so and not STATES.isdisjoint(said[:1])
+    has_a_figure = is_written_so and any(map(str.isdigit, said))
+    return _comes_before_a_verb(mention) and (has_a_figure or not STATES.isdisjoint(said[1:]))
 
 
 def long_subject(mention: Mention) -> bool:
-    """A long title is used as a noun, as in "Fix the login page needs a reviewer"."""
-    if not mention.opens_a_sentence:
+    """A title of three words or more opens a sentence: "Fix the login page needs a reviewer"."""
+    if not mention.opens_a_sentence or len(mention.words) < _LONG_TITLE - 1:
         return False
     if mention.language != "en":
-        is_long = len(mention.words) >= _LONG_TITLE - 1
-        return is_long and bool(mention.word_after) and _keeps_its_case(mention)
-    after = mention.word_after.lower()
-    is_a_noun = after in VERBS or after.endswith("ed") or mention.after.startswith("'s ")
-    return is_a_noun and len(mention.words) >= _LONG_TITLE
+        return bool(mention.word_after) and _keeps_its_case(mention)
+    return _comes_before_a_verb(mention) or mention.after.startswith("'s ")
 
 
 def long_object(mention: Mention) -> bool:
-    """A long title after a preposition, as in "a comment on fix the login page"."""
-    return len(mention.words) >= _LONG_TITLE and mention.word_before.lower() in PREPOSITIONS
+    """A long title is all that a preposition leads to: "a comment on fix the login page"."""
+    goes_on = mention.word_after not in ("", "and", "or", "to", *PREPOSITIONS)
+    is_long = len(mention.words) >= _LONG_TITLE
+    return is_long and mention.word_before.lower() in PREPOSITIONS and not goes_on
 
 
 def listed_with_others(mention: Mention) -> bool:
@@ -145,6 +146,10 @@ def script_without_capitals(mention: Mention) -> bool:
     if mention.is_unspaced:
         return len(mention.text) >= _LONG_TITLE
     return mention.text.lower() == mention.text.upper()
+
+
+def _comes_before_a_verb(mention: Mention) -> bool:
+    return mention.word_after.lower() in VERBS or bool(_VERB_AND_OBJECT.match(mention.after))
 
 
 def _keeps_its_case(mention: Mention) -> bool:

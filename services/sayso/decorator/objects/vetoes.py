@@ -80,7 +80,7 @@ def inside_a_longer_name(mention: Mention) -> bool:
         and before.lower() not in HONORIFICS
         and not mention.is_a_record(before)
     )
-    leads_a_name = mention.gap_after != " " and after.istitle() and after.split("'")[0] != "I"
+    leads_a_name = mention.gap_after != " " and after[:1].isupper() and after.split("'")[0] != "I"
     return bool(follows_a_name or (leads_a_name and not mention.is_a_record(after)))
 
 
@@ -117,4 +117,5 @@ VETOES: tuple[Callable[[Mention], bool], ...] = (
     look_alikes.ranking,
     look_alikes.colour,
     look_alikes.belongs_elsewhere,
+    look_alikes.version_of_something_else,
 )
