@@ -100,7 +100,7 @@ def test_the_search_finds_the_longest_name_at_each_place(names, text):
         expected += [" ".join(name)] if name else []
         rest = rest[len(name) or 1 :]
 
-    index = Names([AppObject(names=[" ".join(name)], url="/") for name in names])
+    index = Names([AppObject(names=[" ".join(name)], url="/") for name in names], " ".join(text))
     assert [name.written for *_, name in index.spellings(" ".join(text))] == expected
 
 

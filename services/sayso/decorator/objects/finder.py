@@ -15,8 +15,8 @@ from sayso.decorator.targets import Target
 def find(answer: Answer) -> Iterator[Reference]:
     if not answer.scope.objects:
         return
-    names = Names(answer.scope.objects)
-    language = language_of("\n".join(passage.shown for passage in answer.passages))
+    text = "\n".join(passage.shown for passage in answer.passages)
+    names, language = Names(answer.scope.objects, text), language_of(text)
     for passage in answer.passages:
         mentions = [Mention(passage, *found, language) for found in names.spellings(passage.shown)]
         for first, second in pairwise(mentions):

@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from bisect import bisect_left, bisect_right
+from bisect import bisect_right
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -14,6 +14,8 @@ from sayso.contracts.links import AppObject
 
 _LONGEST_NAME = 300
 """A longer one is never found. This bounds the work at each word of the text."""
+_ENDINGS = (4, 16)
+"""How many of its last characters a short name, and a long one, is first looked for by."""
 
 UNSPACED = r"[\p{Han}\p{Hiragana}\p{Katakana}\p{Hangul}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}ー]"
 """Scripts that put no space between words, or between a name and its particle."""
@@ -51,18 +53,22 @@ class Name:
 class Names:
     """The folded names in order, so that one binary search finds all that start at a place."""
 
-    def __init__(self, objects: Sequence[AppObject]) -> None:
-        # Flat lists, since a pair for each name would keep the garbage collector busy.
-        self._written = [name for found in objects for name in found.names]
-        self._owners = [found for found in objects for _ in found.names]
-        self._folded = folded(self._written)
-        self._order = sorted(range(len(self._folded)), key=self._folded.__getitem__)
-        self._keys = list(dict.fromkeys(["", *map(self._folded.__getitem__, self._order)]))
+    def __init__(self, objects: Sequence[AppObject], text: str) -> None:
+        """Only a name whose last characters stand in `text` is kept, which rules out most."""
+        [joined] = folded([text])
+        pieces = {joined[at : at + size] for size in _ENDINGS for at in range(len(joined))}
+        written = [name for found in objects for name in found.names]
+        owners = [found for found in objects for _ in found.names]
+        short, long = _ENDINGS
+        self._names: dict[str, Name] = {}
+        for key, name, owner in zip(folded(written), written, owners, strict=True):
+            if len(key) < short or key[-long if len(key) >= long else -short :] in pieces:
+                self._names.setdefault(key, Name(name.strip(), {})).objects[owner.url] = owner
+        self._keys = sorted({"", *self._names})
         self._shorter: dict[str, str] = {}
         """For each key, the longest other key that it starts with."""
         for previous, key in pairwise(self._keys):
             self._shorter[key] = self._start_of(key, previous)
-        self._names: dict[str, Name] = {}
 
     def spellings(self, text: str) -> Iterator[tuple[int, int, Name]]:
         """From left to right, and the longest at each place, so that none overlap."""
@@ -80,7 +86,7 @@ class Names:
             while key:
                 # The tokens must agree too, or "#1 2" would spell "#12".
                 end = token_at.get(offset + len(key))
-                if end and (name := self._name(key)).tokens == tokens[first:end]:
+                if end and (name := self._names[key]).tokens == tokens[first:end]:
                     yield matches[first].start(), matches[end - 1].end(), name
                     free = end
                     break
@@ -91,12 +97,3 @@ class Names:
         while not text.startswith(nearest):
             nearest = self._shorter[nearest]
         return nearest
-
-    def _name(self, key: str) -> Name:
-        if key not in self._names:
-            first = bisect_left(self._order, key, key=self._folded.__getitem__)
-            end = bisect_right(self._order, key, key=self._folded.__getitem__)
-            owners = [self._owners[index] for index in self._order[first:end]]
-            written = self._written[self._order[first]].strip()
-            self._names[key] = Name(written, {each.url: each for each in owners})
-        return self._names[key]
