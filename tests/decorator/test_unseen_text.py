@@ -46,7 +46,12 @@ PAGES = [
     Page(file_id="1", page_number=number, sheet_id=sheet, title=title)
     for number, (sheet, title) in enumerate(SHEETS.items(), 1)
 ]
-HOUSES = {"3": ["R312", "R312.1"], "15": ["M1502", "M1502.4"], "B": ["B101", "B101.1"]}
+HOUSES = {
+    "7": ["706 Shafts", "707 Fire Barriers"],
+    "3": ["R312", "R312.1"],
+    "15": ["M1502", "M1502.4"],
+    "B": ["B101", "B101.1"],
+}
 SCOPE = Scope(
     PlanIndex(Plan(id="mill", pages=PAGES)),
     Catalog((book("Coast Building Code", "CBC", BUILDING), book("House Code", "HRC", HOUSES))),
@@ -125,6 +130,7 @@ def test_this_sheet_is_not_the_open_one_where_it_may_point_back(linked, text, ex
         ("Add sprinklers to S-1.", []),
         ("Add a door to the S-1 storage room.", []),
         ("The garage changes to S-1.", []),
+        ("The added stair is in S-1.", []),
         ("See building sections A4.1.", ["A4.1"]),
         ("The stair is cut in section A4.1.", ["A4.1"]),
         ("Use door schedule A601 and floor plan A2.1.", ["A601", "A2.1"]),
@@ -153,6 +159,8 @@ def test_what_introduces_a_sheet_id(linked, text, expected):
         ("## 2. Fire walls – 706", ["706"]),
         ("Check the fire walls (706) next.", ["706"]),
         ("### Fire Walls (707)", []),
+        ("### Fire Barriers (707)", ["707"]),  # Only another book gives its title.
+        ("### Shafts (706)", []),
         ("Occupant load: 1004", []),
     ],
 )

@@ -172,6 +172,11 @@ class Catalog:
     def default_title(self) -> str | None:
         return self.default.book.title if self.default else None
 
+    def titles_of(self, number: str) -> list[str]:
+        """What each book that lists this section calls it."""
+        listed = (entry.sections[number][1] for entry in self.books if number in entry.sections)
+        return [section.title for section in listed if section.title]
+
     def with_series(self, mark: str) -> BookIndex | None:
         """The first book that numbers its sections so, as a residential code does with `R`."""
         return next((entry for entry in self.books if mark in entry.main_series), None)

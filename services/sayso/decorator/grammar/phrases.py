@@ -39,14 +39,13 @@ class State:
         """How many of these tokens the longest match takes. 0 if there is none."""
         states, longest = {self}, 0
         for taken, index in enumerate(indices, 1):
-            states = {
-                following
-                for state in states
-                for label in state.openings & labels[index]
-                for following in state.moves[label]
-            }
-            if not states:
+            reached: set[State] = set()
+            for state in states:
+                for label in state.openings & labels[index]:
+                    reached.update(state.moves[label])
+            if not reached:
                 break
+            states = reached
             if any(state.is_complete for state in states):
                 longest = taken
         return longest

@@ -1,6 +1,8 @@
 """Splits text into tokens, and gives each token the labels that a phrase can ask for."""
 
 import re
+from bisect import bisect_left
+from collections import defaultdict
 from collections.abc import Callable
 from functools import lru_cache
 
@@ -57,6 +59,18 @@ class Tokens:
         self.starts = [token.start() for token in found] + [len(text)]
         self.ends = [token.end() for token in found] + [len(text)]
         self.labels = [_labels(token[0][:_LONGEST_WORD]) for token in found] + [frozenset({END})]
+        self._places: dict[str, list[int]] = defaultdict(list)
+        for index, labels in enumerate(self.labels):
+            for label in labels:
+                self._places[label].append(index)
+
+    def labelled(self, wanted: frozenset[str], first: int, stop: int) -> list[int]:
+        """The indices, in order, of the tokens in this range that have one of these labels."""
+        found: set[int] = set()
+        for label in self._places.keys() & wanted:
+            places = self._places[label]
+            found.update(places[bisect_left(places, first) : bisect_left(places, stop)])
+        return sorted(found)
 
 
 @lru_cache(maxsize=8192)

@@ -78,7 +78,7 @@ class Words:
     def find(self, *phrases: str) -> Iterator["Words"]:
         """Every match, from left to right. No two overlap."""
         state, labels, free = automaton(phrases), self.tokens.labels, 0
-        for index in self._labelled(state.openings):
+        for index in self.tokens.labelled(state.openings, self.first, self.stop):
             if index >= free and (taken := state.longest(labels, range(index, self.stop))):
                 free = index + taken
                 yield self._run(index, taken)
@@ -88,7 +88,8 @@ class Words:
 
     def each_of(self, vocabulary: frozenset[str]) -> Iterator["Words"]:
         """Every token that is one of these words."""
-        return (self._run(index, 1) for index in self._labelled(vocabulary))
+        indices = self.tokens.labelled(vocabulary, self.first, self.stop)
+        return (self._run(index, 1) for index in indices)
 
     def after_last(self, *phrases: str) -> "Words":
         """What follows the last match, or all of these words if there is none."""
@@ -150,10 +151,6 @@ class Words:
     def is_shouted(self) -> bool:
         """In drawing notes, capitals say nothing about a word."""
         return self.at(self.start - 20, self.start + 20).text.isupper()
-
-    def _labelled(self, wanted: frozenset[str]) -> list[int]:
-        inside = enumerate(self.tokens.labels[self.first : self.stop], self.first)
-        return [index for index, labels in inside if not wanted.isdisjoint(labels)]
 
     def _run(self, first: int, count: int) -> "Words":
         return Words(self.tokens, self.tokens.starts[first], self.tokens.ends[first + count - 1])

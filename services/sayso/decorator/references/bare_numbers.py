@@ -5,7 +5,7 @@ The more a number looks like an ordinary one, the more its surroundings must vou
 
 from dataclasses import dataclass
 
-from sayso.decorator.books import BookIndex, series
+from sayso.decorator.books import BookIndex, Catalog, series
 from sayso.decorator.grammar.rules import Rules
 from sayso.decorator.grammar.words import Words
 from sayso.decorator.markdown.passages import Passage
@@ -21,21 +21,31 @@ class Bare:
     passage: Passage
     attribution: Attribution
     book: BookIndex
+    catalog: Catalog
 
     def __post_init__(self) -> None:
         self.citation = self.attribution.citation
         self.number, self.words = self.citation.items[0]
-        listed = self.book.sections.get(self.number)
-        self.is_listed = listed is not None
-        self.title = listed[1].title if listed else None
+        self.is_listed = self.number in self.book.sections
         self.is_whole = "." not in self.number and not series(self.number)
+
+    @property
+    def titles(self) -> list[str]:
+        """Where the book lists the section without a title, those that other books give it."""
+        if not self.is_listed:
+            return []
+        own = self.book.sections[self.number][1].title
+        return [own] if own else self.catalog.titles_of(self.number)
 
 
 RULES = Rules[Bare, object]()
 
 
 def _names_a_code(words: Words) -> bool:
-    return any(initials.text.endswith(("BC", "RC")) for initials in words.find("<initials>"))
+    return any(
+        initials.text.endswith(("BC", "RC")) and not initials.reads("<not-a-code>")
+        for initials in words.find("<initials>")
+    )
 
 
 @RULES.veto("doubtful", "The door is 1013.4 mm wide.")
@@ -91,7 +101,8 @@ def after_its_title(bare: Bare) -> bool:
     words = bare.words
     is_bracketed = words.preceded_by("<opening-bracket>") and words.followed_by("<closing-bracket>")
     ends_a_heading = bare.passage.is_heading and words.preceded_by("–") and closes_a_phrase(words)
-    return bool(is_bracketed or ends_a_heading) and is_preceded_by_title(words, bare.title)
+    titles = bare.titles if is_bracketed or ends_a_heading else []
+    return any(is_preceded_by_title(words, title) for title in titles)
 
 
 @RULES.rule("It serves the door (1010.1.1).")
@@ -129,7 +140,7 @@ def in_a_column_of_citations(bare: Bare) -> bool:
 @RULES.rule("1004 Occupant Load")
 def before_its_own_title(bare: Bare) -> bool:
     """As in a table of contents."""
-    return is_followed_by_title(bare.words, bare.title)
+    return any(is_followed_by_title(bare.words, title) for title in bare.titles)
 
 
 @RULES.veto("doubtful", "The hall holds up to 1004.")

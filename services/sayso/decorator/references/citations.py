@@ -82,7 +82,7 @@ def has_three_digits(number: str) -> bool:
 
 
 def _start_of_bare_number(number: Words) -> Words | None:
-    """An empty keyword, if the number could be a section and is no part of a price or a range."""
+    """An empty keyword, if the number could be a section and is no part of something longer."""
     letters = number.preceded_by("<letters>") if number.character_before.isalpha() else None
     if letters and len(letters.text) == 2:
         number = letters.through(number)  # "AJ102" is two tokens.
@@ -91,6 +91,8 @@ def _start_of_bare_number(number: Words) -> Words | None:
         return None
     if previous[1] in "$#€£." or (previous[0].isdigit() and previous[1] in ",:-"):
         return None
+    if previous[1] == "-" and number.preceded_by("<letter> -"):
+        return None  # The end of an id such as "A-501".
     is_short_section = number.text[1:2] == "." and _follows_a_code(number)  # "CBC 1.8.2"
     return start if is_short_section or _BARE_NUMBER.match(number.text) else None
 

@@ -171,6 +171,8 @@ def acts_as_a_drawing(ids: IdList) -> Words | None:
 def place_to_draw(ids: IdList) -> bool:
     """Something is added to it, or taken from it, as a drafter does."""
     is_a_place = ids.words.preceded_by("to|onto|into|in|from")
+    if ids.words.preceded_by("<auxiliary> <word>"):
+        return False  # "The added stair is in S-1" only says where it is.
     return bool(is_a_place and ids.words.earlier_in_sentence.holds("<drafting-verb>"))
 
 

@@ -21,6 +21,7 @@ _MUNICIPAL_NUMBER = re.compile(
 _LETTERED_PART = re.compile(r"\([a-z]\)")
 _LAST_PREFIXED_DIVISION = 700
 """From here on, a number after "11B-404," is as likely one of chapters 7 to 9."""
+_LONGEST_LIST = 40
 _NEAR = 80
 """A word within this many characters can tell what a citation is about."""
 
@@ -109,7 +110,7 @@ def chapter_of_another_document(cited: Cited) -> bool:
     around = words.at(max(document.end if document else 0, words.start - _NEAR), words.end + _NEAR)
     return all(
         number.isdigit() and not cited.book.is_about(number, around.text)
-        for number, _ in cited.citation.items
+        for number, _ in cited.citation.items[:_LONGEST_LIST]
     )
 
 
@@ -156,5 +157,5 @@ def sentence_about_tax(cited: Cited) -> bool:
 @VETOES.veto("foreign", "Move the table 602 feet away.")
 def another_sense_of_the_keyword(cited: Cited) -> bool:
     """Such as "cross section 705" or "I figure 1004"."""
-    is_measured = cited.words.text[0].islower() and has_unit(cited.item.words)
+    is_measured = cited.words.starts_with("<lower-case>") and has_unit(cited.item.words)
     return cited.is_plain and bool(is_measured or cited.words.preceded_by("cross|wall|i|we [-]"))

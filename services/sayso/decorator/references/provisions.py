@@ -73,14 +73,15 @@ def _references(passage: Passage, attribution: Attribution, scope: Scope) -> Ite
     book = work.book if work else scope.catalog.default
     bare: Verdict[object] = Verdict()
     if book and not citation.has_keyword:
-        bare = bare_numbers.RULES.decide(bare_numbers.Bare(passage, attribution, book))
+        bare = bare_numbers.RULES.decide(
+            bare_numbers.Bare(passage, attribution, book, scope.catalog)
+        )
     for item in citation.items:
         outcome: Outcome
         if book is None:
-            # A bare number may be no citation at all, so it claims nothing and is not reported.
-            outcome = (
-                "doubtful" if not citation.has_keyword else "foreign" if work else "unavailable"
-            )
+            outcome = "foreign" if work else "unavailable"
+            if not citation.has_keyword:
+                outcome = "doubtful"  # It may be no citation at all.
             rule = together(attribution.rule, "not_in_the_catalog" if work else "book_not_fetched")
         elif bare.veto:
             outcome, rule = bare.veto, bare.rule
