@@ -24,6 +24,7 @@ HOSTILE = [
     "a\n", "1", "1.", "A-", "A ", "§", "Section ", "1013.4, ", "Section 1013.4 ",
     "Section 1013.4 (", "CBC ", "CBC (", "2022 ", "Fire Code ", "S-1, ", "S-1 x ", "page 1, ",
     "page 1 x ", "File 1 ", "this page ", "Roof Plan ", "**A2.0**,", "a@a.", "Chapter 1. A ",
+    "report Chapters " + "1, " * 200,
 ]  # fmt: skip
 OBJECTS = 1_000
 HOSTILE_NAMES = [
@@ -107,9 +108,11 @@ def hostile(cases):
         quarter, whole = (min(measure(*case)[0] for _ in range(2)) for case in sizes)
         rows.append((whole, whole / max(quarter, 1), unit))
     for whole, growth, unit in sorted(rows, reverse=True)[:5]:
-        print(f"  {unit!r:20} {whole:6.0f} ms   {growth:.1f} times a quarter of the text")
+        print(f"  {unit[:18]!r:20} {whole:6.0f} ms   {growth:.1f} times a quarter of the text")
     _, growth, unit = max(rows, key=lambda row: row[1])
-    print(f"  steepest of {len(rows)}: {unit!r}, {growth:.1f} times (4 is linear, 16 quadratic)")
+    print(
+        f"  steepest of {len(rows)}: {unit[:18]!r}, {growth:.1f} times (4 is linear, 16 quadratic)"
+    )
     return growth
 
 

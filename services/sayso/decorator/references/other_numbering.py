@@ -42,22 +42,24 @@ class Cited:
         """A whole number with no book beside it, as the idioms of the law have."""
 
 
-VETOES = Rules[Cited, object]()
+CITATION_VETOES = Rules[Cited, object]()
+"""Asked once, of the first number, and they hold for the whole list."""
+NUMBER_VETOES = Rules[Cited, object]()
 
 
-@VETOES.veto("foreign", "See Section 15.04.010.")
+@NUMBER_VETOES.veto("foreign", "See Section 15.04.010.")
 def municipal_numbering(cited: Cited) -> bool:
     """No model code numbers its sections so."""
     return bool(_MUNICIPAL_NUMBER.search(cited.number)) and cited.number not in cited.book.sections
 
 
-@VETOES.veto("foreign", "It was in former Section 1013.4.")
+@CITATION_VETOES.veto("foreign", "It was in former Section 1013.4.")
 def superseded_number(cited: Cited) -> bool:
     """The number is that of an earlier edition."""
     return not cited.attribution.is_explicit and bool(cited.words.preceded_by("<superseded>"))
 
 
-@VETOES.veto("foreign", "The borings are in Appendix C.")
+@NUMBER_VETOES.veto("foreign", "The borings are in Appendix C.")
 def any_appendix(cited: Cited) -> bool:
     """Every report has an Appendix C, so the book or the appendix's subject must be named."""
     if cited.kind != "appendix":
@@ -69,7 +71,7 @@ def any_appendix(cited: Cited) -> bool:
     return cited.attribution.work is None and not cited.book.is_about(cited.number, around)
 
 
-@VETOES.veto("foreign", "Sec. 903.2. Fees.")
+@CITATION_VETOES.veto("foreign", "Sec. 903.2. Fees.")
 def heading_with_another_title(cited: Cited) -> bool:
     """It opens its passage, and its caption shares no word with the book's."""
     if cited.attribution.work or cited.words.start > 0 or cited.kind == "appendix":
@@ -95,7 +97,7 @@ def _section_caption(number: Words) -> Words | None:
     return caption if first and not first.text.endswith("ed") else None
 
 
-@VETOES.veto("foreign", "I read the traffic study. Chapter 10 is weak.")
+@CITATION_VETOES.veto("foreign", "I read the traffic study. Chapter 10 is weak.")
 def chapter_of_another_document(cited: Cited) -> bool:
     """Reports and plans have a Chapter 4 too, so after one the chapter's subject must be named."""
     words, work = cited.words, cited.attribution.work
@@ -114,7 +116,7 @@ def chapter_of_another_document(cited: Cited) -> bool:
     )
 
 
-@VETOES.veto("foreign", "See Section 2 and Table 4.")
+@NUMBER_VETOES.veto("foreign", "See Section 2 and Table 4.")
 def too_short_for_a_code(cited: Cited) -> bool:
     """Any report has a Table 1.1, but a few books do have a Section 1.1."""
     if not cited.is_section or has_three_digits(cited.number):
@@ -123,7 +125,7 @@ def too_short_for_a_code(cited: Cited) -> bool:
     return not (is_vouched_for and cited.book.nearest(cited.number))
 
 
-@VETOES.veto("foreign", "See Sections 11B-404, 502.")
+@NUMBER_VETOES.veto("foreign", "See Sections 11B-404, 502.")
 def lost_its_prefix(cited: Cited) -> bool:
     """In "11B-208, 502" the 502 is probably 11B-502, where in "11B-404, 1010" it is not."""
     main, words = cited.number.partition(".")[0], cited.item.words
@@ -135,7 +137,7 @@ def lost_its_prefix(cited: Cited) -> bool:
     return bool(listed and (int(main) < _LAST_PREFIXED_DIVISION or f"-{main}" in listed.text))
 
 
-@VETOES.veto("foreign", "The site needs a Section 404 permit.")
+@NUMBER_VETOES.veto("foreign", "The site needs a Section 404 permit.")
 def idiom_of_the_law(cited: Cited) -> bool:
     """Such as "Section 501(c)", "Chapter 11 bankruptcy" or "filed for Chapter 11"."""
     number = cited.item.words
@@ -148,13 +150,13 @@ def idiom_of_the_law(cited: Cited) -> bool:
     )
 
 
-@VETOES.veto("foreign", "Section 1004 lets you defer the tax.")
+@NUMBER_VETOES.veto("foreign", "Section 1004 lets you defer the tax.")
 def sentence_about_tax(cited: Cited) -> bool:
     """The tax code's sections are whole numbers of the same size."""
     return cited.is_plain and is_about_tax(cited.item.words)
 
 
-@VETOES.veto("foreign", "Move the table 602 feet away.")
+@NUMBER_VETOES.veto("foreign", "Move the table 602 feet away.")
 def another_sense_of_the_keyword(cited: Cited) -> bool:
     """Such as "cross section 705" or "I figure 1004"."""
     is_measured = cited.words.starts_with("<lower-case>") and has_unit(cited.item.words)

@@ -76,6 +76,10 @@ def _references(passage: Passage, attribution: Attribution, scope: Scope) -> Ite
         bare = bare_numbers.RULES.decide(
             bare_numbers.Bare(passage, attribution, book, scope.catalog)
         )
+    whole = bare
+    if book and not bare.veto:
+        first = other_numbering.Cited(citation.items[0], attribution, book)
+        whole = other_numbering.CITATION_VETOES.decide(first)
     for item in citation.items:
         outcome: Outcome
         if book is None:
@@ -83,8 +87,8 @@ def _references(passage: Passage, attribution: Attribution, scope: Scope) -> Ite
             if not citation.has_keyword:
                 outcome = "doubtful"  # It may be no citation at all.
             rule = together(attribution.rule, "not_in_the_catalog" if work else "book_not_fetched")
-        elif bare.veto:
-            outcome, rule = bare.veto, bare.rule
+        elif whole.veto:
+            outcome, rule = whole.veto, whole.rule
         else:
             outcome, rule = _in_book(item, attribution, book, scope)
             rule = rule if outcome == "foreign" else together(bare.rule, attribution.rule, rule)
@@ -104,7 +108,7 @@ def _in_book(
 ) -> tuple[Outcome, str]:
     """With the name of what stopped the link, if something did."""
     number = item.number
-    verdict = other_numbering.VETOES.decide(other_numbering.Cited(item, attribution, book))
+    verdict = other_numbering.NUMBER_VETOES.decide(other_numbering.Cited(item, attribution, book))
     if verdict.veto:
         return verdict.veto, verdict.rule
     if attribution.citation.kind in ("chapter", "appendix"):
