@@ -7,6 +7,7 @@ context. Adding links leaves that text as it was, so a second pass finds nothing
 import re
 from bisect import bisect_right
 from dataclasses import dataclass, field
+from functools import cached_property
 from itertools import accumulate
 from operator import itemgetter
 from typing import NamedTuple
@@ -47,7 +48,7 @@ class _Run(NamedTuple):
     """Set for inline code, an escape or an entity. A link takes in all of one or none of it."""
 
 
-@dataclass(eq=False, slots=True)
+@dataclass(eq=False)
 class Passage:
     source: str
     """Its inline Markdown, without the marks of the lists and quotes around it."""
@@ -69,15 +70,17 @@ class Passage:
     """As a reader sees it."""
     text: str = field(init=False)
     """The same, with URLs, e-mail addresses and file names hidden."""
-    words: Words = field(init=False)
-    """`text`, as the tokens that rules read."""
     _runs: list[_Run] = field(init=False)
 
     def __post_init__(self) -> None:
         text, self._runs = _render(self.source, self.tokens)
         self.shown = text.translate(_PLAIN_FORMS)
         self.text = _hide_addresses(self.shown)
-        self.words = tokenised(self.text)
+
+    @cached_property
+    def words(self) -> Words:
+        """`text`, as the tokens that rules read."""
+        return tokenised(self.text)
 
     def locate(self, start: int, end: int) -> tuple[int, int] | None:
         """Where this part of `text` is in `source`, or None if no link may go around it."""
