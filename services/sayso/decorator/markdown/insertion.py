@@ -53,7 +53,9 @@ def harmless(
     apart = [insertion for insertion in wanted if not _touches_markup(passage.source, insertion)]
     before = _rendered(passage.tokens)
     for attempt in (list(wanted), apart):
-        [linked] = PARSER.parseInline(insert(passage.source, attempt), definitions)
+        # Only the brackets can matter, since `destination` leaves no markup in a URL.
+        trial = insert(passage.source, (each._replace(url="") for each in attempt))
+        [linked] = PARSER.parseInline(trial, definitions)
         text, links = _rendered(linked.children or [])
         if (text, links - len(attempt)) == before:
             return attempt
