@@ -93,12 +93,15 @@ cases:
     expect:
       calls:
         - tool: updateFinding
-          arguments: { findingId: 2, status: resolved, text: { $absent: true } }
+          arguments:
+            <<: &untouched { text: &absent { $absent: true }, sheet: *absent, dueOn: *absent, status: *absent, trades: *absent }
+            findingId: 2
+            status: resolved
 
   - name: Works out a due date
     message: Make finding 1 due tomorrow.
     expect:
-      calls: [{ tool: updateFinding, arguments: { findingId: 1, dueOn: 2030-01-08 } }]
+      calls: [{ tool: updateFinding, arguments: { <<: *untouched, findingId: 1, dueOn: 2030-01-08 } }]
 
   - name: Deletes a finding
     message: Delete finding 3
@@ -113,8 +116,8 @@ cases:
       - { tool: updateFinding, arguments: { findingId: 3 }, body: { id: 3, status: resolved } }
     expect:
       calls:
-        - { tool: updateFinding, arguments: { findingId: 1, status: resolved } }
-        - { tool: updateFinding, arguments: { findingId: 3, status: resolved } }
+        - { tool: updateFinding, arguments: { <<: *untouched, findingId: 1, status: resolved } }
+        - { tool: updateFinding, arguments: { <<: *untouched, findingId: 3, status: resolved } }
 
   - name: Takes an id from an earlier turn
     earlier:

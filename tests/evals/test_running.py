@@ -63,7 +63,7 @@ def test_the_model_is_told_the_situation_and_the_earlier_turns(evaluate, model):
         ({"body": {"id": 7}}, {"status": "ok", "body": {"id": 7}}),
         ({"error": {"status": 403, "message": "No"}}, {"error": {"status": 403, "message": "No"}}),
         ({"declined": True, "reason": "No"}, {"status": "declined", "error": {"message": "No"}}),
-        ({"unknown": True}, {"status": "unknown"}),
+        ({"unknown": True}, {"status": "unknown", "error": {"message": "No response came."}}),
         ({"edit": {"id": 8}}, {"status": "ok", "arguments": {"id": 8}}),
     ],
 )

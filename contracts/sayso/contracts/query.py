@@ -5,7 +5,7 @@ from sayso.contracts.manifest import Tool
 QUERY = Tool(
     name="sayso_query",
     description="""\
-Run JMESPath on the whole body of a result that was shortened (…truncated). No API call or \
+Only for a result that was shortened (…truncated): run JMESPath on its whole body. No API call or \
 approval is needed. 'text' takes single quotes, `5` backticks. Examples:
 length([?state=='open' && contains(labels[].name, 'bug')])
 items[?due>='2030-01-07' && due<'2030-01-14'].{id: id, title: title}

@@ -35,7 +35,7 @@ export interface Tools {
     eraseFiles?: boolean;
   };
   /**
-   * Change a finding. Fields that are left out stay as they are.
+   * Change a finding, or mark it as resolved. Fields that are left out stay as they are.
    * PATCH /findings/{findingId}
    */
   updateFinding: {

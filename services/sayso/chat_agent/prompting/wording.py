@@ -13,11 +13,10 @@ from sayso.contracts.history import Text, ToolResult
 from sayso.contracts.query import QUERY
 from sayso.contracts.results import Shortened
 
-VERSION = "2"
+VERSION = "3"
 
 _NOTES = {
-    "unknown": "The outcome is unknown: the call may have run. Tell the user, and check before "
-    "proposing it again.",
+    "unknown": "The outcome is unknown: the call may have run. Check before proposing it again.",
     "declined": "The user declined, so it was not run.",
     "rejected": "The call is invalid, so it was not run and the user never saw it. Correct it, "
     "or take another way.",

@@ -36,7 +36,8 @@ def _reported(card: CallValidated, report: Report, can_query: bool) -> dict[str,
         "headers": results.listed_headers(report.headers, tool.headers),
     }
     if report.status != "ok":
-        error = report.error or CallError(message="The call failed.")
+        default = "The call failed." if report.status == "error" else "No response came."
+        error = report.error or CallError(message=default)
         message = results.truncate_text(error.message)
         return fields | {"error": CallError(status=error.status, message=message)}
     body, shortened = results.enforce(
