@@ -9,6 +9,9 @@ SMOLLM2 := .tools/smollm2-1.7b.gguf
 GITHUB_MANIFEST := build/github.manifest.json
 CARD_APIS := .tools/gitea-served.openapi.json .tools/github.openapi.json .tools/stripe.openapi.json
 
+# Tests start hundreds of processes, and each would otherwise compile Sayso anew.
+unexport PYTHONDONTWRITEBYTECODE
+
 .DEFAULT_GOAL := help
 .PHONY: $(shell sed -n 's/^\([a-z-]*\):.*/\1/p' Makefile)
 
@@ -23,7 +26,7 @@ example-gitea: setup ## Start a real Gitea with Sayso in it
 
 test: setup-tests ## Run the tests
 	npm test --prefix web
-	$(PYTEST) -n 2 --dist loadfile $(ARGS)
+	$(PYTEST) -n 4 --dist loadfile $(ARGS)
 
 check: setup-tests ## Lint, type-check, and check the generated files
 	$(BIN)/ruff check .

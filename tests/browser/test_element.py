@@ -42,7 +42,7 @@ def test_the_app_can_take_over_its_own_links(chat, model, host):
 
 
 def test_links_arrive_after_the_answer_without_moving_it(chat, model, notes_stack):
-    text = "🙂 The sign on **Sheet E1.0** is not on Sheet E9.9, but see this page."
+    text = "🙂 The sign on **Sheet E1.0** is not on Sheet E9.9. See this page."
     model.play([text])
     notes_stack["decorator"].freeze()
     try:

@@ -29,8 +29,7 @@ def test_any_server_from_2_15_on_will_do(tmp_path, offered, is_taken):
     script(package / "DEBIAN/control", control).parent.chmod(0o755)
     download = f"dpkg-deb --build '{package}' nats-server_1.deb"
     apt = script(tmp_path / "bin/apt-get", f"#!/bin/sh\n{download}\n")
-    source = (ROOT / "deploy/tools/nats-server.sh").read_text()
-    tool = script(tmp_path / "deploy/tools/nats-server.sh", source)
+    tool = shutil.copytree(ROOT / "deploy/tools", tmp_path / "deploy/tools") / "nats-server.sh"
     env = {"PATH": f"{apt.parent}:{os.environ['PATH']}", "DEBIAN_MIRROR": "file:/unused"}
 
     done = subprocess.run([tool, "2.15"], env=env, capture_output=True, text=True)

@@ -51,7 +51,7 @@ class Entry(Record):
 
     @property
     def is_tombstone(self) -> bool:
-        return isinstance(self.events[0], ConversationErased)
+        return any(isinstance(event, ConversationErased) for event in self.events)
 
 
 class Listing(Record):
