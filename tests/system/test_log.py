@@ -11,7 +11,8 @@ from sayso.chat_agent.retention import sweep
 from sayso.chat_agent.rules.state import Refused
 from sayso.contracts import subjects
 from sayso.contracts.cloud_events import AnyCloudEvent
-from sayso.contracts.commands import Approve, Erase, QueuedCommand, Send, Stop
+from sayso.contracts.commands import Approve, Decorate, Erase, QueuedCommand, Send, Stop
+from sayso.contracts.links import Decoration
 from sayso.event_store.conversation_log import BrokenLog, read_head, read_index
 from sayso.messaging.streams import StreamSettings, provision, stream_configs
 from sayso.testing import Call
@@ -49,6 +50,19 @@ async def test_a_replica_with_a_stale_cache_reads_the_log_before_it_does_nothing
     state = await stale.execute(ADDRESS, Request("c", Stop(turn=2), USER))
 
     assert (state.turns, state.turn) == (2, None)
+
+
+async def test_a_service_s_command_is_not_dropped_on_one_read_that_is_behind(bus):
+    """A leader that has been replaced can give such a read. Here the entry is simply late."""
+    agent, links = replica(bus), Decorate(turn=1, step=1, decoration=Decoration(markdown="Hi."))
+
+    # The first holds the conversation's lock until it has read the empty log.
+    await asyncio.gather(
+        agent.execute(ADDRESS, Request("links", links)),
+        agent.execute(ADDRESS, Request("message", Send(text="One."), USER)),
+    )
+
+    assert (await read_head(bus, ADDRESS)).entry.events[0].type == "answer.decorated"
 
 
 @pytest.mark.parametrize("turns_since", [1, 2, 3])

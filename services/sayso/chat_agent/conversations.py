@@ -36,6 +36,7 @@ from sayso.messaging.retries import Later
 log = structlog.get_logger()
 
 _ENDINGS = {"call.closed", "turn.ended", "conversation.erased"}
+_SECOND_LOOK_SECONDS = 1
 _ENVELOPE_BYTES = 2048
 """Room for headers, and for the CloudEvent around an entry's largest event."""
 
@@ -82,10 +83,22 @@ class Conversations:
         self._cached = lru_cache(cache_size)(lambda _address: (asyncio.Lock(), Replay()))
 
     async def execute(self, address: Address, request: Request) -> Conversation:
-        """Carry out a command at most once, and return the state after it. Raises `Refused`.
+        """Carry out a command at most once, and return the state after it. Raises `Refused`."""
+        try:
+            return await self._read_decide_append(address, request)
+        except Refused as refusal:
+            if refusal.code != "stale":
+                raise
+        # A NATS leader that was frozen and replaced answers from its old copy for a moment when it
+        # wakes. An append would notice that, but a refusal appends nothing, and would drop a
+        # verdict, an answer or its links for good. So we look once more before we believe it.
+        await asyncio.sleep(_SECOND_LOOK_SECONDS)
+        return await self._read_decide_append(address, request)
 
-        The append succeeds only if the log still ends where we read it. If another replica got
-        there first, we read what it wrote and decide again.
+    async def _read_decide_append(self, address: Address, request: Request) -> Conversation:
+        """The append succeeds only if the log still ends where we read it.
+
+        If another replica got there first, we read what it wrote and decide again.
         """
         lock, replay = self._cached(address)
         to_erase = isinstance(request.command, Erase | Retire)

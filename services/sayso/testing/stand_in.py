@@ -77,8 +77,10 @@ class _Handler(BaseHTTPRequestHandler):
 
     def do_POST(self) -> None:
         headers = {name.lower(): value for name, value in self.headers.items()}
-        body = self.rfile.read(int(headers.get("content-length", 0)))
-        self._send(self.server.respond(Post(self.path, headers, body)))
+        length = int(headers.get("content-length", 0))
+        # A client that died while it was sending has made no request, and so no malformed one.
+        if len(body := self.rfile.read(length)) == length:
+            self._send(self.server.respond(Post(self.path, headers, body)))
 
     def _send(self, response: Response) -> None:
         self.send_response_only(response.status)
