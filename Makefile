@@ -28,6 +28,9 @@ test: setup-tests ## Run the tests
 	npm test --prefix web
 	$(PYTEST) -n 4 --dist loadfile $(ARGS)
 
+test-slow: setup-tests ## Run the slowest tests, which `make test` leaves out
+	$(PYTEST) -n 2 --dist loadfile -m "slow and not heavy" $(ARGS)
+
 check: setup-tests ## Lint, type-check, and check the generated files
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
@@ -38,7 +41,7 @@ check: setup-tests ## Lint, type-check, and check the generated files
 	npm run check --prefix web/demo
 
 test-nats: setup-tests ## Run the integration tests on a current NATS, 2.15 or later
-	$(NATS_2_15) $(PYTEST) -n 2 --dist loadfile tests/system tests/gateway $(ARGS)
+	$(NATS_2_15) $(PYTEST) -n 2 --dist loadfile -m "not heavy" tests/system tests/gateway $(ARGS)
 
 test-release: setup-tests ## Build the released commit, and run its parts against today's
 	tests/compatibility/build-release.sh

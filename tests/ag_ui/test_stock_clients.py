@@ -23,6 +23,8 @@ from tests.ag_ui.clients import (
 from tests.support.servers import program
 from tests.support.stack import PROJECT, ticket
 
+pytestmark = pytest.mark.slow
+
 MANUAL = (FOLDER.parents[1] / "docs" / "ag-ui.md").read_text()
 EXAMPLES = re.findall(r"```js\n(.*?)```", MANUAL, re.DOTALL)
 

@@ -300,6 +300,7 @@ def test_on_a_phone_the_chat_and_the_findings_take_turns(visitor, page):
     expect(visitor.element).to_be_hidden()
 
 
+@pytest.mark.slow
 def test_offline_the_page_says_so_and_a_waiting_card_survives_a_restart(page, tmp_path):
     with Dev(tmp_path) as first:
         visitor = Visitor(page, first.url)

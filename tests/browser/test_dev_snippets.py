@@ -16,6 +16,8 @@ from tests.demo.dev_process import Dev
 from tests.support.servers import free_port
 from tests.support.stack import SAYSO
 
+pytestmark = pytest.mark.slow
+
 BY_HAND = {"name": "list-orders", "description": "List the orders.", "risk": "read"}
 ROUTED = {"name": "getShop", "description": "Get it.", "risk": "read", "operation": "GET /shop"}
 MANIFEST = {"tools": [BY_HAND, ROUTED]}

@@ -11,6 +11,8 @@ from tests.browser.chat import Chat
 from tests.browser.host import FILES, WEB
 from tests.support.stack import Stack
 
+pytestmark = pytest.mark.slow
+
 AXE = WEB / "node_modules" / "axe-core" / "axe.min.js"
 APP = """
 import { createClient } from "/sayso.js";

@@ -166,6 +166,7 @@ def test_a_stale_card_runs_nothing_until_it_is_approved_again(tab, propose, api)
     assert api.issues[1]["title"] == "Renamed"
 
 
+@pytest.mark.slow
 def test_fifty_calls_run_in_the_approving_tab_and_another_undoes_them(tab, open_tab, propose, api):
     other = open_tab()
     propose(*map(close, range(1, 51)))

@@ -14,6 +14,8 @@ from tests.support.observing import eventually
 from tests.support.stack import SERVICES, Stack
 from tests.support.tab import open_tab
 
+pytestmark = pytest.mark.slow
+
 PATIENCE = 30
 """Twice what it should take, to allow for a busy machine."""
 

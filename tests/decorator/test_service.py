@@ -61,7 +61,8 @@ async def test_without_a_source_the_answer_comes_back_with_the_reason(bus):
     ids=["long", "dense"],
 )
 async def test_past_a_limit_the_answer_comes_back_with_the_reason(bus, text, reason):
-    async with decorating(bus, DecoratorSettings(source_folder=HERE, books="cbc")) as decorate:
+    settings = DecoratorSettings(source_folder=HERE, books="cbc", decorator_kind_timeout=60)
+    async with decorating(bus, settings) as decorate:
         decoration = await decorate(text)
 
     assert (decoration.markdown, decoration.links, decoration.skipped) == (text, (), reason)

@@ -12,6 +12,8 @@ from sayso.demo import files
 from tests.demo.dev_process import Dev, is_alive
 from tests.support.servers import wait_until
 
+pytestmark = pytest.mark.slow
+
 THE_USERS_OWN = "the-users-own-credential"
 OWN_APP = ["--manifest", files.manifest(), "--allow-origin", "http://localhost:5173"]
 

@@ -20,6 +20,8 @@ from tests.support.servers import wait_until
 from tests.support.stack import ISSUER, Stack, ticket
 from tests.support.tab import open_tab
 
+pytestmark = pytest.mark.slow
+
 USER = User(issuer=ISSUER, subject="sample-user")
 EVENT_CONSUMERS = [each.name for each in subjects.CONSUMERS if each.stream == "SAYSO_EVENTS"]
 

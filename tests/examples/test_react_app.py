@@ -56,6 +56,7 @@ def url(app, tmp_path):
             yield url
 
 
+@pytest.mark.slow
 def test_calls_are_approved_declined_and_rejected(page, url):  # noqa: F811
     writes = []
     page.on("request", lambda sent: "/api/plants/" in sent.url and writes.append(sent))
@@ -88,12 +89,14 @@ def test_calls_are_approved_declined_and_rejected(page, url):  # noqa: F811
     assert token not in "".join(chat.frames)
 
 
+@pytest.mark.slow
 def test_the_tarball_has_a_readme_and_the_licence(app):
     package = app / "node_modules/@sayso/web"
     assert (package / "README.md").read_text().startswith("# @sayso/web")
     assert (package / "LICENSE").read_text() == (REPOSITORY / "LICENSE").read_text()
 
 
+@pytest.mark.slow
 def test_the_manifest_is_what_the_page_s_command_writes(app):
     written = run(app, SAYSO, "manifest", "from-openapi", "openapi.yaml")
     assert written == (EXAMPLE / "tools.json").read_text()

@@ -318,6 +318,7 @@ PLACES = [place for place, _ in descend(DOCUMENT) if len(place) > 1]
 
 @settings(max_examples=300)
 @given(st.sampled_from(PLACES), st.sampled_from(JUNK))
+@pytest.mark.slow
 def test_a_damaged_document_still_gives_a_sound_manifest(tmp_path_factory, place, junk):
     document, folder = json.loads(json.dumps(DOCUMENT)), tmp_path_factory.mktemp("damaged")
     reduce(getitem, place[:-1], document)[place[-1]] = junk

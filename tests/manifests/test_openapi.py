@@ -281,6 +281,7 @@ PLACES = [place for place, _ in descend(DOCUMENTS) if len(place) > 1]
 
 @settings(max_examples=400)
 @given(st.sampled_from(PLACES), st.sampled_from(JUNK))
+@pytest.mark.slow
 def test_no_damage_to_a_document_causes_a_crash(tmp_path_factory, where, junk):
     document, place = deepcopy(DOCUMENTS[where[0]]), where[1:]
     reduce(getitem, place[:-1], document)[place[-1]] = junk

@@ -169,6 +169,7 @@ async def test_near_the_limit_only_new_turns_are_refused(tmp_path, run_sayso):
 
 
 @pytest.mark.parametrize("configure", [account_limit, older_account])
+@pytest.mark.slow
 async def test_when_nats_refuses_writes(tmp_path, run_sayso, configure):
     async with small_stack(tmp_path, configure) as (stack, bus):
         agent = stack["chat-agent"]
@@ -194,6 +195,7 @@ async def test_when_nats_refuses_writes(tmp_path, run_sayso, configure):
         assert await stored(bus, subjects.DEAD_STREAM) == []
 
 
+@pytest.mark.slow
 async def test_far_past_the_limit_erasing_frees_room_and_finishes_later(tmp_path, run_sayso):
     """The server's last write can take the store well past its limit."""
     async with small_stack(tmp_path, server_limit) as (stack, bus):

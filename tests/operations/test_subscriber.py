@@ -119,6 +119,7 @@ async def test_an_event_whose_handler_raises_comes_again_and_holds_up_no_other(b
     assert "the database is down" in caplog.text
 
 
+@pytest.mark.slow
 async def test_a_slow_handler_keeps_its_event(bus, monkeypatch):
     monkeypatch.setattr(subscriber, "ACK_WAIT", 1)
     heartbeats = await bus.nats.subscribe(f"$JS.ACK.{subjects.EVENT_STREAM}.>")

@@ -1,5 +1,7 @@
 import json
 
+import pytest
+
 from sayso.chat_agent.conversations import Conversations
 from sayso.chat_agent.prompting import summaries
 from sayso.testing import Call, Reasoning, Reply
@@ -27,6 +29,7 @@ async def count(tab, numbers):
         tab.events.clear()
 
 
+@pytest.mark.slow
 async def test_a_thousand_turns_stay_within_the_budget_and_load_only_what_is_sent(bus):
     unlimited = {"turns_per_minute": 10**6, "frames_per_minute": 10**6}
     async with embedded(bus, talkative, context_budget=BUDGET, **unlimited) as sayso:

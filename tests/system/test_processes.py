@@ -130,6 +130,7 @@ async def test_logs_carry_ids_and_no_content(stack):
         assert (tab.conversation, 1, "1-1-1") in ids
 
 
+@pytest.mark.slow
 async def test_services_start_before_nats_and_a_card_expires_with_no_one_watching(tmp_path):
     nats = NatsServer(tmp_path / "nats")
     stack = Stack(tmp_path, [ME, "Expired."], services=(), nats_url=nats.url, approval_timeout=2)

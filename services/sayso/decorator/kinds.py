@@ -30,6 +30,9 @@ class Kind:
         self.name = name
         self.find = find
         self._overdue: list[Thread] = []
+        # Prometheus would miss a first failure if its series were not there before.
+        for reason in ("error", "timeout", "stuck"):
+            KIND_FAILURES.labels(name, reason)
 
     async def references(self, answer: Answer, timeout: float) -> list[Reference]:
         """None at all if the kind fails or is late, so that the other kinds' links still go out."""

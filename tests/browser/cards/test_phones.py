@@ -6,6 +6,8 @@ from playwright.sync_api import expect
 from sayso.testing import Call, Reply
 from tests.browser.cards.tracker import assert_accessible, delete
 
+pytestmark = pytest.mark.slow
+
 LONG = Call("createIssue", {"title": "A very long title indeed. " * 30, "notify": {"team": True}})
 # At each scroll position where some of an Approve button shows: do all its title and risk show?
 SWEEP = """(card) => {
