@@ -2,7 +2,7 @@
 
 import asyncio
 
-from sayso.operations.scanning import scan
+from sayso.event_store.stored import scan
 
 
 async def stored(bus, stream, subject=">"):

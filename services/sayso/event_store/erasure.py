@@ -1,12 +1,21 @@
-"""Purges what the streams hold of an erased conversation."""
+"""Removes what the streams hold of an erased conversation.
+
+A stream that has consumers is not purged. When NATS 2.15 purges a message that is with a worker, it
+can also drop the earlier ones that wait for another try, whichever conversation they belong to.
+So events are deleted one by one, and queued commands are left to the agent, which refuses each.
+"""
 
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 
 from sayso.contracts import subjects
 from sayso.contracts.events import PUBLIC_TYPES
-from sayso.contracts.subjects import Address
+from sayso.contracts.subjects import EVENT_STREAM, Address
+from sayso.event_store.stored import delete, scan
 from sayso.messaging.bus import Bus, StoreFull
+
+_ERASED = "conversation.erased"
+_READ_EVENT = f"$JS.API.STREAM.MSG.GET.{EVENT_STREAM}"
 
 
 async def purge(bus: Bus, address: Address, *, tombstone: int) -> None:
@@ -14,10 +23,8 @@ async def purge(bus: Bus, address: Address, *, tombstone: int) -> None:
 
     The tombstone stays so that a command which is on its way cannot start the conversation anew.
     """
-    await _purge_events(bus, address)
+    await _remove_events(bus, address)
     await bus.js.purge_stream(subjects.LOG_STREAM, subject=subjects.log(address), seq=tombstone)
-    # Commands go last. If this process dies first, the `erase` among them comes again.
-    await bus.js.purge_stream(subjects.COMMAND_STREAM, subject=subjects.command("*", address))
 
 
 @asynccontextmanager
@@ -29,14 +36,30 @@ async def making_room(bus: Bus, address: Address) -> AsyncIterator[None]:
     try:
         yield
     except StoreFull:
-        await _purge_events(bus, address)
+        await _remove_events(bus, address)
         await bus.js.purge_stream(subjects.LOG_STREAM, subject=subjects.log(address), keep=2)
         raise
 
 
+async def _remove_events(bus: Bus, address: Address) -> None:
+    if bus.was_forbidden(_READ_EVENT):
+        await _purge_events(bus, address)
+    else:
+        await _delete_events(bus, address)
+    await bus.js.purge_stream(subjects.DEAD_STREAM, subject=subjects.dead_letter("*", address))
+
+
+async def _delete_events(bus: Bus, address: Address) -> None:
+    async for event in scan(bus, EVENT_STREAM, subjects.event("*.*", address)):
+        if event.subject != subjects.event(_ERASED, address):
+            await delete(bus, EVENT_STREAM, event.sequence)
+    repeated = [each async for each in scan(bus, EVENT_STREAM, subjects.event(_ERASED, address))]
+    for event in repeated[:-1]:
+        await delete(bus, EVENT_STREAM, event.sequence)
+
+
 async def _purge_events(bus: Bus, address: Address) -> None:
-    purge_stream = bus.js.purge_stream
+    """An older nats-account.conf allows nothing else. The first attempt fails, and shows that."""
     for kind in PUBLIC_TYPES:
-        kept = 1 if kind == "conversation.erased" else None
-        await purge_stream(subjects.EVENT_STREAM, subject=subjects.event(kind, address), keep=kept)
-    await purge_stream(subjects.DEAD_STREAM, subject=subjects.dead_letter("*", address))
+        kept = 1 if kind == _ERASED else None
+        await bus.js.purge_stream(EVENT_STREAM, subject=subjects.event(kind, address), keep=kept)

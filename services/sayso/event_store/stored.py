@@ -1,5 +1,6 @@
 """Reads from a stream's leader, and writes by compare-and-set."""
 
+from collections.abc import AsyncIterator
 from datetime import datetime
 from typing import NamedTuple
 
@@ -7,6 +8,7 @@ from nats.js.errors import APIError
 from pydantic import Base64Bytes, BaseModel, JsonValue
 from pydantic_core import to_json
 
+from sayso.contracts.subjects import Address
 from sayso.messaging.bus import REQUEST_SECONDS, Bus, Outgoing
 
 RACES = 20
@@ -56,6 +58,28 @@ async def fetch(
     if response.error["err_code"] == _NO_MESSAGE:
         return None
     raise APIError.from_error(response.error)
+
+
+async def scan(bus: Bus, stream: str, subject: str, *, after: int = 0) -> AsyncIterator[Stored]:
+    """The messages that match `subject`, oldest first. It needs no consumer."""
+    while found := await fetch(bus, stream, sequence=after + 1, subject=subject):
+        yield found
+        after = found.sequence
+
+
+async def addresses(bus: Bus, stream: str, subject: str) -> set[Address]:
+    """The conversations that have a message which matches `subject`."""
+    info = await bus.js.stream_info(stream, subjects_filter=subject)
+    return set(map(Address.of, info.state.subjects or ()))
+
+
+async def delete(bus: Bus, stream: str, sequence: int) -> None:
+    """Someone else may have deleted it first."""
+    try:
+        await bus.js.delete_msg(stream, sequence)
+    except APIError:
+        if await fetch(bus, stream, sequence=sequence):
+            raise
 
 
 async def append(bus: Bus, subject: str, payload: bytes, *, after: int) -> int:

@@ -56,6 +56,12 @@ class Bus:
         self.on_reconnect: set[Callable[[], None]] = set()
         self.checks: list[Callable[[], Awaitable[object]]] = []
         """Requests that must succeed for this process to be ready. `readiness.py` makes them."""
+        self.violations: set[str] = set()
+        """What the server has said, since the last reconnect, that this client may not do."""
+
+    def was_forbidden(self, subject: str) -> bool:
+        """A request that the account forbids only times out, so it looks like an outage."""
+        return any(f'"{subject.lower()}"' in violation for violation in self.violations)
 
     @property
     def message(self) -> NatsMessage:
@@ -112,13 +118,17 @@ async def connect(
         if described != last_error and (bus or patience is None):
             log.warning("nats.error", error=described)
         last_error = described
+        if bus and "permissions violation" in described:
+            bus.violations.add(described)
 
     async def reconnected() -> None:
         nonlocal last_error
         last_error = ""
         log.info("nats.reconnected")
-        for callback in tuple(bus.on_reconnect if bus else ()):
-            callback()
+        if bus:
+            bus.violations.clear()
+            for callback in tuple(bus.on_reconnect):
+                callback()
 
     broker = NatsBroker(
         settings.nats_url,

@@ -14,9 +14,8 @@ from sayso.contracts.log import Entry
 from sayso.contracts.people import User
 from sayso.contracts.subjects import LOG_STREAM, Address
 from sayso.event_store.conversation_log import BrokenLog, read_back, read_head
-from sayso.event_store.stored import fetch
+from sayso.event_store.stored import addresses, fetch
 from sayso.messaging.bus import Bus
-from sayso.operations.scanning import addresses
 
 log = structlog.get_logger()
 

@@ -12,8 +12,8 @@ from sayso.contracts.commands import Erase, QueuedCommand, Reply
 from sayso.contracts.events import PUBLIC_TYPES
 from sayso.contracts.subjects import Address
 from sayso.event_store.conversation_log import BrokenLog, read_head, read_index
+from sayso.event_store.stored import addresses, delete, scan
 from sayso.messaging.bus import Bus, StoreFull
-from sayso.operations.scanning import addresses, scan
 from sayso.operations.terminal import count
 
 _AT_ONCE = 16
@@ -48,6 +48,10 @@ async def erase_user(bus: Bus, owner: str, timeout: float) -> int:
             return len(erased)
         await erase(bus, held, timeout)
         erased |= held
+        for address in held:
+            # The agent would refuse each of these in a moment, but the next look must not see them.
+            async for queued in scan(bus, subjects.COMMAND_STREAM, subjects.command("*", address)):
+                await delete(bus, subjects.COMMAND_STREAM, queued.sequence)
     raise SaysoError(
         f"{count(len(erased), 'conversation')} erased, but more data keeps arriving. "
         "Stop issuing tickets to this user, wait for the last to expire, and run this again."
@@ -80,7 +84,7 @@ async def _make_room(bus: Bus, address: Address) -> None:
         (subjects.EVENT_STREAM, subjects.event("*.*", address)),
     ):
         for sequence in [stored.sequence async for stored in scan(bus, stream, subject)][:-2]:
-            await bus.js.delete_msg(stream, sequence)
+            await delete(bus, stream, sequence)
 
 
 async def _ask_agent(bus: Bus, conversations: Collection[Address], timeout: float) -> None:

@@ -12,10 +12,9 @@ from sayso.contracts.base import SaysoError
 from sayso.contracts.cloud_events import AnyCloudEvent
 from sayso.contracts.events import PUBLIC_TYPES
 from sayso.contracts.subjects import EVENT_STREAM, Address
-from sayso.event_store.stored import Stored, fetch
+from sayso.event_store.stored import Stored, fetch, scan
 from sayso.messaging.bus import Bus, Outage
 from sayso.operations import event_text
-from sayso.operations.scanning import scan
 from sayso.operations.terminal import json_line, plain
 
 _POLL_SECONDS = 0.2
