@@ -145,6 +145,8 @@ services:
       SAYSO_TICKET_ISSUER: ${SAYSO_TICKET_ISSUER:?}
       SAYSO_TICKET_SECRET:
       SAYSO_TICKET_JWKS_URL:
+      SAYSO_ATTACHMENTS:
+      SAYSO_STORE_SOFT_LIMIT:
 
   demo:
     <<: *sayso

@@ -5,9 +5,12 @@ from pathlib import Path
 
 import pytest
 
+from sayso.contracts.attachments import Attachment
 from sayso.contracts.cloud_events import AnyCloudEvent
 from sayso.contracts.commands import QueuedCommand
 from sayso.contracts.log import DeadLetter, Entry, Index
+from sayso.contracts.subjects import Address
+from sayso.event_store.files import is_stored, read_file
 from tests.support.embedded import embedded
 
 RECORDS = {
@@ -56,3 +59,14 @@ async def test_the_stored_conversation_goes_on(sample, bus):
         assert all(words in told for words in ("The user said hello.", "Uno", "Not that one."))
         async with sayso.tab("erased") as erased:
             assert erased.seen("conversation.erased")
+
+
+async def test_a_file_of_version_1_is_read_whole(bus):
+    for piece in (b"Exit ", b"sign"):
+        await bus.js.publish("sayso.files.piece.owner.kept", piece)
+    about = {"name": "a.txt", "media_type": "text/plain", "size": 9, "tokens": 3}
+    record = {"version": 1, **about, "digest": "abc", "pieces": [1, 2]}
+    await bus.js.publish("sayso.files.record.owner.kept", json.dumps(record).encode())
+    address = Address("owner", "kept")
+    assert await read_file(bus, address, "3-abc") == b"Exit sign"
+    assert await is_stored(bus, address, Attachment(id="3-abc", **about))

@@ -16,6 +16,7 @@ from sayso.contracts.people import User
 from sayso.subscriber import Subscriber
 from sayso.testing import Call, offline_model
 from tests.deploy.account import USERS, account_server, password
+from tests.support.files import attach, image
 from tests.support.servers import wait_until
 from tests.support.stack import ISSUER, Stack, ticket
 from tests.support.tab import open_tab
@@ -42,6 +43,7 @@ def stack(server, tmp_path_factory):
     with LeastPrivilegeStack(
         tmp_path_factory.mktemp("stack"),
         nats_url=server.url,
+        attachments=True,
         nats_user="operator",
         nats_password=password("operator"),
     ) as stack:
@@ -101,7 +103,7 @@ def consumers(server):
 async def test_a_whole_cycle_needs_nothing_more(stack, server):
     stack.model.play([Call("getCurrentUser"), "You are Ada."])
     async with open_tab(stack.url) as tab:
-        card = await tab.card("Who am I?")
+        card = await tab.card("Who am I?", files=[await attach(tab, "a.png", image())])
         await tab.run(card, {"name": "Ada"})
         assert await tab.answer(card["turn"]) == "You are Ada."
         await tab.event("answer.decorated")

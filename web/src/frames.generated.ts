@@ -2,8 +2,9 @@
 import type {Json} from "./json.js";
 
 export type Frame = ClientFrame | ServerFrame;
-export type ClientFrame = Hello | Renew | Submit | LoadOlder | ListConversations | Ping;
-export type ServerFrame = Events | Reset | Ready | Renewed | Delta | Reply | Older | Conversations | Pong | Error;
+export type ClientFrame = Hello | Renew | Submit | LoadOlder | ListConversations | Upload | Download | Ping;
+export type ServerFrame =
+  Events | Reset | Ready | Renewed | Delta | Reply | Older | Conversations | Transferred | Pong | Error;
 
 /**
  * The first frame. The conversation need not exist yet: the client chooses its id.
@@ -34,9 +35,9 @@ export interface Renew {
 export interface Submit {
   type: "command";
   id: string;
-  command: Send | Propose | Stop | Approve | Claim | Decline | Decide | Edit | Report | Revoke | Erase;
+  command: Send | Propose | Stop | Approve | Claim | Decline | Decide | Edit | Report | Revoke | Rename | Erase;
   /**
-   * Only for `erase`: another of the user's conversations.
+   * Only for `erase` and `rename`: another of the user's conversations.
    */
   conversation: string | null;
 }
@@ -48,6 +49,12 @@ export interface Send {
   text: string;
   context: PageContext;
   client?: Client | null;
+  /**
+   * Each as its last `transferred` frame gave it.
+   *
+   * @maxItems 4
+   */
+  files?: Attachment[];
 }
 /**
  * What the user is looking at.
@@ -83,6 +90,27 @@ export interface Client {
    * It keeps whole results, and can run `sayso_query` on them.
    */
   can_query?: boolean;
+}
+export interface Attachment {
+  id: string;
+  /**
+   * Within a conversation, no two files have the same. A call's arguments name a file by it.
+   */
+  name: string;
+  /**
+   * By its content: `image/png`, `image/jpeg`, `image/gif`, `image/webp`, `application/pdf` or
+   * `text/plain`.
+   */
+  media_type: string;
+  size: number;
+  /**
+   * An estimate of what it costs a model to read.
+   */
+  tokens: number;
+  /**
+   * It does not fit the context budget, so no model is shown it. A call can still upload it.
+   */
+  too_long?: boolean;
 }
 /**
  * Start a turn whose calls are the user's own. Each gets a card, and no model is asked.
@@ -266,6 +294,13 @@ export interface Revoke {
   type: "revoke";
   tool: string;
 }
+/**
+ * Give the conversation a title, in place of the start of its first message.
+ */
+export interface Rename {
+  type: "rename";
+  title: string;
+}
 export interface Erase {
   type: "erase";
 }
@@ -281,6 +316,34 @@ export interface LoadOlder {
  */
 export interface ListConversations {
   type: "list";
+  /**
+   * Words that a title must all hold, in any case and with or without accents.
+   */
+  search?: string;
+  limit?: number;
+}
+/**
+ * A piece of a file, answered by `transferred`. A socket takes one file at a time, in order.
+ */
+export interface Upload {
+  type: "upload";
+  id: string;
+  name: string;
+  /**
+   * Of the whole file.
+   */
+  size: number;
+  offset: number;
+  data: string;
+}
+/**
+ * Answered by `transferred`, with a piece of one of this conversation's files.
+ */
+export interface Download {
+  type: "download";
+  id: string;
+  file: string;
+  piece: number;
 }
 /**
  * Answered by `pong`. A page cannot see WebSocket pings, so it finds a dead link this way.
@@ -332,6 +395,7 @@ export interface TurnStarted {
    * Set if the calls are the user's own. `text` then only names the action.
    */
   action?: ("undo" | "retry") | null;
+  files?: Attachment[];
   scope?: Scope;
   /**
    * What the model is told with the message: the time, the user's locale, its limits.
@@ -392,6 +456,10 @@ export interface TurnEnded {
   outcome: "completed" | "failed" | "stopped" | "superseded";
   problem: Problem | null;
   usage: Usage;
+  /**
+   * The names of this turn's files that its model could not read. It was told so.
+   */
+  unread?: string[];
 }
 export interface Problem {
   /**
@@ -506,6 +574,10 @@ export interface CallValidated {
   related?: {
     [k: string]: Tool;
   };
+  /**
+   * Those that the arguments name.
+   */
+  files?: Attachment[];
   /**
    * The earlier call that the user wants to take back with this one.
    */
@@ -802,6 +874,7 @@ export interface Ready {
    * The server's clock, which deadlines refer to.
    */
   time: string;
+  takes_files?: boolean;
 }
 export interface Renewed {
   type: "renewed";
@@ -879,16 +952,44 @@ export interface Older {
   older: number | null;
 }
 /**
- * Newest first.
+ * The one that the user last wrote in comes first.
  */
 export interface Conversations {
   type: "conversations";
   conversations: Listing[];
+  /**
+   * A higher limit would give more.
+   */
+  more?: boolean;
 }
 export interface Listing {
   id: string;
   title: string;
   started_at: string;
+  /**
+   * When the user last wrote in it, unless that was only at its start.
+   */
+  active_at?: string | null;
+  /**
+   * A card waits for the user. This is read from the log for each list, and is not stored.
+   */
+  waiting?: boolean;
+}
+/**
+ * Answers the `upload` or `download` with the same id.
+ */
+export interface Transferred {
+  type: "transferred";
+  id: string;
+  refusal?: Problem | null;
+  /**
+   * After the last piece of an upload, what to put in `send`.
+   */
+  file?: Attachment | null;
+  /**
+   * The piece that was asked for, in base64.
+   */
+  data?: string | null;
 }
 export interface Pong {
   type: "pong";

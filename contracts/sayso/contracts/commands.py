@@ -4,9 +4,15 @@ from typing import Annotated, Literal
 
 from pydantic import AwareDatetime, Field, StringConstraints
 
+from sayso.contracts.attachments import FILES_PER_MESSAGE, Attachment
 from sayso.contracts.base import Id, Json, JsonObject, Record, digest, optional
 from sayso.contracts.events import Action, Problem
-from sayso.contracts.limits import MESSAGE_CHARACTERS, REASON_CHARACTERS, RESULT_BYTES
+from sayso.contracts.limits import (
+    MESSAGE_CHARACTERS,
+    REASON_CHARACTERS,
+    RESULT_BYTES,
+    TITLE_CHARACTERS,
+)
 from sayso.contracts.links import AppObject, Decoration
 from sayso.contracts.manifest import Tool
 from sayso.contracts.names import NameFilter
@@ -27,6 +33,8 @@ class Send(Record):
     text: Annotated[str, StringConstraints(max_length=MESSAGE_CHARACTERS, pattern=r"\S")]
     context: PageContext = PageContext()
     client: Client | None = optional()
+    files: tuple[Attachment, ...] = optional((), max_length=FILES_PER_MESSAGE)
+    """Each as its last `transferred` frame gave it."""
 
 
 class Stop(Record):
@@ -142,6 +150,13 @@ class Revoke(Record):
     tool: Id
 
 
+class Rename(Record):
+    """Give the conversation a title, in place of the start of its first message."""
+
+    type: Literal["rename"] = "rename"
+    title: Annotated[str, StringConstraints(max_length=TITLE_CHARACTERS, pattern=r"\S")]
+
+
 class Erase(Record):
     type: Literal["erase"] = "erase"
 
@@ -185,7 +200,18 @@ class Expire(Record):
 
 
 _FromUser = (
-    Send | Propose | Stop | Approve | Claim | Decline | Decide | Edit | Report | Revoke | Erase
+    Send
+    | Propose
+    | Stop
+    | Approve
+    | Claim
+    | Decline
+    | Decide
+    | Edit
+    | Report
+    | Revoke
+    | Rename
+    | Erase
 )
 
 UserCommand = Annotated[_FromUser, Field(discriminator="type")]

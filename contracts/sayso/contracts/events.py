@@ -5,6 +5,7 @@ from typing import Annotated, Literal, get_args
 
 from pydantic import AwareDatetime, Field, SerializeAsAny, field_validator
 
+from sayso.contracts.attachments import Attachment
 from sayso.contracts.base import Id, Json, JsonObject, Record, optional
 from sayso.contracts.history import ModelReply, Usage
 from sayso.contracts.limits import RESULT_BYTES
@@ -43,6 +44,7 @@ class TurnStarted(Record):
     """A fingerprint of the model, the system prompt and the manifest."""
     action: Action | None = optional()
     """Set if the calls are the user's own. `text` then only names the action."""
+    files: tuple[Attachment, ...] = optional(())
     scope: Scope = optional(Scope())
     """The tools that the turn may use. Browsers get neither this nor the fields below."""
     facts: JsonObject = optional({})
@@ -59,6 +61,8 @@ class TurnEnded(Record):
     outcome: TurnOutcome
     problem: Problem | None = None
     usage: Usage
+    unread: tuple[str, ...] = optional(())
+    """The names of this turn's files that its model could not read. It was told so."""
 
 
 class StepRequested(Record):
@@ -93,6 +97,8 @@ class StepRecorded(Record):
     """The one that replied, as `vendor:id`."""
     prompt: str | None = optional()
     """A fingerprint of the instructions and tools that it had, whatever the model and history."""
+    unread: tuple[str, ...] = optional(())
+    """The names of this turn's files that the model could not read."""
 
 
 class AnswerCompleted(Record):
@@ -147,6 +153,8 @@ class CallValidated(Record):
     """A larger result will be shortened."""
     related: dict[str, Tool] = optional({})
     """The tools that the preview, the lookups and the undo name, if this user may call them."""
+    files: tuple[Attachment, ...] = optional(())
+    """Those that the arguments name."""
     undoes: Id | None = optional()
     """The earlier call that the user wants to take back with this one."""
     retries: Id | None = optional()
@@ -273,6 +281,11 @@ class HistorySummarised(Record):
     """Those of the summarised turns that later answers can still link to."""
 
 
+class ConversationRenamed(Record):
+    type: Literal["conversation.renamed"] = "conversation.renamed"
+    title: str
+
+
 class ConversationErased(Record):
     """The conversation is gone, and its id cannot be used again."""
 
@@ -300,7 +313,9 @@ _ForSubscribers = _ForBrowsers | StepRequested | CallProposed | CallRejected | H
 BrowserEvent = Annotated[_ForBrowsers, Field(discriminator="type"), SerializeAsAny()]
 PublicEvent = Annotated[_ForSubscribers, Field(discriminator="type")]
 Event = Annotated[
-    _ForSubscribers | StepStarted | StepRecorded, Field(discriminator="type"), SerializeAsAny()
+    _ForSubscribers | StepStarted | StepRecorded | ConversationRenamed,
+    Field(discriminator="type"),
+    SerializeAsAny(),
 ]
 
 PUBLIC_TYPES: dict[str, type[Record]] = {

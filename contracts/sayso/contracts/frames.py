@@ -3,11 +3,13 @@
 from enum import IntEnum
 from typing import Annotated, Literal
 
-from pydantic import AwareDatetime, Field
+from pydantic import AwareDatetime, Base64Bytes, Field
 
+from sayso.contracts.attachments import Attachment, FileName
 from sayso.contracts.base import Id, Record, optional
 from sayso.contracts.commands import Reply, UserCommand
 from sayso.contracts.events import BrowserEvent, Problem
+from sayso.contracts.limits import LISTED_CONVERSATIONS, MOST_LISTED_CONVERSATIONS, TITLE_CHARACTERS
 from sayso.contracts.log import Listing
 
 Cursor = Annotated[int, Field(ge=0, lt=2**53)]
@@ -43,7 +45,7 @@ class Submit(Record):
     id: Id
     command: UserCommand
     conversation: Id | None = None
-    """Only for `erase`: another of the user's conversations."""
+    """Only for `erase` and `rename`: another of the user's conversations."""
 
 
 class LoadOlder(Record):
@@ -57,6 +59,30 @@ class ListConversations(Record):
     """Answered by `conversations`."""
 
     type: Literal["list"] = "list"
+    search: str = optional("", max_length=TITLE_CHARACTERS)
+    """Words that a title must all hold, in any case and with or without accents."""
+    limit: int = optional(LISTED_CONVERSATIONS, ge=1, le=MOST_LISTED_CONVERSATIONS)
+
+
+class Upload(Record):
+    """A piece of a file, answered by `transferred`. A socket takes one file at a time, in order."""
+
+    type: Literal["upload"] = "upload"
+    id: Id
+    name: FileName
+    size: Annotated[int, Field(ge=0)]
+    """Of the whole file."""
+    offset: Annotated[int, Field(ge=0)]
+    data: Base64Bytes
+
+
+class Download(Record):
+    """Answered by `transferred`, with a piece of one of this conversation's files."""
+
+    type: Literal["download"] = "download"
+    id: Id
+    file: Id
+    piece: Annotated[int, Field(ge=0)]
 
 
 class Ping(Record):
@@ -66,7 +92,8 @@ class Ping(Record):
 
 
 ClientFrame = Annotated[
-    Hello | Renew | Submit | LoadOlder | ListConversations | Ping, Field(discriminator="type")
+    Hello | Renew | Submit | LoadOlder | ListConversations | Upload | Download | Ping,
+    Field(discriminator="type"),
 ]
 
 
@@ -100,6 +127,7 @@ class Ready(Record):
     """The tools that have "always allow" now."""
     time: AwareDatetime
     """The server's clock, which deadlines refer to."""
+    takes_files: bool = optional(False)
 
 
 class Renewed(Record):
@@ -133,10 +161,24 @@ class Older(Record):
 
 
 class Conversations(Record):
-    """Newest first."""
+    """The one that the user last wrote in comes first."""
 
     type: Literal["conversations"] = "conversations"
     conversations: list[Listing]
+    more: bool = optional(False)
+    """A higher limit would give more."""
+
+
+class Transferred(Record):
+    """Answers the `upload` or `download` with the same id."""
+
+    type: Literal["transferred"] = "transferred"
+    id: Id
+    refusal: Problem | None = optional()
+    file: Attachment | None = optional()
+    """After the last piece of an upload, what to put in `send`."""
+    data: str | None = optional()
+    """The piece that was asked for, in base64."""
 
 
 class Pong(Record):
@@ -151,7 +193,17 @@ class Error(Record):
 
 
 ServerFrame = Annotated[
-    Events | Reset | Ready | Renewed | Delta | Reply | Older | Conversations | Pong | Error,
+    Events
+    | Reset
+    | Ready
+    | Renewed
+    | Delta
+    | Reply
+    | Older
+    | Conversations
+    | Transferred
+    | Pong
+    | Error,
     Field(discriminator="type"),
 ]
 

@@ -37,7 +37,15 @@ class ToolResult(Record):
     failed: bool
 
 
-Part = Annotated[Text | Reasoning | ToolUse | ToolResult, Field(discriminator="type")]
+class File(Record):
+    """An image or a PDF. It is only ever in a prompt, and is never stored in this form."""
+
+    type: Literal["file"] = "file"
+    media_type: str
+    content: bytes
+
+
+Part = Annotated[Text | Reasoning | ToolUse | ToolResult | File, Field(discriminator="type")]
 
 
 class Message(Record):

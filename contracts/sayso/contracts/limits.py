@@ -8,6 +8,10 @@ FRAME_BYTES = 128 * 1024
 JSON_DEPTH = 32
 MESSAGE_CHARACTERS = 16_000
 REASON_CHARACTERS = 1_000
+TITLE_CHARACTERS = 80
+LISTED_CONVERSATIONS = 200
+"""In a user's index, and in a list that names no limit."""
+MOST_LISTED_CONVERSATIONS = 2_000
 RESULT_BYTES = 4096
 """By default. A setting or a tool can choose any size up to `MOST_RESULT_BYTES`."""
 MOST_RESULT_BYTES = FRAME_BYTES // 2

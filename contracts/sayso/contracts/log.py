@@ -1,11 +1,13 @@
 """What is stored. Each record carries the version of its format."""
 
+from datetime import datetime
 from typing import Annotated, Literal
 
 from pydantic import AwareDatetime, Field, SerializeAsAny
 
-from sayso.contracts.base import Id, Record
+from sayso.contracts.base import Id, Record, optional
 from sayso.contracts.events import ConversationErased, Event, UnknownEvent
+from sayso.contracts.limits import LISTED_CONVERSATIONS
 
 
 class OpenTurn(Record):
@@ -21,8 +23,8 @@ class OpenTurn(Record):
 class Entry(Record):
     """All the events of one command. A conversation is a chain of entries, read from its head.
 
-    `allowances` and `open_turn` say how things stand after this entry. So a timer or a gateway
-    can learn that from the latest entry, without replaying the others.
+    `allowances`, `open_turn` and `title` say how things stand after this entry. So a timer or a
+    gateway can learn that from the latest entry, without replaying the others.
     """
 
     version: Literal[1] = 1
@@ -40,6 +42,8 @@ class Entry(Record):
     allowances: dict[str, str] = Field(default_factory=dict)
     """The fingerprint of each tool that has "always allow"."""
     open_turn: OpenTurn | None = None
+    title: str | None = optional()
+    """Set once the user has renamed the conversation."""
     events: tuple[
         Annotated[Event | UnknownEvent, Field(union_mode="left_to_right"), SerializeAsAny()], ...
     ]
@@ -58,15 +62,43 @@ class Listing(Record):
     id: Id
     title: str
     started_at: AwareDatetime
+    active_at: AwareDatetime | None = optional()
+    """When the user last wrote in it, unless that was only at its start."""
+    waiting: bool = optional(False)
+    """A card waits for the user. This is read from the log for each list, and is not stored."""
+
+    @property
+    def last_activity(self) -> datetime:
+        return self.active_at or self.started_at
 
 
 class Index(Record):
-    """One user's conversations, newest first."""
+    """One user's latest conversations, the one last written in first."""
 
     version: Literal[1] = 1
     conversations: list[Listing] = Field(default_factory=list)
     started_turns: dict[Id, AwareDatetime] = Field(default_factory=dict)
     """The conversations that may have an open turn, and when it started."""
+    has_older: bool = optional(False)
+    """The list was full when one was taken out of it."""
+
+    @property
+    def may_lack_some(self) -> bool:
+        return self.has_older or len(self.conversations) >= LISTED_CONVERSATIONS
+
+
+class StoredFile(Record):
+    """What a file is, and where its bytes are. It is stored after the last of them."""
+
+    version: Literal[1] = 1
+    name: str
+    media_type: str
+    size: int
+    tokens: int
+    digest: str
+    """Of the bytes. It is part of the file's id, because a restored store uses sequences again."""
+    pieces: list[int]
+    """The stream sequences of the messages that hold the bytes, as they are."""
 
 
 class DeadLetter(Record):

@@ -31,6 +31,12 @@ def log(address: Address) -> str:
     return f"sayso.log.{address}"
 
 
+def file(kind: str, address: Address) -> str:
+    """A `piece` of a file's bytes, or its `record`. They are in the log's stream, so they count
+    towards its limit and are part of its backups."""
+    return f"sayso.files.{kind}.{address}"
+
+
 def index(owner: str) -> str:
     return f"sayso.index.{owner}"
 

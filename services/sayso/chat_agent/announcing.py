@@ -9,7 +9,7 @@ from pydantic_core import to_json
 from sayso.chat_agent import index
 from sayso.contracts import subjects
 from sayso.contracts.cloud_events import announcements
-from sayso.contracts.events import TurnEnded, TurnStarted
+from sayso.contracts.events import ConversationRenamed, TurnEnded, TurnStarted
 from sayso.contracts.subjects import Address
 from sayso.event_store import erasure
 from sayso.event_store.conversation_log import Logged
@@ -27,6 +27,8 @@ async def announce(bus: Bus, address: Address, logged: Logged) -> None:
     for event in entry.events:
         if isinstance(event, TurnStarted) and event.turn == 1:
             await index.add(bus, address, event.text, entry.time)
+        if isinstance(event, ConversationRenamed):
+            await index.renew_title(bus, address)
         if isinstance(event, TurnEnded) and event.outcome != "completed":
             await bus.notify(subjects.signal("halt", address), b"%d" % event.turn)
     if entry.is_tombstone:

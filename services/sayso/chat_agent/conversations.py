@@ -29,6 +29,7 @@ from sayso.contracts.scope import Access
 from sayso.contracts.subjects import Address
 from sayso.event_store.conversation_log import Logged, read_entry
 from sayso.event_store.erasure import making_room
+from sayso.event_store.files import read_file
 from sayso.event_store.stored import RACES, Conflict, append
 from sayso.messaging.bus import Bus, StoreFull
 from sayso.messaging.retries import Later
@@ -70,6 +71,8 @@ class ConversationStore(Protocol):
     async def load(self, address: Address) -> Conversation: ...
 
     async def announce_again(self, address: Address, command_id: str) -> None: ...
+
+    async def read_file(self, address: Address, file_id: str) -> bytes | None: ...
 
 
 class Conversations:
@@ -133,6 +136,9 @@ class Conversations:
                 if f"{known}-".startswith(f"{command_id}-"):
                     await self._announce_stored(address, sequence)
 
+    async def read_file(self, address: Address, file_id: str) -> bytes | None:
+        return await read_file(self._bus, address, file_id)
+
     def _context(self, address: Address, replay: Replay, request: Request) -> CommandContext:
         now = self.clock.now()
         return CommandContext(
@@ -169,6 +175,7 @@ class Conversations:
             announced=replay.announced,
             allowances=dict(state.allowances),
             open_turn=turns.open_turn(state, self.policy),
+            title=state.title,
             events=tuple(events),
         )
         logged = Logged(await self._append(entry, request, context), entry)
@@ -185,7 +192,8 @@ class Conversations:
             raise Refused("too_large", "This is too large to store.")
         try:
             if isinstance(request.command, Send):
-                await index.admit_turn(bus, address, context.now, self.policy.open_turns_per_user)
+                limit = self.policy.open_turns_per_user
+                await index.admit_turn(bus, address, context.now, limit, is_first=not context.head)
             return await append(bus, subjects.log(address), payload, after=context.head)
         except StoreFull:
             # A user is told. An erasure, or what a service sent, is tried until there is room.

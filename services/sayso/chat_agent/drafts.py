@@ -30,6 +30,10 @@ class Draft:
         self._sent = 0
         self._is_due = asyncio.Event()
 
+    @property
+    def has_text(self) -> bool:
+        return bool(self._text)
+
     def write(self, text: str) -> None:
         self._text += text
         self._is_due.set()

@@ -76,7 +76,8 @@ class Replay:
             cuts = (e.first_kept_turn for e in events if isinstance(e, HistorySummarised))
             first_kept_turn = max([first_kept_turn, *cuts])
             if any(isinstance(e, TurnStarted) and e.turn == first_kept_turn for e in events):
-                self._restart(Conversation(allowances=logged.entry.allowances))
+                entry = logged.entry
+                self._restart(Conversation(allowances=entry.allowances, title=entry.title))
                 break
         for logged in reversed(newer):
             self.advance(logged, evolve_all(self.state, _understood(logged), logged.entry.time))

@@ -2,6 +2,7 @@
 
 import asyncio
 import random
+from collections.abc import AsyncIterator
 from contextlib import suppress
 from datetime import UTC, datetime, timedelta
 
@@ -14,7 +15,8 @@ from sayso.contracts import subjects
 from sayso.contracts.subjects import EVERYONE, Address
 from sayso.event_store.capacity import Capacity
 from sayso.event_store.conversation_log import BrokenLog, parse
-from sayso.event_store.stored import fetch
+from sayso.event_store.files import purge_files
+from sayso.event_store.stored import fetch, scan
 from sayso.messaging.bus import Bus, StoreFull
 
 log = structlog.get_logger()
@@ -46,16 +48,23 @@ async def sweep(bus: Bus, conversations: Conversations, idle_since: datetime) ->
 
     It goes by the times that NATS keeps, so a conversation that cannot be read is retired too.
     """
-    sequence, seen = 0, set()
-    every_log = subjects.log(EVERYONE)
-    while found := await fetch(bus, subjects.LOG_STREAM, sequence=sequence + 1, subject=every_log):
-        if found.time >= idle_since:
+    async for address in _written_before(bus, subjects.log(EVERYONE), idle_since):
+        with suppress(StoreFull):  # That still purged, and the next one frees more room.
+            await _retire_if_idle(bus, conversations, address, idle_since)
+    # Files are stored before their message, and that may never have been sent.
+    async for address in _written_before(bus, subjects.file("piece", EVERYONE), idle_since):
+        if not await fetch(bus, subjects.LOG_STREAM, subject=subjects.log(address)):
+            await purge_files(bus, address)
+
+
+async def _written_before(bus: Bus, subject: str, time: datetime) -> AsyncIterator[Address]:
+    seen = set()
+    async for found in scan(bus, subjects.LOG_STREAM, subject):
+        if found.time >= time:
             return
-        sequence = found.sequence
         if found.subject not in seen:
             seen.add(found.subject)
-            with suppress(StoreFull):  # That still purged, and the next one frees more room.
-                await _retire_if_idle(bus, conversations, Address.of(found.subject), idle_since)
+            yield Address.of(found.subject)
 
 
 async def _retire_if_idle(

@@ -42,6 +42,7 @@ def policy_of(settings: AgentSettings, manifest: Manifest, model_name: str) -> P
         approval_timeout=timedelta(seconds=settings.approval_timeout),
         result_timeout=timedelta(seconds=settings.result_timeout),
         result_bytes=settings.result_bytes,
+        context_budget=settings.context_budget,
         auto_approve_reads=settings.auto_approve_reads,
         always_allow=settings.always_allow,
     )

@@ -2,10 +2,11 @@
 
 from pathlib import Path
 
-from pydantic import ByteSize, Field
+from pydantic import Field
 
 from sayso.chat_agent.models.settings import ModelSettings
 from sayso.contracts.limits import MOST_RESULT_BYTES, RESULT_BYTES
+from sayso.event_store.capacity import StoreSettings
 from sayso.runtime.settings import Seconds
 
 SYSTEM_PROMPT = """\
@@ -24,7 +25,7 @@ LINKS_PROMPT = (
 )
 
 
-class AgentSettings(ModelSettings):
+class AgentSettings(ModelSettings, StoreSettings):
     manifest: Path
     system_prompt: str = Field(default=SYSTEM_PROMPT, pattern=r"\S")
     source_address: str | None = None
@@ -54,6 +55,4 @@ class AgentSettings(ModelSettings):
     """Estimated tokens of history. Older turns are summarised to stay within it."""
     retention_days: float = Field(default=90, ge=0)
     """Conversations idle for longer are erased. 0 keeps them."""
-    store_soft_limit: ByteSize = Field(default=ByteSize(8 * 2**30), gt=0)
-    """At this size of the log, new turns are refused and open ones finish."""
     cached_conversations: int = Field(default=1_000, ge=1)

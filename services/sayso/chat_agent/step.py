@@ -17,8 +17,9 @@ from sayso.chat_agent.drafts import Draft, Notifier, waiting_notice
 from sayso.chat_agent.models.fallback import Candidate, ModelOrder
 from sayso.chat_agent.models.port import Model, ModelError, Prompt
 from sayso.chat_agent.models.tracing import traced_reply
+from sayso.chat_agent.models.unreadable_files import fewer_files
 from sayso.chat_agent.prompting import prompts, summaries, wording
-from sayso.chat_agent.rules import problems, scopes, turns
+from sayso.chat_agent.rules import attachments, problems, scopes, turns
 from sayso.chat_agent.rules.internal_commands import (
     Attempt,
     BeginAttempt,
@@ -156,7 +157,6 @@ class Step:
         if candidate.place:
             # Reasoning and signatures are bound to the setup, so no model is sent another's.
             offer = replace(offer, setup=digest(offer.setup, str(candidate.place), model.name))
-        prompt = Prompt(offer.system_prompt, offer.listed, prompts.messages(state, offer))
         waiting_since: datetime | None = turn.step_requested_at
 
         def on_text(text: str) -> None:
@@ -170,15 +170,39 @@ class Step:
         if attempt.number > 1:
             draft.resend()
         async with background(draft.publish(agent.bus, self.address)):
-            reply = await self._ask(model, prompt, on_text)
+            reply, unread = await self._answer(model, state, offer, on_text)
         try:
             binding = prompts.binding(state, offer.setup)
-            finished = FinishStep(attempt, reply, binding, model.name, fingerprint)
+            finished = FinishStep(attempt, reply, binding, model.name, fingerprint, unread)
             await self._execute(finished, self._id)
         except Refused as refusal:
             if refusal.code != "too_large":
                 raise
             await self._execute(FailStep(attempt, problems.TOO_LARGE), self._id)
+
+    async def _answer(
+        self, model: Model, state: Conversation, offer: scopes.Offer, on_text: Callable[[str], None]
+    ) -> tuple[ModelReply, tuple[str, ...]]:
+        """The reply, and the names of this turn's files that the model could not read."""
+        contents = {
+            file: content
+            for file in attachments.to_show(state.files)
+            if (content := await self._agent.conversations.read_file(self.address, file.id))
+        }
+        while True:
+            messages = prompts.messages(state, offer, contents)
+            try:
+                reply = await self._ask(
+                    model, Prompt(offer.system_prompt, offer.listed, messages), on_text
+                )
+            except ModelError as error:
+                has_written = self._draft and self._draft.has_text
+                if has_written or (fewer := fewer_files(contents, error)) is None:
+                    raise
+                contents = fewer
+            else:
+                own = (f for item in state.history if item.turn == state.turns for f in item.files)
+                return reply, tuple(f.name for f in own if not (f.too_long or f in contents))
 
     async def _summarise(self, state: Conversation, attempt: Attempt, model: Model) -> Conversation:
         first_kept = summaries.first_kept_turn(state, room=self._budget // 3)

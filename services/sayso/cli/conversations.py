@@ -4,6 +4,7 @@ from typing import Annotated
 
 import typer
 
+from sayso.event_store.listings import read_listings
 from sayso.operations import conversations
 from sayso.operations.connection import run_connected
 from sayso.operations.event_text import audit_trail
@@ -42,8 +43,8 @@ def show(
 def list_(user: Annotated[str, USER], issuer: Issuer = None) -> None:
     """List a user's conversations, newest first."""
     whose = conversations.user_named(user, issuer)
-    found = run_connected(lambda bus: conversations.overviews(bus, whose))
-    for started_at, conversation, first_message in found:
-        typer.echo(f"{timestamp(started_at)}  {conversation}  {plain(first_message[:60])}")
+    found = run_connected(lambda bus: read_listings(bus, whose.owner))
+    for listing in sorted(found, key=lambda each: each.started_at, reverse=True):
+        typer.echo(f"{timestamp(listing.started_at)}  {listing.id}  {plain(listing.title)}")
     if not found:
         typer.echo(plain(f"{whose.subject} of {whose.issuer} has no conversations."), err=True)

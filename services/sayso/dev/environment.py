@@ -94,6 +94,7 @@ def shared_environment(
     }
     if options.manifest is None:
         user.pop("SAYSO_TICKET_JWKS_URL", None)  # The demo signs with the secret.
+        defaults["SAYSO_ATTACHMENTS"] = "true"
     if "SAYSO_TICKET_JWKS_URL" not in user:
         defaults["SAYSO_TICKET_SECRET"] = secret
 

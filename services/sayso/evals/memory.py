@@ -46,5 +46,8 @@ class Memory:
     async def announce_again(self, address: Address, command_id: str) -> None:
         """There are no subscribers."""
 
+    async def read_file(self, address: Address, file_id: str) -> None:
+        """A case has no files."""
+
     async def notify(self, subject: str, payload: bytes) -> None:
         """There are no tabs."""

@@ -16,9 +16,11 @@ from math import inf, isqrt
 import structlog
 from nats.js import JetStreamContext, api
 from nats.js.errors import APIError, NotFoundError
+from pydantic import ByteSize, Field
 
 from sayso.contracts import subjects
 from sayso.messaging.bus import Bus, Outage, Outgoing, StoreFull
+from sayso.runtime.settings import Settings
 
 log = structlog.get_logger()
 
@@ -71,8 +73,13 @@ async def _largest_reservation(js: JetStreamContext, replicas: int) -> int:
     return accepted
 
 
+class StoreSettings(Settings):
+    store_soft_limit: ByteSize = Field(default=ByteSize(8 * 2**30), gt=0)
+    """At this size of the log with its files, new turns and files are refused."""
+
+
 class Capacity:
-    """The latest measurement. The chat-agent keeps it up to date, and the doctor takes one."""
+    """The latest measurement. The chat-agent keeps it up to date, and others take one."""
 
     def __init__(self, bus: Bus, soft_limit: int) -> None:
         self._bus, self._soft_limit = bus, soft_limit
@@ -131,6 +138,10 @@ class Capacity:
             self.refuses_writes = True
         except Outage:
             pass
+        await self.measure_size()
+
+    async def measure_size(self) -> None:
+        """The part that writes nothing, which is all that a gateway may do."""
         stream = await self._bus.js.stream_info(subjects.LOG_STREAM)
         log_bytes = stream.state.bytes * (stream.config.num_replicas or 1)
         if time.monotonic() >= self._ask_at:

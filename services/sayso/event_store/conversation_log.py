@@ -71,6 +71,14 @@ async def read_head(bus: Bus, address: Address) -> Logged | None:
     return parse(found.sequence, found.payload) if found else None
 
 
+async def is_erased(bus: Bus, address: Address) -> bool:
+    try:
+        head = await read_head(bus, address)
+    except BrokenLog:
+        return False
+    return head is not None and head.entry.is_tombstone
+
+
 async def read_entry(bus: Bus, address: Address, sequence: int) -> Logged:
     found = await fetch(bus, subjects.LOG_STREAM, sequence=sequence) if sequence else None
     # A sequence can come from a browser, and must not open someone else's conversation.

@@ -11,6 +11,7 @@ from contextlib import asynccontextmanager
 from sayso.contracts import subjects
 from sayso.contracts.events import PUBLIC_TYPES
 from sayso.contracts.subjects import EVENT_STREAM, Address
+from sayso.event_store.files import purge_files
 from sayso.event_store.stored import delete, scan
 from sayso.messaging.bus import Bus, StoreFull
 
@@ -23,6 +24,7 @@ async def purge(bus: Bus, address: Address, *, tombstone: int) -> None:
 
     The tombstone stays so that a command which is on its way cannot start the conversation anew.
     """
+    await purge_files(bus, address)
     await _remove_events(bus, address)
     await bus.js.purge_stream(subjects.LOG_STREAM, subject=subjects.log(address), seq=tombstone)
 
@@ -36,6 +38,7 @@ async def making_room(bus: Bus, address: Address) -> AsyncIterator[None]:
     try:
         yield
     except StoreFull:
+        await purge_files(bus, address)
         await _remove_events(bus, address)
         await bus.js.purge_stream(subjects.LOG_STREAM, subject=subjects.log(address), keep=2)
         raise

@@ -10,6 +10,7 @@ from faststream.nats import NatsRouter
 from sayso.contracts import subjects
 from sayso.contracts.commands import Reply
 from sayso.contracts.people import User
+from sayso.event_store.capacity import Capacity
 from sayso.gateway.admission import Verifier
 from sayso.gateway.channel import Channel
 from sayso.gateway.quotas import Quotas
@@ -22,6 +23,7 @@ class Gateway:
     def __init__(self, bus: Bus, settings: GatewaySettings) -> None:
         self.bus, self.settings = bus, settings
         self.verifier, self.quotas = Verifier(settings), Quotas(settings)
+        self.capacity = Capacity(bus, settings.store_soft_limit)
         self._name = secrets.token_hex(8)
         self._numbers = itertools.count()
         self._channels: dict[str, Channel] = {}

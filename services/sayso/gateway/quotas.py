@@ -40,6 +40,7 @@ class Rate:
 class Quota:
     frames: Rate
     turns: Rate
+    files: Rate
     sockets: int = 0
 
 
@@ -55,7 +56,12 @@ class Quotas:
         self._forget_idle_users()
         settings = self._settings
         quota = self._quotas.setdefault(
-            owner, Quota(Rate(settings.frames_per_minute), Rate(settings.turns_per_minute))
+            owner,
+            Quota(
+                Rate(settings.frames_per_minute),
+                Rate(settings.turns_per_minute),
+                Rate(settings.files_per_minute),
+            ),
         )
         if quota.sockets >= settings.sockets_per_user:
             raise TooManySockets(f"At most {settings.sockets_per_user} tabs can be open at once.")

@@ -2,6 +2,7 @@
 
 import asyncio
 from datetime import UTC, datetime
+from functools import cached_property
 from typing import assert_never
 
 import structlog
@@ -11,13 +12,15 @@ from sayso.contracts import frames
 from sayso.contracts.commands import Reply
 from sayso.contracts.events import Problem
 from sayso.contracts.frames import Close
-from sayso.event_store.conversation_log import START, BrokenLog, OtherHistory, Position, read_index
+from sayso.event_store.conversation_log import START, BrokenLog, OtherHistory, Position
 from sayso.gateway import metrics
 from sayso.gateway.admission import BadTicket, KeysUnavailable, Ticket
 from sayso.gateway.channel import Channel
 from sayso.gateway.gateway import Gateway
+from sayso.gateway.listing import list_conversations
 from sayso.gateway.paging import turns_before
 from sayso.gateway.quotas import Quota, TooManySockets
+from sayso.gateway.transfers import Transfers
 from sayso.gateway.wire import Hangup, Wire
 from sayso.messaging.bus import Outage
 from sayso.runtime.tasks import background
@@ -84,6 +87,10 @@ class _Session:
         self._gateway, self._wire, self._channel = gateway, wire, channel
         self._ticket, self._quota = ticket, quota
 
+    @cached_property
+    def _transfers(self) -> Transfers:
+        return Transfers(self._gateway, self._channel.address, self._quota)
+
     async def run(self, position: Position) -> None:
         self._count_frame()
         await self._replay(position)
@@ -114,6 +121,7 @@ class _Session:
             older=turns.older,
             allowed_tools=channel.allowed_tools,
             time=datetime.now(UTC),
+            takes_files=self._gateway.settings.attachments,
         )
         await self._wire.send(ready)
 
@@ -145,8 +153,9 @@ class _Session:
             case frames.LoadOlder():
                 return await self._older(frame.before)
             case frames.ListConversations():
-                _, index = await read_index(self._gateway.bus, self._channel.address.owner)
-                return frames.Conversations(conversations=index.conversations)
+                return await list_conversations(self._gateway.bus, self._ticket.user.owner, frame)
+            case frames.Upload() | frames.Download():
+                return await self._transfers.answer(frame)
             case frames.Hello():
                 raise Hangup(Close.BAD_FRAME, "A socket takes one `hello`.")
             case Reply() | frames.Error():

@@ -5,6 +5,7 @@ from urllib.parse import urlsplit
 
 from pydantic import AnyHttpUrl, ByteSize, Field, SecretStr, field_validator, model_validator
 
+from sayso.event_store.capacity import StoreSettings
 from sayso.runtime.settings import CommaSeparated, Seconds, Settings
 
 
@@ -23,9 +24,13 @@ class TicketSettings(Settings):
         return self
 
 
-class GatewaySettings(TicketSettings):
+class GatewaySettings(TicketSettings, StoreSettings):
     allowed_origins: CommaSeparated = Field(min_length=1)
     """The pages that may connect, such as `https://app.example.com`."""
+    attachments: bool = False
+    """Let users attach files."""
+    files_per_minute: int = Field(default=12, ge=1)
+    """For one user on one replica."""
     hello_timeout: Seconds = 5
     turns_per_minute: int = Field(default=30, ge=1)
     """For one user on one replica."""

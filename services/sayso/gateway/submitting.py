@@ -16,6 +16,7 @@ from sayso.contracts.commands import (
     Erase,
     Propose,
     QueuedCommand,
+    Rename,
     Reply,
     Report,
     Send,
@@ -27,6 +28,7 @@ from sayso.contracts.frames import Submit
 from sayso.contracts.limits import JSON_DEPTH, is_too_deep
 from sayso.contracts.objects import Found, held_to
 from sayso.contracts.subjects import COMMANDS, Address
+from sayso.event_store.files import is_stored
 from sayso.gateway import metrics
 from sayso.gateway.admission import Ticket
 from sayso.gateway.quotas import Quota
@@ -35,13 +37,15 @@ from sayso.messaging.bus import Bus, Outage, StoreFull
 _CROSSING_SECONDS = 1
 """A copy that comes this soon after a refusal was sent before the client had heard it."""
 _TOO_DEEP = Problem(code="too_deep", message=f"JSON may nest {JSON_DEPTH} levels at most.")
+NO_FILE = Problem(code="no_file", message="A file is no longer stored. Attach it again.")
 
 
 def _screen(frame: Submit, ticket: Ticket) -> Problem | None:
     """Why the command must not even be queued, if it must not."""
     command = frame.command
-    if frame.conversation and not isinstance(command, Erase):
-        return Problem(code="bad_frame", message="Only `erase` can name another conversation.")
+    if frame.conversation and not isinstance(command, Erase | Rename):
+        message = "Only `erase` and `rename` can name another conversation."
+        return Problem(code="bad_frame", message=message)
     match command:
         case Send(context=context) if context.project and context.project not in ticket.projects:
             return Problem(code="forbidden", message="Your ticket does not name this project.")
@@ -86,7 +90,12 @@ class Submitter:
             return refusal
         if problem := _screen(frame, ticket):
             return problem
-        is_limited = isinstance(frame.command, Send | Propose | Erase)
+        try:
+            if not await self._has_files(address, frame.command):
+                return NO_FILE
+        except Outage:
+            return None  # The client sends it again.
+        is_limited = isinstance(frame.command, Send | Propose | Rename | Erase)
         is_counted = is_limited and quota.turns.take()
         queued = QueuedCommand(
             id=frame.id,
@@ -97,20 +106,25 @@ class Submitter:
             # The agent gives this refusal, since only it knows if an earlier copy was carried out.
             refusal=_rate_limited(quota) if is_limited and not is_counted else None,
         )
-        is_stored = False
+        is_queued = False
         with suppress(Outage):
             try:
-                is_stored = await self._put(address, queued)
+                is_queued = await self._put(address, queued)
             except StoreFull:
                 problem = STORE_FULL
-        if is_counted and not is_stored:
+        if is_counted and not is_queued:
             quota.turns.give_back()
-        if queued.refusal and is_stored:
+        if queued.refusal and is_queued:
             metrics.REFUSALS.labels(queued.refusal.code).inc()
         return problem
 
     def note(self, reply: Reply) -> None:
         self._refused = reply.id, reply.refusal, time.monotonic() + _CROSSING_SECONDS
+
+    async def _has_files(self, address: Address, command: UserCommand) -> bool:
+        """The agent trusts a file's type and cost, so they must be those that were stored."""
+        files = command.files if isinstance(command, Send) else ()
+        return all([await is_stored(self._bus, address, file) for file in files])
 
     async def _put(self, address: Address, queued: QueuedCommand) -> bool:
         """Whether the command was stored. It is not if a copy of it is waiting."""

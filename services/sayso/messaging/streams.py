@@ -35,7 +35,7 @@ def stream_configs(settings: StreamSettings) -> list[api.StreamConfig]:
         replace(
             base,
             name=subjects.LOG_STREAM,
-            subjects=[subjects.log(EVERYONE)],
+            subjects=[subjects.log(EVERYONE), subjects.file("*", EVERYONE)],
             republish=api.RePublish(
                 src=subjects.log(EVERYONE), dest=subjects.live("entry", any_conversation)
             ),

@@ -1,29 +1,20 @@
 """Finds conversations in the log, which outlasts the stream of events."""
 
 import re
-from datetime import datetime
-from typing import NamedTuple
 
 import structlog
 
 from sayso.contracts import subjects
 from sayso.contracts.base import SaysoError
 from sayso.contracts.cloud_events import AnyCloudEvent, announcements
-from sayso.contracts.events import TurnStarted, UnknownEvent
-from sayso.contracts.log import Entry
+from sayso.contracts.events import UnknownEvent
 from sayso.contracts.people import User
 from sayso.contracts.subjects import LOG_STREAM, Address
 from sayso.event_store.conversation_log import BrokenLog, read_back, read_head
-from sayso.event_store.stored import addresses, fetch
+from sayso.event_store.stored import addresses
 from sayso.messaging.bus import Bus
 
 log = structlog.get_logger()
-
-
-class Overview(NamedTuple):
-    started_at: datetime
-    conversation: str
-    first_message: str
 
 
 def conversation_id(text: str) -> str:
@@ -64,15 +55,3 @@ async def read_trail(bus: Bus, address: Address) -> list[AnyCloudEvent]:
     if any(isinstance(event, UnknownEvent) for entry in entries for event in entry.events):
         log.warning("Events of a later release are left out.", conversation=address.conversation)
     return [event for entry in reversed(entries) for event in announcements(address, entry)]
-
-
-async def overviews(bus: Bus, user: User) -> list[Overview]:
-    """A user's conversations, newest first. Read from the log, as the index has only 200."""
-    found = []
-    for address in await addresses(bus, LOG_STREAM, subjects.log(Address(user.owner, "*"))):
-        if first := await fetch(bus, LOG_STREAM, sequence=1, subject=subjects.log(address)):
-            entry = Entry.model_validate_json(first.payload)
-            if not entry.is_tombstone:
-                text = next((e.text for e in entry.events if isinstance(e, TurnStarted)), "")
-                found.append(Overview(entry.time, address.conversation, text))
-    return sorted(found, reverse=True)

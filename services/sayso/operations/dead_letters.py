@@ -12,10 +12,11 @@ from sayso.contracts.base import SaysoError, digest
 from sayso.contracts.commands import Erase
 from sayso.contracts.log import DeadLetter
 from sayso.contracts.subjects import DEAD_STREAM, EVERYONE, Address
+from sayso.event_store.conversation_log import is_erased
 from sayso.event_store.stored import Stored, fetch, scan
 from sayso.messaging.bus import Bus, Outgoing
 from sayso.operations.conversations import read_trail
-from sayso.operations.erasure import erase, is_erased
+from sayso.operations.erasure import erase
 from sayso.operations.replay_plan import ReplayPlan, plan_replay
 
 log = structlog.get_logger()

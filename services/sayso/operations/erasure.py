@@ -11,7 +11,7 @@ from sayso.contracts.base import SaysoError
 from sayso.contracts.commands import Erase, QueuedCommand, Reply
 from sayso.contracts.events import PUBLIC_TYPES
 from sayso.contracts.subjects import Address
-from sayso.event_store.conversation_log import BrokenLog, read_head, read_index
+from sayso.event_store.conversation_log import is_erased, read_index
 from sayso.event_store.stored import addresses, delete, scan
 from sayso.messaging.bus import Bus, StoreFull
 from sayso.operations.terminal import count
@@ -27,6 +27,7 @@ async def conversations_with_data(bus: Bus, owner: str) -> set[Address]:
     held = {Address(owner, listing.id) for listing in index.conversations}
     held |= await addresses(bus, subjects.COMMAND_STREAM, subjects.command("*", every))
     held |= await addresses(bus, subjects.DEAD_STREAM, subjects.dead_letter("*", every))
+    held |= await addresses(bus, subjects.LOG_STREAM, subjects.file("piece", every))
     for kind in PUBLIC_TYPES.keys() - {"conversation.erased"}:
         held |= await addresses(bus, subjects.EVENT_STREAM, subjects.event(kind, every))
     log = await bus.js.stream_info(subjects.LOG_STREAM, subjects_filter=subjects.log(every))
@@ -80,6 +81,7 @@ async def _make_room(bus: Bus, address: Address) -> None:
     They go one by one, because NATS 2.9.10 does not count the room that a purge frees.
     """
     for stream, subject in (
+        (subjects.LOG_STREAM, subjects.file("piece", address)),
         (subjects.LOG_STREAM, subjects.log(address)),
         (subjects.EVENT_STREAM, subjects.event("*.*", address)),
     ):
@@ -106,14 +108,6 @@ async def _ask_agent(bus: Bus, conversations: Collection[Address], timeout: floa
                 raise SaysoError("The chat-agent failed to erase. See its logs, and try again.")
             awaited.discard(reply.id)
     await replies.unsubscribe()
-
-
-async def is_erased(bus: Bus, address: Address) -> bool:
-    try:
-        head = await read_head(bus, address)
-    except BrokenLog:
-        return False
-    return head is not None and head.entry.is_tombstone
 
 
 async def _order(bus: Bus, address: Address, token: str) -> str:

@@ -49,9 +49,9 @@ def _describe(event: events.PublicEvent) -> _Text:
             return _Text(f"{event.user.subject} chose {action}")
         case events.TurnStarted():
             page = event.context.model_dump(exclude_defaults=True)
-            return _Text(
-                f"{event.user.subject} wrote{f' on {_json(page)}' * bool(page)}", event.text
-            )
+            where = f" on {_json(page)}" if page else ""
+            files = "".join(f", attaching {_json(file.name)}" for file in event.files)
+            return _Text(f"{event.user.subject} wrote{where}{files}", event.text)
         case events.TurnEnded(problem=problem):
             cause = f" ({problem.code})" if problem else ""
             return _Text(f"{event.outcome}{cause}", problem.message if problem else "")

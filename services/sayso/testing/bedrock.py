@@ -37,6 +37,7 @@ _ERRORS = {
 
 _NAME = re.compile(r"[a-zA-Z0-9_-]{1,64}")
 _CALL_ID = re.compile(r"[a-zA-Z0-9_.:-]{1,64}")
+_DOCUMENT_NAME = re.compile(r"[a-zA-Z0-9()\[\]-]+( [a-zA-Z0-9()\[\]-]+)*")
 _PROPERTY = re.compile(r"[a-zA-Z0-9_.-]{1,64}")
 
 
@@ -211,6 +212,7 @@ def check_bedrock_request(body: Json, model_id: str = "global.anthropic.claude")
         _check_results(position, message["content"], waiting, alone=open_weights)
         waiting = _check_blocks(body, position, seen)
     blocks = [*system, *tools, *(block for message in messages for block in message["content"])]
+    _check_files(blocks, reads_files=not open_weights)
     cache_points = sum("cachePoint" in block for block in blocks)
     require(cache_points <= 4, "A maximum of 4 blocks with cache_control may be provided.")
     if cache_points and open_weights:
@@ -248,6 +250,21 @@ def _check_tools(specs: list[Json]) -> None:
             all(map(_PROPERTY.fullmatch, schema.get("properties", {}))),
             f"{at}.input_schema: Property keys should match pattern {_PROPERTY.pattern}",
         )
+
+
+def _check_files(blocks: list[Json], *, reads_files: bool) -> None:
+    images = [block["image"] for block in blocks if "image" in block]
+    documents = [block["document"] for block in blocks if "document" in block]
+    require(reads_files or not images, "This model doesn't support the image content block.")
+    require(reads_files or not documents, "This model doesn't support documents.")
+    require(len(images) <= 20, "Too many images: the limit is 20.")
+    require(len(documents) <= 5, "You can't include more than 5 documents in a request.")
+    for image in images:
+        require(image["format"] in ("png", "jpeg", "gif", "webp"), "image.format is not valid.")
+        require(len(image["source"]["bytes"]) <= 5_000_000, "The image exceeds 5 MB in base64.")
+    names = [document["name"] for document in documents]
+    require(len(set(names)) == len(names), "Messages can't contain duplicate document names.")
+    require(all(map(_DOCUMENT_NAME.fullmatch, names)), "The document file name is not valid.")
 
 
 def _check_roles(roles: list[str]) -> None:

@@ -27,6 +27,7 @@ _STATUSES = {
     503: "UNAVAILABLE",
 }
 _SHORTEST_DEADLINE = 10
+_MEDIA_TYPES = ("image/png", "image/jpeg", "image/webp", "application/pdf")
 
 _ROUTE = re.compile(
     r"/v1(beta1?)?/(?P<vertex>(?P<project>projects/[^/]+/locations/[^/]+/)?publishers/google/)?"
@@ -201,6 +202,9 @@ def check_gemini_request(body: Json, model_id: str) -> None:
                 part.get("text") != "" or _field(part, "thoughtSignature"),
                 "Unable to submit request because it must have a text parameter.",
             )
+        for data in _each("inlineData", content):
+            kind = _field(data, "mimeType")
+            require(kind in _MEDIA_TYPES, f"Unsupported MIME type: {kind}")
         if calls and not older:
             _check_signature(next(p for p in content["parts"] if _field(p, "functionCall")))
     require(role == "user", "Requests ending with a model turn are not supported.")

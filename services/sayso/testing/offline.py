@@ -33,8 +33,15 @@ def offline_model(request: Request) -> Reply:
     for call in (_demo_call(request.text.strip(), request.context), _named_call(request)):
         if call and call.name in _callable(request):
             return Reply(call)
+    if request.files:
+        return Reply(_about_files(request.files), delay=_PACE)
     asks_for_undo = re.search(r"\bundo\b", request.text, re.I)
     return Reply(UNDO_ADVICE if asks_for_undo else _help(request), delay=_PACE)
+
+
+def _about_files(files: list[dict[str, Any]]) -> str:
+    got = ", ".join(f"{file['bytes']:,} bytes of {file['type']}" for file in files)
+    return f"I got {got}. I am an offline stand-in, not a language model, so I cannot read files."
 
 
 def _callable(request: Request) -> list[str]:

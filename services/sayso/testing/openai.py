@@ -159,4 +159,4 @@ def _fault(status: int, message: str, code: str | None = None) -> Json:
 
 def _texts(message: Json) -> list[str]:
     content = message.get("content") or []
-    return [content] if isinstance(content, str) else [part["text"] for part in content]
+    return [content] if isinstance(content, str) else [p["text"] for p in content if "text" in p]

@@ -94,6 +94,9 @@ def _check_mistral(body: Json) -> None:
 
 
 def _check_deepseek(body: Json) -> None:
+    lists = (m["content"] for m in body["messages"] if isinstance(m["content"], list))
+    for part in (part for parts in lists for part in parts):
+        require(part["type"] == "text", f"unknown variant `{part['type']}`, expected `text`")
     require(
         all("reasoning_content" in m for m in body["messages"] if "tool_calls" in m),
         "The `reasoning_content` in the thinking mode must be passed back to the API.",

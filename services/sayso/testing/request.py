@@ -12,7 +12,9 @@ from sayso.runtime.json_tree import descend
 
 Json = dict[str, Any]
 
-_ADDED_BY_SAYSO = re.compile(r"<(facts|tools|page_context|note|past_result)>([^<]*)</\1>")
+_ADDED_BY_SAYSO = re.compile(
+    r"<(facts|tools|attachment|page_context|note|past_result)>([^<]*)</\1>"
+)
 _SEARCH = re.compile(
     r'\{"status":"ok","body":\{"tools":\{"[\w-]+":".* \[(read|write|destructive)] '
 )
@@ -96,6 +98,15 @@ class Request:
     def facts(self) -> dict[str, Any]:
         """What came with `text`: `now`, `weekday`, `time_zone`, `locale`, `user_name`, `limits`."""
         return self._with_text("facts")
+
+    @property
+    def files(self) -> list[dict[str, Any]]:
+        """Those that came with `text`: `name`, `type`, `bytes`, and for a text file its `text`.
+
+        One that the model is not shown has a `note`. The bytes of the others are in `body`.
+        """
+        texts = next(filter(_own_words, reversed(self.user_texts)), ())
+        return [json.loads(each) for each in _tagged("attachment", texts)]
 
     @property
     def found(self) -> dict[str, str]:

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 
 from sayso.chat_agent.models.port import Prompt
 from sayso.contracts.base import JsonObject
-from sayso.contracts.history import Message, Text, ToolResult, ToolUse
+from sayso.contracts.history import File, Message, Part, Text, ToolResult, ToolUse
 from sayso.contracts.manifest import Tool
 
 # What all vendors allow: Claude refuses dots, and OpenAI more than 40 characters.
@@ -79,11 +79,13 @@ def _renamed(call: ToolUse, new_id: str) -> ToolUse:
 def _as_prose(message: Message) -> Message:
     if all(part.type == "text" for part in message.parts):
         return message
-    parts = []
+    parts: list[Part] = []
     for part in message.parts:
         match part:
             case Text():
                 parts.append(Text(text=part.text))
+            case File():
+                parts.append(part)
             case ToolUse():
                 arguments = json.dumps(part.arguments, ensure_ascii=False)
                 parts.append(_quoted("past_call", f"{part.name} {arguments}"))

@@ -54,7 +54,7 @@ def clip(text: str, tokens: int) -> str:
 
 
 def _spoken(item: HistoryItem) -> str:
-    said = []
+    said = [f"user attaches {file.name}" for file in item.files]
     for part in item.parts:
         match part:
             case Text(text=text):

@@ -8,8 +8,9 @@ from collections.abc import Iterable, Mapping
 from pydantic_core import from_json, to_json
 
 from sayso.chat_agent.rules.state import Call, HistoryItem, Turn
+from sayso.contracts.attachments import TEXT, Attachment
 from sayso.contracts.events import CallClosed, CallNoted, TurnStarted
-from sayso.contracts.history import Text, ToolResult
+from sayso.contracts.history import File, Text, ToolResult
 from sayso.contracts.query import QUERY
 from sayso.contracts.results import Shortened
 
@@ -29,6 +30,8 @@ _OWN_CALLS = (
     "For your information: with a button, the user asked the app to undo or to retry these "
     "earlier calls. It is no request to you."
 )
+
+_UNREAD = "You cannot read this file, so never guess what it holds. A call can still upload it."
 
 LAST_STEP = Text(text="<note>No more calls can be made in this turn. Answer in words.</note>")
 
@@ -50,6 +53,16 @@ def matches(found: Mapping[str, str], earlier: Mapping[str, str]) -> Text:
     """A tool is described again only if there is more to say of it than was said `earlier`."""
     is_new = {name for name, text in found.items() if len(text) > len(earlier.get(name, ""))}
     return _tagged("tools", {name: found[name] if name in is_new else "as above" for name in found})
+
+
+def attachment(file: Attachment, content: bytes | None) -> tuple[Text | File, ...]:
+    """A text file goes as text, which every model can read."""
+    about = {"name": file.name, "type": file.media_type, "bytes": file.size}
+    if content is None:
+        return (_tagged("attachment", about | {"note": _UNREAD}),)
+    if file.media_type == TEXT:
+        return (_tagged("attachment", about | {"text": content.decode("utf-8-sig")}),)
+    return _tagged("attachment", about), File(media_type=file.media_type, content=content)
 
 
 def _tagged(tag: str, value: object) -> Text:

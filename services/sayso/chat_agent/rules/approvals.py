@@ -11,6 +11,9 @@ def without_click(state: Conversation, turn: Turn, call: Call, policy: Policy) -
     # What the user wrote themselves, as an edit or an undo, is always shown to them first.
     if card is None or call.revision > 1 or turn.action:
         return []
+    # "Always allow" was given for a tool, and not for whichever file the model picks.
+    if card.files:
+        return []
     tool = card.definition
     if tool.name == QUERY.name:
         # It reads only what an approved call has fetched, and reaches no API.

@@ -6,7 +6,7 @@ from datetime import datetime
 
 from pydantic_core import to_json
 
-from sayso.chat_agent.rules import approvals, finding, queries, scopes, write_order
+from sayso.chat_agent.rules import approvals, attachments, finding, queries, scopes, write_order
 from sayso.chat_agent.rules.state import (
     Call,
     CommandContext,
@@ -51,6 +51,10 @@ def accept(state: Conversation, verdict: Accept, context: CommandContext) -> lis
         return [close(turn, call, "cancelled", _TOOL_CHANGED)]
     if queries.is_too_early(turn, call):
         return rejection(turn, call, queries.TOO_EARLY)
+    files = {file.name: file for file in state.files}
+    named = attachments.named_in(call.arguments, tool)
+    if missing := [name for name in named if name not in files]:
+        return rejection(turn, call, attachments.no_such_file(missing[0], state.files))
     card = CallValidated(
         turn=turn.number,
         step=turn.step,
@@ -59,6 +63,7 @@ def accept(state: Conversation, verdict: Accept, context: CommandContext) -> lis
         definition=tool,
         arguments=queries.with_default_result(state, call),
         related={name: offered[name] for name in tool.related_tools if name in offered},
+        files=tuple(files[name] for name in named),
         result_bytes=tool.result_bytes or policy.result_bytes,
         expires_at=call.card.expires_at if call.card else context.now + policy.approval_timeout,
         can_always_allow=policy.always_allow and tool.risk != "destructive" and not turn.action,

@@ -27,12 +27,13 @@ from sayso.contracts.commands import (
     Expire,
     Propose,
     Reject,
+    Rename,
     Report,
     Revoke,
     Send,
     Stop,
 )
-from sayso.contracts.events import AnswerDecorated, ConversationErased, Event
+from sayso.contracts.events import AnswerDecorated, ConversationErased, ConversationRenamed, Event
 
 
 def decide(
@@ -94,6 +95,10 @@ def _direct_effects(
             return turns.summarise(state, command)
         case Expire():
             return turns.expire(turn, context) if turn else []
+        case Rename(title=title):
+            if not state.turns:
+                raise Refused("not_open", "This conversation has no message yet.")
+            return [ConversationRenamed(title=" ".join(title.split()))]
         case Erase():
             return [ConversationErased()]
         case Retire(head=head):

@@ -30,6 +30,7 @@ from sayso.contracts.events import (
     CallStatus,
     CallValidated,
     ConversationErased,
+    ConversationRenamed,
     EditRejected,
     Event,
     HistorySummarised,
@@ -55,7 +56,9 @@ def evolve_all(state: Conversation, events: Iterable[Event], at: datetime) -> Co
 def evolve(state: Conversation, event: Event, at: datetime) -> Conversation:
     match event:
         case TurnStarted():
-            message = HistoryItem(event.turn, "user", wording.opening(event), matches=event.matches)
+            message = HistoryItem(
+                event.turn, "user", wording.opening(event), matches=event.matches, files=event.files
+            )
             turn = Turn(
                 event.turn, event.message, event.user, event.context, event.scope, at, event.action
             )
@@ -86,6 +89,8 @@ def evolve(state: Conversation, event: Event, at: datetime) -> Conversation:
                 shortened=latest if latest and latest.turn >= first else None,
                 objects=objects.after_summary(state.objects, first, event.objects),
             )
+        case ConversationRenamed():
+            return state._replace(title=event.title)
         case ConversationErased():
             return Conversation(erased=True)
     return _within_turn(state, state.turn, event, at) if state.turn else state
@@ -139,6 +144,7 @@ def _recorded(state: Conversation, turn: Turn, event: StepRecorded, at: datetime
         awaits_model=False,
         calls={call.id: call for call in calls},
         usage=turn.usage + reply.usage,
+        unread=event.unread,
     )
     return state._replace(turn=turn, history=history)
 

@@ -34,6 +34,7 @@ class FinishStep:
     setup: str
     model: str | None = None
     prompt: str | None = None
+    unread: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True, slots=True)

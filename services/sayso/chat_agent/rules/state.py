@@ -9,6 +9,7 @@ from typing import Literal, NamedTuple
 from pydantic_core import to_json
 
 from sayso.chat_agent.rules.objects import KnownObjects
+from sayso.contracts.attachments import Attachment
 from sayso.contracts.base import JsonObject
 from sayso.contracts.events import (
     Action,
@@ -82,6 +83,8 @@ class Turn(NamedTuple):
     calls: Mapping[str, Call] = {}
     rejected_steps: frozenset[int] = frozenset()
     usage: Usage = Usage()
+    unread: tuple[str, ...] = ()
+    """The names of its files that the model of its latest step could not read."""
 
     @property
     def open_calls(self) -> list[Call]:
@@ -99,6 +102,7 @@ class HistoryItem:
     """For what the model said, a fingerprint of the prompt that it said it under."""
     matches: Mapping[str, str] = field(default_factory=dict)
     """For a user's message, the tools that were found for it."""
+    files: tuple[Attachment, ...] = ()
 
     @cached_property
     def message(self) -> Message:
@@ -115,7 +119,8 @@ class HistoryItem:
     def tokens(self) -> int:
         """An estimate that errs high. No tokenizer fits every model."""
         matches = len(to_json(self.matches)) if self.matches else 0
-        return (len(to_json(self.parts, exclude_none=True)) + matches) // 3
+        files = sum(file.tokens for file in self.files if not file.too_long)
+        return (len(to_json(self.parts, exclude_none=True)) + matches) // 3 + files
 
 
 class ShortenedResult(NamedTuple):
@@ -153,7 +158,14 @@ class Conversation(NamedTuple):
     shortened: ShortenedResult | None = None
     """The latest, which a query reads unless it names another."""
     objects: KnownObjects = KnownObjects()
+    title: str | None = None
+    """Set once the user has renamed it."""
     erased: bool = False
+
+    @property
+    def files(self) -> list[Attachment]:
+        """Oldest first. They go with their turn, when a summary replaces that."""
+        return [file for item in self.history for file in item.files]
 
 
 @dataclass(frozen=True, eq=False)
@@ -177,6 +189,7 @@ class Policy:
     approval_timeout: timedelta
     result_timeout: timedelta
     result_bytes: int
+    context_budget: int
     auto_approve_reads: bool
     always_allow: bool
 

@@ -3,7 +3,7 @@
 from datetime import datetime
 
 from sayso.chat_agent.prompting.facts import facts
-from sayso.chat_agent.rules import calls, finding, objects, own_calls, problems, scopes
+from sayso.chat_agent.rules import attachments, calls, finding, objects, own_calls, problems, scopes
 from sayso.chat_agent.rules.evolve import evolve, evolve_all
 from sayso.chat_agent.rules.internal_commands import Attempt, BeginAttempt, FinishStep, Summarise
 from sayso.chat_agent.rules.state import Call, CommandContext, Conversation, Policy, Refused, Turn
@@ -38,6 +38,7 @@ def start(state: Conversation, command: Send, context: CommandContext) -> list[E
     findable = scopes.offer(policy, started.scope).findable
     told = {
         "context": command.context,
+        "files": attachments.received(command.files, state.files, policy.context_budget),
         "facts": facts(context, client),
         "matches": finding.matches(policy, command.text, findable),
     }
@@ -86,7 +87,9 @@ def end(turn: Turn, outcome: TurnOutcome, problem: Problem | None = None) -> lis
     status: CallStatus = "superseded" if outcome == "superseded" else "cancelled"
     return [
         *(calls.close(turn, call, status) for call in turn.open_calls),
-        TurnEnded(turn=turn.number, outcome=outcome, problem=problem, usage=turn.usage),
+        TurnEnded(
+            turn=turn.number, outcome=outcome, problem=problem, usage=turn.usage, unread=turn.unread
+        ),
     ]
 
 
@@ -116,6 +119,7 @@ def finish_step(state: Conversation, command: FinishStep, context: CommandContex
         setup=command.setup,
         model=command.model,
         prompt=command.prompt,
+        unread=command.unread,
     )
     turn = evolve(state, recorded, context.now).turn or turn
     events: list[Event] = [recorded]

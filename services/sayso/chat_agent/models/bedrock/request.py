@@ -11,7 +11,8 @@ from sayso.chat_agent.models.portable import (
     results_alone,
 )
 from sayso.chat_agent.models.settings import ModelChoice
-from sayso.contracts.history import Message, Part, Reasoning, Text, ToolResult, ToolUse
+from sayso.contracts.attachments import PDF
+from sayso.contracts.history import File, Message, Part, Reasoning, Text, ToolResult, ToolUse
 from sayso.contracts.manifest import Tool
 
 DEFAULT_MODEL_ID = "global.anthropic.claude-sonnet-5-5"
@@ -32,6 +33,10 @@ def arguments(prompt: Prompt, settings: ModelChoice) -> dict[str, Any]:
     if "meta." in model or "mistral." in model:
         history = list(results_alone(history))
     messages = [_message(message, marks_errors=claude or nova) for message in history]
+    documents = (b["document"] for m in messages for b in m["content"] if "document" in b)
+    # A name must be unique and plain, and Bedrock warns that a model may take it as an instruction.
+    for number, document in enumerate(documents, 1):
+        document["name"] = f"attachment {number}"
     # A request without tools is made only once, so nothing would read what it paid to cache.
     if caches and not nova and prompt.tools:
         messages[-1]["content"].append(_CACHE_POINT)
@@ -69,6 +74,11 @@ def _block(part: Part, marks_errors: bool) -> dict[str, Any] | None:
     match part:
         case Text():
             return {"text": part.text} if part.text.strip() else None
+        case File(media_type=media_type):
+            kind = "document" if media_type == PDF else "image"
+            return {
+                kind: {"format": media_type.partition("/")[2], "source": {"bytes": part.content}}
+            }
         case ToolUse():
             return {"toolUse": {"toolUseId": part.id, "name": part.name, "input": part.arguments}}
         case ToolResult():

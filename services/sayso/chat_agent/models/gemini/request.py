@@ -8,7 +8,7 @@ from google.genai import types
 from sayso.chat_agent.models.port import Prompt
 from sayso.chat_agent.models.portable import NOTHING_SAID, portable_messages, portable_schema
 from sayso.chat_agent.models.settings import ModelChoice
-from sayso.contracts.history import Message, Text, ToolResult, ToolUse
+from sayso.contracts.history import File, Message, Text, ToolResult, ToolUse
 
 # Google accepts these words in place of a signature, on a call that another model made. The SDK
 # base64-encodes signatures, so they are decoded here to come out right on the wire.
@@ -65,6 +65,8 @@ def _said(message: Message, with_ids: bool) -> Iterator[types.Part]:
     for part in message.parts:
         if isinstance(part, Text) and part.text.strip():
             yield types.Part(text=part.text, thought_signature=_signature(part))
+        elif isinstance(part, File):
+            yield types.Part.from_bytes(data=part.content, mime_type=part.media_type)
         elif isinstance(part, ToolUse):
             name, call_id = _function_name(part.name), part.id if with_ids else None
             call = types.FunctionCall(id=call_id, name=name, args=part.arguments)

@@ -1,6 +1,7 @@
 """A prompt as the arguments of the SDK's `chat.completions.create`."""
 
 import json
+from base64 import b64encode
 from collections.abc import Iterator, Set
 from typing import Any
 from urllib.parse import urlsplit
@@ -14,8 +15,9 @@ from sayso.chat_agent.models.portable import (
     results_alone,
 )
 from sayso.chat_agent.models.settings import ModelChoice
+from sayso.contracts.attachments import PDF
 from sayso.contracts.base import digest
-from sayso.contracts.history import Message, Reasoning, Text, ToolResult, ToolUse
+from sayso.contracts.history import File, Message, Reasoning, Text, ToolResult, ToolUse
 from sayso.contracts.manifest import Tool
 
 _REASONING_FIELDS = ("reasoning_content", "reasoning", "reasoning_details")
@@ -59,10 +61,23 @@ def _user(message: Message, quirks: Set[Quirk]) -> Iterator[dict[str, Any]]:
     results = [part for part in message.parts if isinstance(part, ToolResult)]
     for result in results:
         yield {"role": "tool", "tool_call_id": _id(result, quirks), "content": result.text}
+    if any(isinstance(part, File) for part in message.parts):
+        said = (part for part in message.parts if isinstance(part, Text | File))
+        yield {"role": "user", "content": list(map(_content, said))}
+        return
     # One string, because with some chat templates llama.cpp silently drops a list of parts.
     text = "\n\n".join(_texts(message))
     if text or not results:
         yield {"role": "user", "content": text or NOTHING_SAID}
+
+
+def _content(part: Text | File) -> dict[str, Any]:
+    if isinstance(part, Text):
+        return {"type": "text", "text": part.text}
+    url = f"data:{part.media_type};base64,{b64encode(part.content).decode()}"
+    if part.media_type == PDF:
+        return {"type": "file", "file": {"filename": "attachment.pdf", "file_data": url}}
+    return {"type": "image_url", "image_url": {"url": url}}
 
 
 def _assistant(message: Message, quirks: Set[Quirk]) -> dict[str, Any]:
