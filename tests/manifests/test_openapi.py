@@ -9,6 +9,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from sayso.contracts.base import SaysoError
+from sayso.contracts.manifest import Manifest
 from sayso.manifest.authoring.drift import find_drift
 from sayso.manifest.authoring.openapi.document import read_api
 from sayso.manifest.authoring.openapi.importer import Importer
@@ -65,10 +66,9 @@ def test_each_operation_gets_a_name_a_description_and_a_risk():
         ("listBooks", "List the books", "read"),
         ("booksAddToShelf", "Shelve a book. Café tables do not count as shelves.", "write"),
         ("deleteBooksById", "DELETE /books/{id}", "destructive"),
+        ("setCover", "PUT /books/{id}/cover", "write"),
     ]
-    assert result.skipped == {
-        "PUT /books/{id}/cover (setCover)": "its body is image/png, not JSON, a form or text"
-    }
+    assert result.skipped == {}
 
 
 def test_openapi_3_2_is_read_and_what_only_it_can_say_is_skipped_by_name(tmp_path):
@@ -220,9 +220,42 @@ def test_parameters_of_one_name_are_both_kept(arguments):
     assert properties["queryId"] == TEXT | {"x-in": "query", "x-name": "id"}
 
 
-def test_a_form_keeps_its_fields_and_loses_its_optional_files(arguments):
-    form = record(note=TEXT, scan=TEXT | {"format": "binary"})
-    assert arguments(body(form, "multipart/form-data"))["properties"] == {"note": TEXT}
+BINARY = TEXT | {"format": "binary"}
+FILE = TEXT | {"x-file": True}
+NAMED = {"description": "The name of a file that the user attached."}
+
+
+def test_the_files_of_a_form_are_arguments_that_name_attachments(imported):
+    form = record(["scan"], note=TEXT, scan=BINARY, more={"type": "array", "items": BINARY})
+    [tool] = imported({"/a": {"post": body(form, "multipart/form-data")}}).tools
+    assert tool.arguments["properties"] == {
+        "note": TEXT,
+        "scan": FILE | NAMED,
+        "more": {"type": "array", "items": FILE} | NAMED,
+    }
+    assert tool.arguments["required"] == ["scan"]
+    assert "scan: File;" in typescript(Manifest(tools=[tool]))
+    assert "more?: File[];" in typescript(Manifest(tools=[tool]))
+
+
+def test_a_file_is_marked_in_a_form_that_stays_one_argument(arguments):
+    upload = body(record(id=TEXT, scan=BINARY), "multipart/form-data")
+    assert arguments(upload, "/{id}")["properties"]["body"]["properties"]["scan"] == FILE | NAMED
+
+
+@pytest.mark.parametrize(
+    ("content", "sent_as"),
+    [
+        ({"application/octet-stream": {}}, "application/octet-stream"),
+        ({"image/png": {}, "image/jpeg": {}}, "*/*"),
+        ({"*/*": {"schema": BINARY}}, "*/*"),
+        ({"text/csv": {"schema": BINARY}}, "text/csv"),
+    ],
+)
+def test_a_body_can_be_one_file(imported, content, sent_as):
+    [tool] = imported({"/a": {"put": {"requestBody": {"content": content}}}}).tools
+    assert tool.arguments["properties"] == {"body": FILE | NAMED | {"x-in": "body"}}
+    assert tool.http.body_type == sent_as
 
 
 def test_shared_schemas_are_not_multiplied(arguments):
@@ -245,7 +278,8 @@ def test_names_are_legal_and_distinct(imported):
         ({"$ref": "paths/a.yaml"}, "names no file"),
         ({"post": body(ref("Gone"))}, '"#/components/schemas/Gone" points to nothing'),
         ({"post": body({"$ref": None})}, "one that starts with # needs quotes"),
-        ({"post": body(record(["f"], f={"format": "binary"}, a=TEXT))}, "needs a file upload"),
+        ({"post": body(record(["f"], f={"format": "binary"}, a=TEXT))}, "cannot hold one"),
+        ({"post": body(TEXT, "application/xml")}, "not JSON, a form, text or a file"),
         ({"post": body({"allOf": [TEXT, NUMBER]})}, 'disagree on "type"'),
         ({"post": body(record(x={"nullable": "no"}))}, '"nullable" is "no", not true or false'),
         ({"post": body(record(x={"type": "int"}))}, "x.type must be string, number"),

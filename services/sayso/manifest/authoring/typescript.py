@@ -50,6 +50,8 @@ class _Types:
         return parts
 
     def _own(self, schema: Schema) -> list[str]:
+        if schema.get("x-file") is True:
+            return ["File"]
         if "const" in schema or "enum" in schema:
             values = [schema["const"]] if "const" in schema else schema["enum"]
             return [json.dumps(value) for value in values] or ["never"]

@@ -32,12 +32,14 @@ def merged(translator: Translator, parameters: Sequence[Parameter], body: Body |
     dependencies = {}
     if body and _can_spread(translator.writable(body.flat), set(properties)):
         fields = translator.translate_flat(body.flat | {"additionalProperties": False})
-        properties |= fields["properties"]
+        properties |= _with_file_marks(fields, body)["properties"]
         required += fields.get("required", [])
         dependencies = fields.get("dependentRequired", {})
     elif body:
         name = unused("body", properties)
-        properties[name] = translator.translate_flat(body.flat) | {"x-in": "body"}
+        properties[name] = _with_file_marks(translator.translate_flat(body.flat), body) | {
+            "x-in": "body"
+        }
         required += [name] if body.required else []
 
     rules = {"required": required, "dependentRequired": dependencies}
@@ -47,6 +49,20 @@ def merged(translator: Translator, parameters: Sequence[Parameter], body: Body |
         **{keyword: value for keyword, value in rules.items() if value},
         "additionalProperties": False,
     }
+
+
+def _with_file_marks(schema: Schema, body: Body) -> Schema:
+    """`x-file` says that a string is the name of an attachment, in whose place the file is sent."""
+
+    def marked(field: Schema) -> Schema:
+        return field | ({"items": marked(field["items"])} if "items" in field else {"x-file": True})
+
+    if body.is_file:
+        return marked(schema)
+    if not body.files:
+        return schema
+    fields = schema["properties"].items()
+    return schema | {"properties": {k: marked(v) if k in body.files else v for k, v in fields}}
 
 
 def _can_spread(flat: Schema, taken: set[str]) -> bool:

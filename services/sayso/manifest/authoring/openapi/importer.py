@@ -36,7 +36,7 @@ class Imported:
 
 class Importer:
     def __init__(self, api: Api, *, as_first_release: bool = False) -> None:
-        self._api = api
+        self._api, self._as_first_release = api, as_first_release
         self._translator = Translator(api.root, as_first_release=as_first_release)
         self._shapes = Shapes(api.root)
         self._outlined: list[str] = []
@@ -72,7 +72,7 @@ class Importer:
         return imported
 
     def first_release_arguments(self, name: str) -> Schema | None:
-        """As Sayso 0.1 wrote them: with every linked schema, quoted defaults, and no subtypes.
+        """As Sayso 0.1 wrote them: with every linked schema, quoted defaults, no subtypes or files.
 
         Arguments that are still just these show that the operation has not changed. They are not
         replaced, because a new fingerprint would cancel waiting cards and "always allow".
@@ -91,7 +91,7 @@ class Importer:
         root, operation = self._api.root, self.operations[name]
         parameters = [p for p in parameters_of(root, operation) if p.place in {"path", "query"}]
         try:
-            body = body_of(root, operation)
+            body = body_of(root, operation, with_files=not self._as_first_release)
             arguments = merged(self._translator, parameters, body)
             arguments, is_outlined = self._translator.bundle(arguments)
             fields = {

@@ -29,6 +29,9 @@ _PREFERRED_BODIES = [
     r"multipart/form-data",
     r"text/",
 ]
+_MULTIPART = "multipart/form-data"
+_FILE_BODY = re.compile(r"application/(octet-stream|pdf)\b|image/", re.IGNORECASE)
+_FILE_NOTE = "The name of a file that the user attached."
 
 
 class Media(BaseModel):
@@ -108,31 +111,42 @@ class Body(NamedTuple):
     media_type: str
     encoding: Any
     """For a form, how each of its fields is written."""
+    files: frozenset[str] = frozenset()
+    """The fields of a multipart form that hold files."""
+    is_file: bool = False
 
     @property
     def is_form(self) -> bool:
         return "form" in self.media_type.lower() and "json" not in self.media_type.lower()
 
 
-def body_of(root: Any, operation: Operation) -> Body | None:
+def body_of(root: Any, operation: Operation, *, with_files: bool = True) -> Body | None:
     raw = followed(root, operation.fields.get("requestBody"))
     if not raw or not (body := _parsed(_RequestBody, "the request body", raw)).content:
         return None
     kinds = [k for wanted in _PREFERRED_BODIES for k in body.content if re.match(wanted, k.lower())]
+    if with_files and (file_body := _file_body(root, body, kinds)):
+        return file_body
     if not kinds:
-        raise Inexpressible(f"its body is {', '.join(body.content)}, not JSON, a form or text")
+        kind = ", ".join(body.content)
+        raise Inexpressible(f"its body is {kind}, not JSON, a form, text or a file")
     media = body.content[kinds[0]] or Media()
     flat = flattened(root, media.shape)
     files = {name for name, field in flat.get("properties", {}).items() if _is_file(root, field)}
+    media_type, uploaded = kinds[0], frozenset[str]()
+    if files and with_files and re.search("form-(data|urlencoded)", media_type.lower()):
+        # Only a multipart form can carry a file, whatever kind of form the document names.
+        media_type, uploaded, files = _MULTIPART, frozenset(files), set()
+        named = {name: _file_schema(root, flat["properties"][name]) for name in uploaded}
+        flat = flat | {"properties": flat["properties"] | named}
     only_files = files and len(files) == len(flat["properties"])
     if _is_file(root, flat) or only_files or files.intersection(flat.get("required", [])):
-        raise Inexpressible("it needs a file upload")
+        raise Inexpressible("it needs a file inside a body that cannot hold one")
     if body.description:
         flat = flattened(root, {"description": body.description}) | flat
-    media_type = kinds[0]
     if "*" in media_type:
         media_type = "text/plain" if media_type.startswith("text/") else "application/json"
-    whole = Body(flat, bool(body.required), media_type, media.encoding)
+    whole = Body(flat, bool(body.required), media_type, media.encoding, uploaded)
     # Servers read a form's fields as they read the query, and some look for `sudo` in JSON too.
     credentials = {
         name
@@ -140,6 +154,31 @@ def body_of(root: Any, operation: Operation) -> Body | None:
         if _IMPERSONATION.fullmatch(name) or (whole.is_form and _is_credential(root, "query", name))
     }
     return whole._replace(flat=without_fields(flat, files | credentials))
+
+
+def _file_body(root: Any, body: _RequestBody, kinds: list[str]) -> Body | None:
+    """A body that is one file. It is chosen only if the API takes no JSON, form or text instead."""
+    is_binary = {
+        kind: bool(_FILE_BODY.match(kind)) or _is_file(root, (media or Media()).shape)
+        for kind, media in body.content.items()
+    }
+    offered = [kind for kind in is_binary if is_binary[kind] and not re.search("json|form", kind)]
+    if not offered or (kinds and kinds[0] not in offered):
+        return None
+    # With a wildcard, the page sends the file's own type.
+    media_type = offered[0] if len(offered) == 1 else "*/*"
+    schema = _file_schema(root, {"description": body.description})
+    return Body(schema, bool(body.required), media_type, None, is_file=True)
+
+
+def _file_schema(root: Any, declared: Any) -> Schema:
+    flat = flattened(root, declared)
+    described = flat.get("description", "").rstrip(".")
+    schema: Schema = {"description": f"{described}. {_FILE_NOTE}" if described else _FILE_NOTE}
+    if "items" not in flat:
+        return {"type": "string"} | schema
+    counts = {key: flat[key] for key in ("minItems", "maxItems") if key in flat}
+    return {"type": "array", "items": {"type": "string"}} | counts | schema
 
 
 def _is_file(root: Any, schema: Any) -> bool:
