@@ -11,6 +11,7 @@ class Chat:
         self.log = page.get_by_role("log")
         self.messages = page.locator("[part~=message]")
         self.answers = page.locator("[part~=answer]")
+        self.files = page.locator("[part~=file]")
         page.on("websocket", self._record_frames)
         page.on("console", self._record_violation)
         page.goto(url)
@@ -35,6 +36,17 @@ class Chat:
     def say(self, text):
         self.box.fill(text)
         self.box.press("Enter")
+
+    def attach(self, **contents):
+        """Through the browser's own picker. `a_png` is a file named `a.png`."""
+        with self.page.expect_file_chooser() as chooser:
+            self.click("Attach files")
+        chooser.value.set_files(
+            [
+                {"name": name.replace("_", "."), "mimeType": "x/unsaid", "buffer": content}
+                for name, content in contents.items()
+            ]
+        )
 
     def card(self, tool):
         return self.page.get_by_role("group", name=tool)

@@ -74,6 +74,7 @@ def notes_stack(tmp_path_factory, host_server):
         manifest=APP / "manifest.json",
         allowed_origins=host_server.url,
         always_allow=True,
+        attachments=True,
         replay_turns=4,
     ) as stack:
         stack.agent_settings = {}

@@ -28,6 +28,7 @@ REPLIES = {
     "GET /api/me": (200, {"name": "Sample User", "email": "sample@app.test"}),
     "GET /api/notes": (200, [{"id": 1, "text": "Water the plants"}]),
     "POST /api/notes": (201, {"id": 2}),
+    "POST /api/scans": (201, {"id": 3}),
     "DELETE /api/notes/1": (204, None),
 }
 

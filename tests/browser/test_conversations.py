@@ -1,8 +1,19 @@
 """Several conversations, long ones, and several users of one browser."""
 
-from playwright.sync_api import expect
+import asyncio
+from concurrent.futures import ThreadPoolExecutor
+from datetime import UTC, datetime
 
-from sayso.testing import Reply
+from playwright.sync_api import expect
+from pydantic_core import to_json
+
+from sayso.contracts import subjects
+from sayso.contracts.log import Index, Listing
+from sayso.contracts.people import User
+from sayso.messaging.bus import connect
+from sayso.runtime.settings import BusSettings
+from sayso.testing import Call, Reply
+from tests.support.stack import ISSUER
 
 
 def echo(request):
@@ -31,19 +42,72 @@ def test_a_user_starts_opens_and_deletes_conversations(open_chat, model):
     expect(chat.messages).to_have_text(["apples"])
     pears_tab.reload()
     expect(pears_tab.messages).to_have_text(["pears"])
+    pears_tab.box.fill("Half a thought")
 
     chat.click("Conversations")
     chat.click("Delete “pears”")
     chat.click("Delete")
     expect(titles).to_have_text(["apples"])
     expect(pears_tab.messages).to_have_count(0)
+    expect(pears_tab.page.get_by_text("was deleted in another tab")).to_be_visible()
+    expect(pears_tab.box).to_have_value("Half a thought")
     chat.click("Delete “apples”")
     chat.click("Delete")
     expect(chat.page.get_by_text("No conversations yet.")).to_be_visible()
     expect(chat.page.get_by_role("alert")).to_have_count(0)
+    expect(chat.page.get_by_text("was deleted in another tab")).to_have_count(0)
+    expect(chat.page.get_by_role("navigation")).to_be_focused()
     chat.click("Conversations")
     talk(chat, "plums")
     expect(chat.messages).to_have_text(["plums"])
+
+
+def test_the_list_marks_a_card_shows_whole_titles_and_is_searched_and_renamed(chat, model):
+    chat.page.set_viewport_size({"width": 360, "height": 640})
+    long = "Which of the valves on the second floor were replaced after the last inspection?"
+    model.play([Call("getMe"), "You said pears"])
+    chat.say(long)
+    expect(chat.button("Approve")).to_be_visible()
+    chat.click("New conversation")
+    talk(chat, "pears")
+
+    chat.click("Conversations")
+    rows = chat.page.get_by_role("navigation").get_by_role("listitem")
+    expect(rows.filter(has_text="Waits for you").locator("bdi")).to_have_text(long)
+    assert rows.last.locator("bdi").evaluate("(e) => e.scrollWidth <= e.clientWidth")
+    chat.page.get_by_role("searchbox").fill("VALVES floor")
+    expect(rows).to_have_count(1)
+    chat.page.get_by_role("searchbox").fill("")
+    chat.click("Rename “pears”")
+    chat.page.keyboard.press("Escape")
+    expect(rows.first.get_by_role("button").first).to_be_focused()
+    chat.click("Rename “pears”")
+    chat.page.keyboard.type("<b>Fruit</b>\n")
+    expect(rows.locator("bdi")).to_have_text(["<b>Fruit</b>", long])
+    expect(rows.first.get_by_role("button").first).to_be_focused()
+    chat.page.keyboard.press("Escape")
+    expect(chat.box).to_be_focused()
+
+
+def test_the_list_goes_on_past_its_first_page(chat, host, notes_stack):
+    listed = [
+        Listing(id=f"c{n}", title=f"Topic {n}", started_at=datetime.now(UTC)) for n in range(60)
+    ]
+    subject = subjects.index(User(issuer=ISSUER, subject=host.user).owner)
+
+    async def store_the_list():
+        async with connect(BusSettings(nats_url=notes_stack.nats.url), "test") as bus:
+            await bus.js.publish(subject, to_json(Index(conversations=listed)))
+
+    with ThreadPoolExecutor() as thread:  # This one's event loop is Playwright's.
+        thread.submit(asyncio.run, store_the_list()).result()
+    chat.click("Conversations")
+    rows = chat.page.get_by_role("navigation").get_by_role("listitem")
+    expect(rows).to_have_count(50)
+    chat.click("Show more")
+    expect(rows).to_have_count(60)
+    expect(chat.button("Show more")).to_have_count(0)
+    expect(rows.nth(49).get_by_role("button").first).to_be_focused()
 
 
 def test_older_messages_load_on_demand_and_the_reader_keeps_their_place(chat, model):

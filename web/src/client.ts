@@ -10,7 +10,13 @@ import {
   wireContext,
 } from "./options.js";
 import { WITHDRAWN } from "./outbox.js";
-import { MESSAGE_CHARACTERS, newId, type Problem } from "./protocol.js";
+import {
+  type Attachment,
+  type ListConversations,
+  MESSAGE_CHARACTERS,
+  newId,
+  type Problem,
+} from "./protocol.js";
 import { canRun, registryOf, type UntypedTools } from "./registry.js";
 import type { Runs } from "./runner.js";
 import { CLOSED, GONE, Session } from "./session.js";
@@ -51,6 +57,8 @@ export class Client {
   readonly #runs: Runs = new Map();
   #session: Session | undefined;
   #conversation: string | undefined;
+  #erasing: string | undefined;
+  #listRequest: ListConversations = { type: "list" };
   #closeTimer: ReturnType<typeof setTimeout> | undefined;
 
   constructor(options: Options) {
@@ -79,18 +87,21 @@ export class Client {
     return () => void this.#dataListeners.delete(listener);
   }
 
-  /** Starts a turn. One that is still open is superseded. */
-  async send(text: string): Refusal {
+  /** Starts a turn, and supersedes an open one. `signal` stops the upload of its files. */
+  async send(
+    text: string,
+    { files, signal }: { files?: readonly File[]; signal?: AbortSignal } = {},
+  ): Refusal {
     if (!text.trim()) return { code: "empty", message: "The message is empty." };
     if ([...text].length > MESSAGE_CHARACTERS) return TOO_LONG;
     const context = wireContext(this.#options.context?.());
-    const session = this.#current();
-    const id = newId();
     const client = this.#aboutPage();
-    session.change({ sending: [...session.state.sending, { id, text }] });
-    const refusal = await session.submit({ type: "send", text, context, client }, id);
-    if (refusal) session.change({ sending: session.state.sending.filter((m) => m.id !== id) });
-    return refusal;
+    return this.#current().send({ type: "send", text, context, client }, files, signal);
+  }
+
+  /** One of the open conversation's files. Rejects if it cannot be had. */
+  async readFile(file: Attachment): Promise<File> {
+    return (await this.#current().transfers()).read(file);
   }
 
   async stop(): Refusal {
@@ -190,8 +201,17 @@ export class Client {
   }
 
   /** Refreshes `state.conversations`. */
-  listConversations(): void {
-    this.#current().list();
+  listConversations({ search, limit }: { search?: string; limit?: number } = {}): void {
+    this.#listRequest = { type: "list", search, limit };
+    this.#current().list(this.#listRequest);
+  }
+
+  async rename(conversation: string, title: string): Refusal {
+    const session = this.#current();
+    const other = conversation === session.state.conversation ? undefined : conversation;
+    const refusal = await session.submit({ type: "rename", title }, newId(), other);
+    this.#current().list(this.#listRequest);
+    return refusal;
   }
 
   /** Opens one of the user's conversations or, without an id, a new one. */
@@ -204,12 +224,14 @@ export class Client {
   async erase(conversation: string): Refusal {
     const session = this.#current();
     const other = conversation === session.state.conversation ? undefined : conversation;
+    this.#erasing = conversation;
     const refusal = await session.submit({ type: "erase" }, newId(), other);
+    this.#erasing = undefined;
     // The `conversation.erased` event can arrive before the reply. It closes the session, which
     // refuses this command as `closed` although it worked.
     if (refusal && refusal.code !== "erased" && (other || refusal !== CLOSED)) return refusal;
     if (!other && session === this.#session) this.open();
-    this.listConversations();
+    this.#current().list(this.#listRequest);
     return null;
   }
 
@@ -265,7 +287,7 @@ export class Client {
     return this.#session ?? this.#start(this.#conversation ?? recallConversation(url) ?? newId());
   }
 
-  #start(conversation: string): Session {
+  #start(conversation: string, replacesErased = false): Session {
     const options = this.#options;
     this.#conversation = conversation;
     rememberConversation(options.url, conversation);
@@ -278,11 +300,14 @@ export class Client {
       runs: this.#runs,
       onCalls: (calls, areHistory) => this.#announceChanges(calls, areHistory),
       onChange: () => this.#notify(),
-      onEnd: (cause) => this.#start(cause === "erased" ? newId() : conversation),
+      onEnd: (cause) =>
+        cause === "erased"
+          ? this.#start(newId(), this.#erasing !== conversation)
+          : this.#start(conversation),
     });
     this.#session = session;
     this.#closeIfNoSubscriber();
-    this.#notify();
+    session.change({ replacesErased });
     return session;
   }
 

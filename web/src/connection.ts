@@ -23,6 +23,7 @@ interface ConnectionOptions {
   ticket(): string | Promise<string>;
   /** Where to resume. Asked once for each socket. */
   position(): Pick<Hello, "conversation" | "cursor" | "mark">;
+  onUser(user: string): void;
   onFrame(frame: ServerFrame): void;
   onDown(status: ChatState["connection"], problem: Problem | null): void;
   /** The app handed over another user's ticket. The connection is closed by then. */
@@ -74,8 +75,7 @@ export class Connection {
     }
   }
 
-  /** Drops the frame unless the gateway is ready. Callers send again on the next `ready`. */
-  /** Returns whether the frame left the page. */
+  /** Returns false, and drops the frame, unless the gateway is ready. Callers resend on `ready`. */
   send(frame: ClientFrame): boolean {
     if (this.#ready) this.#socket?.send(encode(frame));
     return this.#ready;
@@ -99,7 +99,11 @@ export class Connection {
       return;
     }
     if (signal.aborted) return;
-    this.user ??= userOf(ticket);
+    if (this.user === undefined) {
+      this.user = userOf(ticket);
+      this.#options.onUser(this.user);
+      if (signal.aborted) return;
+    }
     if (this.user === userOf(ticket)) return ticket;
     this.close();
     this.#options.onOtherUser();

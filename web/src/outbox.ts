@@ -21,6 +21,10 @@ export class Outbox {
     this.#transmit = transmit;
   }
 
+  get types(): string[] {
+    return this.#queue.map(({ frame }) => frame.command.type);
+  }
+
   has(id: string): boolean {
     return this.#queue.some(({ frame }) => frame.id === id);
   }

@@ -51,7 +51,9 @@ declare module "react" {
   namespace JSX {
     interface IntrinsicElements {
       "sayso-chat": React.DetailedHTMLProps<React.HTMLAttributes<SaysoChat>, SaysoChat> &
-        Partial<Pick<SaysoChat, "client" | "suggestions" | "strings" | "cards">> & {
+        Partial<
+          Pick<SaysoChat, "client" | "suggestions" | "strings" | "cards" | "launcher" | "open">
+        > & {
           "onsayso-navigate"?: (event: HTMLElementEventMap["sayso-navigate"]) => void;
           "onsayso-data-change"?: (event: CustomEvent<{ call: Call }>) => void;
         };

@@ -43,7 +43,7 @@ export interface ApiRequest {
   /** The body's `Content-Type`, and any header arguments. */
   headers: Record<string, string>;
   /** Ready to send. */
-  body: string | FormData | null;
+  body: string | FormData | File | null;
   /** A JSON body as a value, for a client that serialises it itself. */
   json: Json | undefined;
 }
@@ -135,6 +135,8 @@ function fill(template: string, values: JsonObject, styles?: Record<string, stri
 
 function encodeBody(content: Json | undefined, { type = "application/json", styles }: Route) {
   if (content === undefined) return { body: null };
+  if (content instanceof File)
+    return { type: type.includes("*") ? content.type : type, body: content };
   if (/json/i.test(type)) return { type, body: JSON.stringify(content), json: content };
   if (/^text\//i.test(type)) return { type, body: asText(content) };
   if (!isObject(content)) throw new Error("A form must be an object.");
@@ -142,7 +144,12 @@ function encodeBody(content: Json | undefined, { type = "application/json", styl
     return { type, body: String(new URLSearchParams(pairs(content, styles?.body))) };
   }
   const form = new FormData();
-  for (const pair of pairs(content, styles?.body, "json")) form.append(...pair);
+  for (const [name, value] of Object.entries(content)) {
+    const files = ([value].flat() as unknown[]).filter((item) => item instanceof File);
+    for (const file of files) form.append(name, file);
+    if (files.length > 0) continue;
+    for (const pair of pairs({ [name]: value }, styles?.body, "json")) form.append(...pair);
+  }
   // The browser sets the type itself, because it holds the boundary between the parts.
   return { body: form };
 }

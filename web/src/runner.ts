@@ -2,6 +2,7 @@
 
 import { deepCompareStrict } from "@cfworker/json-schema";
 import { execute, notRun, type Result } from "./executor.js";
+import type { JsonObject } from "./json.js";
 import type { PreviewLoader } from "./preview-loader.js";
 import { type Grant, newId } from "./protocol.js";
 import type { Registry } from "./registry.js";
@@ -21,6 +22,7 @@ export class Runner {
   readonly #runs: Runs;
   readonly #wholeResults: WholeResults;
   readonly #previews: PreviewLoader;
+  readonly #argumentsWithFiles: (card: Call) => Promise<JsonObject>;
   readonly #running = new Map<AbortController, Call>();
   #turns: readonly Turn[] = [];
   #clockOffset = 0;
@@ -30,7 +32,9 @@ export class Runner {
     runs: Runs,
     wholeResults: WholeResults,
     previews: PreviewLoader,
+    argumentsWithFiles: (card: Call) => Promise<JsonObject>,
   ) {
+    this.#argumentsWithFiles = argumentsWithFiles;
     this.#previews = previews;
     this.#registry = registry;
     this.#runs = runs;
@@ -67,14 +71,20 @@ export class Runner {
     if (timeLeft <= 0 || this.#isClosed(card)) controller.abort();
     const deadline = setTimeout(() => controller.abort(), timeLeft);
     this.#running.set(controller, card);
-    const { signal } = controller;
-    const { fault, onSuccess } = await this.#previews.beforeRun(card, signal);
-    const result = fault
-      ? notRun(grant, fault)
-      : await execute(grant, this.#registry(), signal, this.#wholeResults, onSuccess);
+    const result = await this.#prepareAndExecute(grant, card, controller.signal);
     this.#running.delete(controller);
     clearTimeout(deadline);
     return result;
+  }
+
+  async #prepareAndExecute(grant: Grant, card: Call, signal: AbortSignal): Promise<Result> {
+    const given = card.files.length
+      ? await this.#argumentsWithFiles(card).catch(console.error)
+      : grant.arguments;
+    if (!given) return notRun(grant, "The page could not get the file.");
+    const { fault, onSuccess } = await this.#previews.beforeRun(card, signal);
+    if (fault) return notRun(grant, fault);
+    return execute(grant, this.#registry(), signal, this.#wholeResults, onSuccess, given);
   }
 
   #millisecondsLeft({ seconds_left, deadline }: Grant): number {

@@ -4,6 +4,7 @@ import { hasRoundedInteger } from "./arguments.js";
 import { Claims } from "./claims.js";
 import { Connection } from "./connection.js";
 import type { Result } from "./executor.js";
+import type { Transfers } from "./files/transfers.js";
 import { isOversized, Outbox } from "./outbox.js";
 import { PreviewLoader } from "./preview-loader.js";
 import {
@@ -14,11 +15,13 @@ import {
   type Decide,
   type Grant,
   isTemporary,
+  type ListConversations,
   newId,
   type Problem,
   RETRY_REFUSED_MS,
   type Reply,
   type Report,
+  type Send,
   type ServerFrame,
   type Submit,
   sleep,
@@ -27,7 +30,7 @@ import { QUERY_TOOL } from "./query.js";
 import { canRun, type Previews, type Registry } from "./registry.js";
 import { retriable } from "./retries.js";
 import { Runner, type Runs } from "./runner.js";
-import { type Call, type ChatState, callsIn, currentCall } from "./state.js";
+import { type Call, type ChatState, callsIn, currentCall, type Sending } from "./state.js";
 import { forgetResult, keepResult, keptResults } from "./storage.js";
 import { emptyView, type View, withCallFields, withFrame, withState } from "./view.js";
 import { WholeResults } from "./whole-results.js";
@@ -36,6 +39,8 @@ const LONGEST_FINISH_MS = 10 * 60_000;
 
 export const CLOSED: Problem = { code: "closed", message: "This conversation was closed." };
 export const GONE: Problem = { code: "not_open", message: "This request is no longer open." };
+
+const NOT_LOADED: Problem = { code: "no_file", message: "Files need a reload of this page." };
 
 interface SessionOptions {
   url: string;
@@ -65,7 +70,9 @@ export class Session {
   #closeTimer: ReturnType<typeof setTimeout> | undefined;
   #erased = false;
   #wasReady = false;
-  #wantsList = false;
+  #wantedList: ListConversations | undefined;
+  #transfers: Transfers | undefined;
+  #isClosed = false;
 
   constructor(conversation: string, options: SessionOptions) {
     this.#options = options;
@@ -79,7 +86,13 @@ export class Session {
       store: this.#wholeResults,
       onChange: () => this.#show(this.#view),
     });
-    this.#runner = new Runner(options.registry, options.runs, this.#wholeResults, this.previews);
+    this.#runner = new Runner(
+      options.registry,
+      options.runs,
+      this.#wholeResults,
+      this.previews,
+      (card) => this.transfers().then((files) => files.argumentsOf(card)),
+    );
     this.#claims = new Claims({
       turns: () => this.state.turns,
       canRun: (call) => canRun(options.registry(), call.tool.name),
@@ -98,8 +111,10 @@ export class Session {
         this.#view = { ...this.#view, replay: [] };
         return { conversation, cursor: this.#view.cursor, mark: this.#view.mark };
       },
+      onUser: (user) => this.change({ user }),
       onFrame: (frame) => this.#receive(frame),
-      onDown: (connection, problem) => this.change({ connection, problem }),
+      onDown: (connection, problem) =>
+        this.change({ connection, problem, queued: this.#outbox.types }),
       onOtherUser: () => this.#end("other user"),
     });
     this.#connection.open();
@@ -115,11 +130,41 @@ export class Session {
 
   /**
    * Resolves to the refusal, or to null once the command is stored. `other` names another
-   * conversation, which only `erase` may do.
+   * conversation, which only `erase` and `rename` may do.
    */
   async submit(command: Command, id = newId(), other?: string): Promise<Problem | null> {
     const { refusal } = await this.#finishBeforeClosing(this.#send(frameOf(command, id, other)));
     return refusal ?? null;
+  }
+
+  /** Resolves like `submit`. The message shows in `sending` meanwhile. */
+  async send(
+    command: Send,
+    files?: readonly File[],
+    signal?: AbortSignal,
+  ): Promise<Problem | null> {
+    const id = newId();
+    const change = (how: (message: Sending) => Sending | []) =>
+      this.change({ sending: this.state.sending.flatMap((m) => (m.id === id ? how(m) : m)) });
+    const upload = async (chosen: readonly File[]) => {
+      const transfers = await this.transfers().catch(console.error);
+      const onProgress = (uploaded: number) => change((message) => ({ ...message, uploaded }));
+      const outcome = (await transfers?.upload(chosen, onProgress, signal)) ?? NOT_LOADED;
+      return "code" in outcome ? outcome : this.submit({ ...command, files: outcome }, id);
+    };
+    this.change({ sending: [...this.state.sending, { id, text: command.text, files }] });
+    const refusal = await (files?.length
+      ? this.#finishBeforeClosing(upload(files))
+      : this.submit(command, id));
+    if (refusal) change(() => []);
+    return refusal;
+  }
+
+  async transfers(): Promise<Transfers> {
+    const code = await import("./files/transfers.js");
+    this.#transfers ??= new code.Transfers((frame) => this.#connection.send(frame));
+    if (this.#isClosed) this.#transfers.close(CLOSED);
+    return this.#transfers;
   }
 
   /** Resolves like `submit`. The call runs after that, at once or when its turn comes. */
@@ -163,9 +208,9 @@ export class Session {
     this.change({ older: "loading" });
   }
 
-  list(): void {
-    this.#wantsList = true;
-    this.#connection.send({ type: "list" });
+  list(request: ListConversations): void {
+    this.#wantedList = request;
+    this.#connection.send(request);
   }
 
   reconnect(): void {
@@ -190,7 +235,9 @@ export class Session {
   }
 
   async #send(frame: Submit): Promise<Reply> {
-    const reply = await this.#outbox.submit(frame);
+    const replied = this.#outbox.submit(frame);
+    if (this.state.connection !== "online") this.change({ queued: this.#outbox.types });
+    const reply = await replied;
     const isErased = reply.refusal
       ? reply.refusal.code === "erased"
       : frame.command.type === "erase";
@@ -232,7 +279,8 @@ export class Session {
     if (frame.type === "reset") this.#forgetHistory();
     this.#show(withFrame(this.#view, frame));
     if (frame.type === "reply") this.#outbox.receive(frame);
-    if (frame.type === "conversations") this.#wantsList = false;
+    if (frame.type === "conversations") this.#wantedList = undefined;
+    this.#transfers?.receive(frame);
     if (frame.type === "ready") {
       this.#runner.setClock(frame.time);
       this.#wholeResults.deleteOtherUsers();
@@ -263,7 +311,7 @@ export class Session {
       if (!this.#reporting.has(id)) this.#finishBeforeClosing(this.#report(report, id));
     }
     if (wantsOlder) this.loadOlder();
-    if (this.#wantsList) this.list();
+    if (this.#wantedList) this.list(this.#wantedList);
   }
 
   #keptResults() {
@@ -312,6 +360,8 @@ export class Session {
     this.#connection.close();
     this.#outbox.close(CLOSED);
     this.previews.close();
+    this.#isClosed = true;
+    this.#transfers?.close(CLOSED);
   }
 }
 

@@ -3,6 +3,7 @@
 import type { Json, JsonObject } from "./json.js";
 import type {
   AnswerDecorated,
+  Attachment,
   CallApproved,
   CallClosed,
   CallError,
@@ -15,21 +16,39 @@ import type {
 export interface ChatState {
   /** Empty until the client has started. */
   readonly conversation: string;
+  /** Differs from one signed-in user to the next. Empty until the app has given a ticket. */
+  readonly user: string;
+  /** This conversation took the place of one that was deleted, and not by this page. */
+  readonly replacesErased: boolean;
+  /** Whether the operator lets users attach files. */
+  readonly takesFiles: boolean;
   /** `failed` follows several tries, and more are made unless the page's origin was refused. */
   readonly connection: "connecting" | "online" | "reconnecting" | "failed";
   /** Why the connection is down, if that is known. */
   readonly problem: Problem | null;
+  /** While it is down: the `type` of each command that will be sent when it is back. */
+  readonly queued: readonly string[];
   readonly activity: "idle" | "thinking" | "writing" | "waiting" | "running";
   /** While `thinking`: the model is busy or failing, and will be asked again after a pause. */
   readonly waitingForModel: boolean;
   readonly turns: readonly Turn[];
   /** Messages from this page that are not turns yet. */
-  readonly sending: readonly { id: string; text: string }[];
+  readonly sending: readonly Sending[];
   readonly older: "none" | "available" | "loading";
   /** The tools that have "always allow". */
   readonly allowedTools: readonly string[];
-  /** The user's conversations, newest first, once `listConversations` has been answered. */
+  /** The user's conversations by last activity, once `listConversations` has been answered. */
   readonly conversations: readonly Listing[] | null;
+  /** Whether a higher limit would list more of them. */
+  readonly moreConversations: boolean;
+}
+
+export interface Sending {
+  readonly id: string;
+  readonly text: string;
+  readonly files?: readonly File[];
+  /** How many bytes of the files, taken in order, the server has. */
+  readonly uploaded?: number;
 }
 
 export interface Turn {
@@ -38,6 +57,9 @@ export interface Turn {
   readonly id: string;
   /** The user's message. */
   readonly text: string;
+  readonly files: readonly Attachment[];
+  /** Once it has ended, the names of the files that its model could not read. */
+  readonly unread: readonly string[];
   /** Set if the calls are the user's own, and no model takes part. `text` is then no message. */
   readonly action: "undo" | "retry" | null;
   /** At most one for each step. A step's answer comes before its calls. */
@@ -63,6 +85,8 @@ export interface Call {
   readonly revision: number;
   readonly tool: Tool;
   readonly arguments: JsonObject;
+  /** The files that the arguments name. */
+  readonly files: readonly Attachment[];
   readonly expiresAt: string;
   readonly canAlwaysAllow: boolean;
   /** A write stays `approved` while an earlier write of its step is open. */
@@ -111,8 +135,12 @@ export interface Preview {
 
 export const INITIAL_STATE: ChatState = {
   conversation: "",
+  user: "",
+  replacesErased: false,
+  takesFiles: false,
   connection: "connecting",
   problem: null,
+  queued: [],
   activity: "idle",
   waitingForModel: false,
   turns: [],
@@ -120,6 +148,7 @@ export const INITIAL_STATE: ChatState = {
   older: "none",
   allowedTools: [],
   conversations: null,
+  moreConversations: false,
 };
 
 export function isOpen(call: Call): boolean {

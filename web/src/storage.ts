@@ -58,7 +58,7 @@ function conversationKey(url: string): string {
 }
 
 /** Storage can be blocked, full or absent. The chat then works, but forgets on a reload. */
-function attempt<T>(access: () => T): T | undefined {
+export function attempt<T>(access: () => T): T | undefined {
   try {
     return access();
   } catch {

@@ -2,7 +2,8 @@ import type { Problem } from "./protocol.js";
 
 export const NO_TICKET: Problem = {
   code: "no_ticket",
-  message: "The app could not sign you in to the assistant.",
+  // An outage and an ended session look alike from here, so this blames neither.
+  message: "The app's server did not answer, or refused.",
 };
 
 /** Whom a ticket names. It is not verified here: it only keeps one browser's users apart. */

@@ -3,9 +3,9 @@
 import type { BrowserEvent, CallValidated, TurnStarted } from "./protocol.js";
 import type { Answer, Call, Turn } from "./state.js";
 
-export function startTurn({ turn, message, text, action = null }: TurnStarted): Turn {
-  const empty = { answers: [], calls: [], outcome: null, problem: null };
-  return { number: turn, id: message, text, action, ...empty };
+export function startTurn({ turn, message, text, files = [], action = null }: TurnStarted): Turn {
+  const empty = { answers: [], calls: [], unread: [], outcome: null, problem: null };
+  return { number: turn, id: message, text, files, action, ...empty };
 }
 
 export function evolveTurn(turn: Turn, event: BrowserEvent): Turn {
@@ -14,7 +14,8 @@ export function evolveTurn(turn: Turn, event: BrowserEvent): Turn {
       // Whoever interrupts an answer may still want to read as far as it got.
       const interrupted = event.outcome === "stopped" || event.outcome === "superseded";
       const answers = turn.answers.filter((answer) => answer.complete || interrupted);
-      return { ...turn, answers, outcome: event.outcome, problem: event.problem };
+      const { outcome, problem, unread = [] } = event;
+      return { ...turn, answers, outcome, problem, unread };
     }
     case "answer.completed": {
       const { step, text } = event;
@@ -84,6 +85,7 @@ function cardOf(event: CallValidated): Call {
     revision: event.revision,
     tool: event.definition,
     arguments: event.arguments,
+    files: event.files ?? [],
     expiresAt: event.expires_at,
     canAlwaysAllow: event.can_always_allow,
     status: "waiting",

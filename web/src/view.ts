@@ -29,8 +29,8 @@ export function withFrame(view: View, frame: ServerFrame): View {
     case "events":
       return view.replay ? { ...view, replay: [...view.replay, frame] } : advance(view, frame);
     case "reset": {
-      const { conversation, sending, conversations } = view.state;
-      const kept = { sending, conversations };
+      const { conversation, user, takesFiles, sending, conversations } = view.state;
+      const kept = { user, takesFiles, sending, conversations };
       return withState(emptyView(conversation), { ...kept, connection: "reconnecting" });
     }
     case "ready": {
@@ -40,6 +40,8 @@ export function withFrame(view: View, frame: ServerFrame): View {
         {
           connection: "online",
           problem: null,
+          queued: [],
+          takesFiles: !!frame.takes_files,
           older: olderCursor === null ? "none" : "available",
           allowedTools: frame.allowed_tools,
         },
@@ -53,7 +55,10 @@ export function withFrame(view: View, frame: ServerFrame): View {
       return withState({ ...view, transcript, olderCursor: frame.older }, { older });
     }
     case "conversations":
-      return withState(view, { conversations: frame.conversations });
+      return withState(view, {
+        conversations: frame.conversations,
+        moreConversations: !!frame.more,
+      });
     case "error":
       return view.state.older === "loading" ? withState(view, { older: "available" }) : view;
     default:

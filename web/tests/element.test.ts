@@ -13,15 +13,36 @@ test("labels come from the schema, and no argument is left out", () => {
   expect(labels).toEqual(["Due date", "Sheet id", "Page number", "extra", "constructor"]);
 });
 
-test.each([..."\u202e\u2066\u200b\u200d\u00ad\ufeff\u00a0\u2028\u3164\ufe0f\r\0\u{e0041}"])(
+test.each([..."\u202e\u2066\u200b\u200d\u00ad\ufeff\u200c\u200f\u2028\u3164\ufe0f\r\0\u{e0041}"])(
   "%j is made visible",
   (character) => {
     expect(revealed(`a${character}b`)).toEqual(["a", expect.any(Object), "b"]);
   },
 );
 
-test.each(["two words\n\tand more", "é 漢字 עברית", "❤️ 👩🏽‍🚒"])("%j is left as it is", (text) => {
+test.each([
+  "two words\n\tand more\r\n",
+  "é 漢字 עברית",
+  "❤️ 👩🏽‍🚒 1\ufe0f\u20e3 #\ufe0f\u20e3 ☎\ufe0e",
+  "🏴\u{e0067}\u{e0062}\u{e0073}\u{e0063}\u{e0074}\u{e007f}",
+  "می\u200cخواهم",
+  "क्\u200dष",
+  "12\u00a0kg, 1\u202f000\u00a0€, 山田\u3000太郎",
+  "שלום\u200f!",
+  "葛\u{e0100}城",
+])("%j is left as it is", (text) => {
   expect(revealed(text)).toEqual([text]);
+});
+
+test.each([
+  ["a space that cannot be seen at the end", "admin\u00a0"],
+  ["a run of half spaces", "می\u200c\u200cخواهم"],
+  ["a half space at the end of a word", "می\u200c"],
+  ["a mark that reorders digits", "12\u200f 34"],
+  ["a message in a made-up flag", "🏴\u{e0068}\u{e0069}\u{e007f}"],
+  ["a second selector after an emoji", "❤\ufe0f\ufe0f"],
+])("%s is made visible", (_, text) => {
+  expect(revealed(text).length).toBeGreaterThan(1);
 });
 
 test("a citation that leads nowhere is found behind emoji and inserted links", () => {

@@ -3,8 +3,9 @@ import { expect, test } from "vitest";
 import projections from "../../tests/rules/projections.json?raw";
 // @ts-expect-error Likewise.
 import shortenings from "../../tests/rules/shortenings.json?raw";
+import { shorten } from "../src/digest.js";
 import { type Json, utf8 } from "../src/json.js";
-import { project, shorten } from "../src/results.js";
+import { project } from "../src/results.js";
 
 // The server's rules are held to the same cases.
 const cases: [Json, string[] | null, Json][] = JSON.parse(projections);

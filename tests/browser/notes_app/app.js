@@ -8,6 +8,7 @@ function sdk(method, path, body, { idempotencyKey, signal }) {
 }
 
 const chat = document.querySelector("sayso-chat");
+chat.launcher = config.launcher;
 chat.suggestions = ["Who am I?", "What is on my list?"];
 chat.client = createClient({
   url: config.socket,
@@ -22,6 +23,11 @@ chat.client = createClient({
     openNote: ({ id }) => {
       location.assign(`/notes/${id}`);
       return { opened: id };
+    },
+    addScan: ({ scan }) => {
+      const body = new FormData();
+      body.append("scan", scan);
+      return fetch("/api/scans", { method: "POST", body });
     },
     printNotes: config.canPrint && (() => "Printed."),
   },

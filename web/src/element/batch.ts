@@ -19,6 +19,7 @@ import { DecisionElement } from "./decision-element.js";
 import { renderFollowUp } from "./follow-up.js";
 import { type Account, accountOf, type Group } from "./groups.js";
 import { type IconName, icon } from "./icons.js";
+import { onEscape } from "./keys.js";
 import { decisionOn, isLoading, renderLoading, renderNotice } from "./preview.js";
 import { type Tick, Ticks } from "./ticks.js";
 import { isDelete, sharedTitle } from "./titles.js";
@@ -230,7 +231,7 @@ export class SaysoBatch extends DecisionElement {
     const cancel = () => this.#ask(undefined);
     return html`<div class="confirm" part="confirm" role="group" tabindex="-1"
       aria-label=${question(ticked.length)}
-      @keydown=${({ key }: KeyboardEvent) => key === "Escape" && cancel()}>
+      @keydown=${onEscape(cancel)}>
       <p>${question(ticked.length)}</p>
       <div class="actions">
         <button part="button" data-decision @click=${cancel}>${strings.cancel}</button>

@@ -5,6 +5,7 @@ import { shownFields } from "./changes.js";
 import { CustomView } from "./custom-cards.js";
 import { DecisionElement } from "./decision-element.js";
 import { fieldsOf } from "./fields.js";
+import { renderFiles } from "./files.js";
 import type { Offer } from "./follow-up.js";
 import { renderWarnings } from "./preview.js";
 import { titleOf } from "./titles.js";
@@ -49,11 +50,12 @@ export class CallElement extends DecisionElement {
     const { call } = this;
     const slot = `call-${call.id}`;
     const standard = wantsStandard ? renderArguments(shownFields(call), this.folding) : nothing;
-    if (call.status !== "waiting") return html`<slot name=${slot}>${standard}</slot>`;
+    const files = renderFiles(call.files, this.client);
+    if (call.status !== "waiting") return html`<slot name=${slot}>${standard}</slot>${files}`;
     return html`<div class="view">
       <slot name=${slot} @slotchange=${this.#customView.check}></slot>
       ${this.hasCustomView ? nothing : standard}
-    </div>`;
+    </div>${files}`;
   }
 
   protected renderWarnings(announce: boolean) {

@@ -6,7 +6,7 @@ import { type Call, isQueued } from "../state.js";
 import { type IconName, icon } from "./icons.js";
 import { revealed } from "./invisible.js";
 import { errorText, renderName } from "./preview.js";
-import type { Strings } from "./strings.js";
+import { type Strings, wordsFor } from "./strings.js";
 import { type Folding, renderValue } from "./values.js";
 
 const ICONS: Partial<Record<Call["status"], IconName>> = {
@@ -91,5 +91,6 @@ export function noteOn(call: Call, canRun: boolean, strings: Strings): string | 
   if (status === "approved" && !canRun) return strings.missingTool(call.tool.name);
   if (isQueued(call)) return strings.queuedDetail;
   if (status === "declined") return call.declineReason;
-  return error && errorText(error);
+  if (!error || status === "error") return error && errorText(error);
+  return wordsFor({ code: status, message: error.message }, strings);
 }

@@ -7,6 +7,7 @@ import { CallElement } from "./call-element.js";
 import { renderCallRow } from "./call-row.js";
 import { renderAbout, renderPlace, renderRisk, renderTitle } from "./card-head.js";
 import { renderFollowUp } from "./follow-up.js";
+import { onEscape } from "./keys.js";
 import { decisionOn, isLoading, renderDetails, renderLoading, renderName } from "./preview.js";
 
 type Mode = "deciding" | "editing" | "declining";
@@ -112,7 +113,7 @@ export class SaysoCard extends CallElement {
       onSubmit();
     };
     const cancel = () => this.#enter("deciding");
-    return html`<form @submit=${submit} @keydown=${({ key }: KeyboardEvent) => key === "Escape" && cancel()}>
+    return html`<form @submit=${submit} @keydown=${onEscape(cancel)}>
       ${inputs}
       <div class="actions">
         <button class="strong" part="button" ?disabled=${this.busy}

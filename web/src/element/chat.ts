@@ -7,9 +7,18 @@ import { ClickGuard } from "./click-guard.js";
 import type { SaysoComposer } from "./composer.js";
 import { type Cards, renderCustomCards } from "./custom-cards.js";
 import { editorStyles } from "./editor/styles.js";
+import { FileDrop } from "./file-drop.js";
 import { FocusKeeper } from "./focus-keeper.js";
 import { icon } from "./icons.js";
-import { renderActivity, renderAllowances, renderConnection, renderWelcome } from "./notices.js";
+import { KeyBarrier, onEscape } from "./keys.js";
+import { rememberOpen, renderLauncher, wasOpen } from "./launcher.js";
+import {
+  renderActivity,
+  renderAllowances,
+  renderConnection,
+  renderErased,
+  renderWelcome,
+} from "./notices.js";
 import { OwnTurns } from "./own-turns.js";
 import { Scroll } from "./scroll.js";
 import { STRINGS, type Strings } from "./strings.js";
@@ -17,6 +26,8 @@ import { answerStyles } from "./styles/answer.js";
 import { baseStyles } from "./styles/base.js";
 import { batchStyles } from "./styles/batch.js";
 import { cardStyles } from "./styles/card.js";
+import { fileStyles } from "./styles/files.js";
+import { launcherStyles } from "./styles/launcher.js";
 import { layoutStyles } from "./styles/layout.js";
 import { previewStyles } from "./styles/preview.js";
 import { type RenderContext, renderTurns } from "./turns.js";
@@ -30,12 +41,16 @@ export class SaysoChat extends LitElement {
     previewStyles,
     batchStyles,
     editorStyles,
+    fileStyles,
+    launcherStyles,
   ];
   static override properties = {
     client: { attribute: false },
     suggestions: { type: Array },
     strings: { attribute: false },
     cards: { attribute: false },
+    launcher: { type: Boolean, reflect: true },
+    open: { type: Boolean, reflect: true },
   };
 
   declare client: Client | undefined;
@@ -45,9 +60,14 @@ export class SaysoChat extends LitElement {
   declare strings: Partial<Strings> | undefined;
   /** By tool name, your own view of a call's arguments. */
   declare cards: Cards | undefined;
+  /** Be a button in a corner of the page, which opens the chat as a panel. */
+  declare launcher: boolean | undefined;
+  /** With `launcher`, whether the panel is open. */
+  declare open: boolean | undefined;
 
   readonly #scroll = new Scroll(this);
   readonly #ownTurns = new OwnTurns(this, this.#scroll.toEnd);
+  readonly #drop = new FileDrop(this, (files) => this.#attach(files));
   #strings = STRINGS;
   #listing = false;
   #shown: ChatState | undefined;
@@ -57,6 +77,7 @@ export class SaysoChat extends LitElement {
     super();
     this.addController(new ClickGuard(this));
     this.addController(new FocusKeeper(this));
+    this.addController(new KeyBarrier(this));
   }
 
   override connectedCallback(): void {
@@ -97,6 +118,8 @@ export class SaysoChat extends LitElement {
 
   protected override willUpdate(changed: PropertyValues<this>): void {
     if (changed.has("client")) this.#subscribe();
+    if (this.launcher) this.open ??= wasOpen();
+    if (this.launcher && changed.has("open")) rememberOpen(!!this.open);
     if (changed.has("strings")) this.#strings = { ...STRINGS, ...this.strings };
     const [before, now] = [this.#shown, this.client?.state];
     this.#shown = now;
@@ -108,7 +131,8 @@ export class SaysoChat extends LitElement {
     if (before.older === "loading" && now.older !== "loading") this.#scroll.holdPlace();
   }
 
-  protected override updated(): void {
+  protected override updated(changed: PropertyValues<this>): void {
+    if (changed.get("open") === false) this.#composer?.fit();
     render(renderCustomCards(this.#shown?.turns ?? [], this.cards ?? {}), this);
   }
 
@@ -124,14 +148,21 @@ export class SaysoChat extends LitElement {
       propose: this.#ownTurns.propose,
     };
     const conversations = html`<sayso-chat-conversations .client=${client} .strings=${strings}
-      .state=${state} @done=${() => this.#showList(false)}></sayso-chat-conversations>`;
-    return html`${this.#renderHeader(context)}
-      <div role="status">${renderConnection(state, context)}</div>
-      ${this.#listing ? conversations : nothing}
-      <div class="chat" ?hidden=${this.#listing}>
-        ${this.#renderLog(state, context)} ${renderAllowances(state, context)}
-        <sayso-chat-composer .client=${client} .strings=${strings}
-          .canStop=${state.turns.at(-1)?.outcome === null}></sayso-chat-composer>
+      .state=${state} @done=${() => this.#showList(false)}
+      @erase=${({ detail }: CustomEvent<string>) => this.#composer?.forgetDraft(detail)}
+    ></sayso-chat-conversations>`;
+    const isClosed = this.launcher && !this.open;
+    return html`${isClosed ? renderLauncher(state, strings, () => this.#showPanel(true)) : nothing}
+      <div class="panel" part="panel" tabindex="-1" ?hidden=${isClosed} @keydown=${this.#onKey}
+        role=${this.launcher ? "dialog" : nothing} aria-label=${this.launcher ? strings.title : nothing}>
+        ${this.#renderHeader(context)}
+        <div role="status">${renderConnection(state, context)} ${renderErased(state, context)}</div>
+        ${this.#listing ? conversations : nothing}
+        <div class="chat" ?hidden=${this.#listing}>
+          ${this.#renderLog(state, context)} ${renderAllowances(state, context)}
+          <sayso-chat-composer .client=${client} .strings=${strings} .state=${state}></sayso-chat-composer>
+        </div>
+        ${this.#drop.isOver ? html`<div class="drop" part="drop">${strings.dropFiles}</div>` : nothing}
       </div>`;
   }
 
@@ -140,6 +171,8 @@ export class SaysoChat extends LitElement {
       client.open();
       this.#showList(false);
     };
+    const close = html`<button class="round plain" part="button" title=${strings.closeChat}
+      aria-label=${strings.closeChat} @click=${() => this.#showPanel(false)}>${icon("close")}</button>`;
     return html`<div class="header" part="header">
       <h2 part="title">${this.#listing ? strings.conversations : strings.title}</h2>
       <button class="round plain" part="button" title=${strings.conversations}
@@ -147,6 +180,7 @@ export class SaysoChat extends LitElement {
         @click=${() => this.#showList(!this.#listing)}>${icon("list")}</button>
       <button class="round plain" part="button" title=${strings.newConversation}
         aria-label=${strings.newConversation} @click=${startNew}>${icon("plus")}</button>
+      ${this.launcher ? close : nothing}
     </div>`;
   }
 
@@ -180,11 +214,30 @@ export class SaysoChat extends LitElement {
     this.#focusUnlessTouch();
   }
 
+  #attach(files: File[]): void {
+    this.#composer?.attach(files);
+    this.#showList(false);
+  }
+
+  #onKey(event: KeyboardEvent): void {
+    if (this.#listing) onEscape(() => this.#showList(false))(event);
+    else if (this.launcher) onEscape(() => this.#showPanel(false))(event);
+  }
+
   async #showList(listing: boolean): Promise<void> {
     this.#listing = listing;
     this.requestUpdate();
     await this.updateComplete;
-    if (!listing) this.#focusUnlessTouch();
+    if (listing) return;
+    this.#composer?.fit();
+    this.#focusUnlessTouch();
+  }
+
+  async #showPanel(open: boolean): Promise<void> {
+    this.open = open;
+    await this.updateComplete;
+    this.renderRoot.querySelector<HTMLElement>(open ? ".panel" : ".launcher")?.focus();
+    if (open) this.#focusUnlessTouch();
   }
 
   /** On a phone, the keyboard would cover what the user came to read. */

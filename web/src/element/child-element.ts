@@ -1,7 +1,7 @@
 import { html, LitElement, nothing } from "lit";
 import type { Client } from "../client.js";
 import type { Problem } from "../protocol.js";
-import type { Strings } from "./strings.js";
+import { type Strings, wordsFor } from "./strings.js";
 
 /**
  * The base of the elements inside `<sayso-chat>` that have state of their own. They render into
@@ -16,7 +16,7 @@ export class ChildElement extends LitElement {
 
   declare client: Client;
   declare strings: Strings;
-  declare problem: Pick<Problem, "message"> | null | undefined;
+  declare problem: Problem | { message: string } | null | undefined;
 
   protected override createRenderRoot(): HTMLElement {
     return this;
@@ -24,7 +24,7 @@ export class ChildElement extends LitElement {
 
   protected renderProblem() {
     if (!this.problem) return nothing;
-    return html`<p class="problem" part="problem" role="alert">${this.problem.message}</p>`;
+    return html`<p class="problem" part="problem" role="alert">${wordsFor(this.problem, this.strings)}</p>`;
   }
 
   /** Moves the focus once the next render is done. */

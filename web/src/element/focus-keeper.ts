@@ -1,10 +1,10 @@
 import type { LitElement, ReactiveController } from "lit";
 
-const HOLDERS = "[role=group][tabindex], .scroller";
+const HOLDERS = "[role=group][tabindex], .scroller, .conversations, .panel";
 
 /**
  * A focused control that is removed, hidden or disabled would send the focus to the top of the
- * page. This gives it to the nearest line, card or log that is still there.
+ * page. This gives it to the nearest line, card, log or list that is still there.
  */
 export class FocusKeeper implements ReactiveController {
   readonly #host: LitElement;

@@ -18,6 +18,9 @@ const PATHS = {
   dash: "M6 12h12",
   clock: "M12 4a8 8 0 100 16 8 8 0 000-16zM12 8v4l2.5 2",
   spinner: "M12 4a8 8 0 108 8",
+  copy: "M9 9h11v11H9zM15 9V4H4v11h5",
+  clip: "M17 7v9a5 5 0 01-10 0V6.5a3.3 3.3 0 016.6 0V15.5a1.6 1.6 0 01-3.2 0V8",
+  file: "M6 3h8l4 4v14H6zM14 3v4h4M9 13h6M9 17h4",
   bubble: "M4 5h16v12H11l-5 4v-4H4zM9 11l2 2 4-4",
 };
 

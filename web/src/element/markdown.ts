@@ -2,26 +2,33 @@
 
 import { html, nothing } from "lit";
 import MarkdownIt, { type Token } from "markdown-it";
+import cjkFriendly from "markdown-it-cjk-friendly";
 import type { Answer, Turn } from "../state.js";
+import { renderCopy } from "./copy.js";
 import { knownUrls } from "./known-urls.js";
 import { renderLink } from "./links.js";
+import { breakLinesInCells, setDirections } from "./markdown-rules.js";
 import type { Strings } from "./strings.js";
 import { markedMarkdown, NOT_FOUND } from "./unresolved.js";
 
-const parser = new MarkdownIt({ html: false, breaks: true, linkify: true });
+// Plain CommonMark ends no emphasis between a full-width colon and a Chinese letter.
+const parser = new MarkdownIt({ html: false, breaks: true, linkify: true }).use(cjkFriendly);
 // Only what starts with a scheme is a bare URL. `setup.py` is a file, and `acme.shop` a name.
 parser.linkify.set({ fuzzyLink: false, fuzzyEmail: false });
 
 /** The end of `[text](url)`, or `<url>`. */
 const CLOSED_LINK = /\]\([^()\]]*\)|<[^<>]*>/;
 
-type RenderLink = (token: Token, content: unknown) => unknown;
+interface Rendering {
+  link(token: Token, content: unknown): unknown;
+  strings: Strings;
+}
 
 /** `turns` are those up to the answer's own, which is the last. */
 export function renderAnswer(answer: Answer, turns: readonly Turn[], strings: Strings): unknown {
   const markdown = answer.complete ? markedMarkdown(answer) : withoutUnfinishedUrl(answer.text);
   let known: Set<string> | undefined;
-  const link: RenderLink = (token, content) => {
+  const link: Rendering["link"] = (token, content) => {
     const href = String(token.attrGet("href"));
     if (href === NOT_FOUND) {
       return html`<span class="not-found" part="not-found" title=${strings.notFound}
@@ -38,7 +45,10 @@ export function renderAnswer(answer: Answer, turns: readonly Turn[], strings: St
     };
     return renderLink({ href, title: added?.title, isChecked }, content, strings);
   };
-  return renderTokens(parser.parse(markdown, {}).values(), link);
+  const tokens = parser.parse(markdown, {});
+  breakLinesInCells(tokens);
+  setDirections(tokens);
+  return renderTokens(tokens.values(), { link, strings });
 }
 
 /**
@@ -56,42 +66,46 @@ export function withoutUnfinishedUrl(text: string): string {
 }
 
 /** Consumes tokens up to the one that closes the current element. */
-function renderTokens(tokens: Iterator<Token>, link: RenderLink): unknown[] {
+function renderTokens(tokens: Iterator<Token>, how: Rendering): unknown[] {
   const rendered: unknown[] = [];
   for (let next = tokens.next(); !next.done && next.value.nesting >= 0; next = tokens.next()) {
     const token = next.value;
-    if (token.nesting === 0) rendered.push(leaf(token, link));
-    else if (token.tag === "a") rendered.push(link(token, renderTokens(tokens, link)));
-    else rendered.push(container(token, renderTokens(tokens, link)));
+    if (token.nesting === 0) rendered.push(leaf(token, how));
+    else if (token.tag === "a") rendered.push(how.link(token, renderTokens(tokens, how)));
+    else rendered.push(container(token, renderTokens(tokens, how)));
   }
   return rendered;
 }
 
-function leaf(token: Token, link: RenderLink): unknown {
+function leaf(token: Token, how: Rendering): unknown {
   switch (token.type) {
     case "inline":
-      return renderTokens((token.children ?? []).values(), link);
+      return renderTokens((token.children ?? []).values(), how);
     case "code_inline":
       return html`<code>${token.content}</code>`;
     case "fence":
     case "code_block":
-      return html`<pre><code>${token.content}</code></pre>`;
+      return html`<div class="code" dir="ltr"><pre><code>${token.content}</code></pre
+        >${renderCopy(token.content.replace(/\n$/, ""), how.strings.copyCode, how.strings)}</div>`;
     case "softbreak":
     case "hardbreak":
       return html`<br />`;
     case "hr":
       return html`<hr />`;
+    case "text":
+      return token.content.split("\n").map((line, at) => (at > 0 ? [html`<br />`, line] : line));
     default:
-      // Text, or an image's description. Fetching the image could leak data through its URL.
+      // An image's description. Fetching the image could leak data through its URL.
       return token.content;
   }
 }
 
 function container(token: Token, content: unknown): unknown {
   const align = String(token.attrGet("style") ?? "").replace("text-align:", "") || nothing;
+  const dir = token.attrGet("dir") ?? nothing;
   switch (token.tag) {
     case "p":
-      return token.hidden ? content : html`<p dir="auto">${content}</p>`;
+      return token.hidden ? content : html`<p dir=${dir}>${content}</p>`;
     case "strong":
       return html`<strong>${content}</strong>`;
     case "em":
@@ -99,15 +113,15 @@ function container(token: Token, content: unknown): unknown {
     case "s":
       return html`<s>${content}</s>`;
     case "blockquote":
-      return html`<blockquote>${content}</blockquote>`;
+      return html`<blockquote dir=${dir}>${content}</blockquote>`;
     case "ul":
-      return html`<ul dir="auto">${content}</ul>`;
+      return html`<ul dir=${dir}>${content}</ul>`;
     case "ol":
-      return html`<ol dir="auto" start=${token.attrGet("start") ?? nothing}>${content}</ol>`;
+      return html`<ol dir=${dir} start=${token.attrGet("start") ?? nothing}>${content}</ol>`;
     case "li":
       return html`<li>${content}</li>`;
     case "table":
-      return html`<div class="table" tabindex="0"><table>${content}</table></div>`;
+      return html`<div class="table" dir=${dir} tabindex="0"><table>${content}</table></div>`;
     case "thead":
       return html`<thead>${content}</thead>`;
     case "tbody":
@@ -115,11 +129,11 @@ function container(token: Token, content: unknown): unknown {
     case "tr":
       return html`<tr>${content}</tr>`;
     case "th":
-      return html`<th class=${align}>${content}</th>`;
+      return html`<th dir=${dir} class=${align}>${content}</th>`;
     case "td":
-      return html`<td class=${align}>${content}</td>`;
+      return html`<td dir=${dir} class=${align}>${content}</td>`;
     default:
       // An answer's headings must not outrank those of the page.
-      return token.type === "heading_open" ? html`<h3 dir="auto">${content}</h3>` : content;
+      return token.type === "heading_open" ? html`<h3 dir=${dir}>${content}</h3>` : content;
   }
 }

@@ -2,7 +2,9 @@
 
 import { html, nothing } from "lit";
 import type { ChatState } from "../state.js";
+import { isUploading } from "./files.js";
 import { icon } from "./icons.js";
+import { type Strings, wordsFor } from "./strings.js";
 import type { RenderContext } from "./turns.js";
 
 export function renderWelcome(suggestions: readonly string[], { strings, send }: RenderContext) {
@@ -16,21 +18,45 @@ export function renderWelcome(suggestions: readonly string[], { strings, send }:
   </div>`;
 }
 
-export function renderConnection(
-  { connection, problem }: ChatState,
-  { client, strings }: RenderContext,
-) {
+export function renderConnection(state: ChatState, { client, strings }: RenderContext) {
+  const { connection, problem } = state;
   if (connection === "online") return nothing;
+  const queued = queuedInWords(state, strings);
   if (connection !== "failed") {
-    return html`<p class="connection" part="connection">${icon("spinner")}${strings[connection]}</p>`;
+    return html`<p class="connection" part="connection">${icon("spinner")}${strings[connection]} ${queued}</p>`;
   }
+  const outlook = problem?.code === "bad_origin" ? nothing : html`${strings.retrying} ${queued}`;
   return html`<div class="problem" part="connection problem">
-    <span>${strings.disconnected} ${problem?.message}</span>
+    <span>${strings.disconnected} ${problem && wordsFor(problem, strings)} ${outlook}</span>
     <button part="button" @click=${() => client.reconnect()}>${strings.reconnect}</button>
   </div>`;
 }
 
+function queuedInWords({ queued, sending }: ChatState, strings: Strings): string {
+  const count = (...types: string[]) => queued.filter((type) => types.includes(type)).length;
+  // A message whose files are still to be uploaded is not a command yet.
+  const uploads = sending.filter(isUploading).length;
+  const counted: [number, (count: number) => string][] = [
+    [count("send") + uploads, strings.queuedMessages],
+    [count("approve", "decline", "decide"), strings.queuedDecisions],
+    [count("report"), strings.queuedResults],
+    [count("stop"), () => strings.queuedStop],
+    [count("edit", "propose", "revoke", "rename", "erase"), strings.queuedOthers],
+  ];
+  const actions = counted.filter(([number]) => number > 0).map(([number, words]) => words(number));
+  return actions.length > 0 ? strings.queuedActions(actions) : "";
+}
+
+export function renderErased(
+  { replacesErased, turns, sending }: ChatState,
+  { strings }: RenderContext,
+) {
+  if (!replacesErased || turns.length + sending.length > 0) return nothing;
+  return html`<p class="connection" part="erased">${strings.erasedElsewhere}</p>`;
+}
+
 export function renderActivity(state: ChatState, { strings }: RenderContext) {
+  if (state.sending.some(isUploading)) return nothing;
   if (state.activity !== "thinking" || state.connection !== "online") return nothing;
   const label = state.waitingForModel ? strings.waitingForModel : strings.thinking;
   return html`<p class="thinking" part="thinking"><i></i><i></i><i></i>${label}</p>`;

@@ -1,12 +1,20 @@
-/** Every word that the element shows, but for the server's own messages. */
+/** Every word that the element shows. */
 
+import type { Problem } from "../protocol.js";
 import { EDITOR_STRINGS } from "./editor/strings.js";
 
 const things = (count: number) => (count === 1 ? "1 thing" : `${count} things`);
 
+/** By a problem's code, the words for it. A function is given the English ones. */
+type Problems = Readonly<Record<string, string | ((message: string) => string)>>;
+
 export const STRINGS = {
   ...EDITOR_STRINGS,
+  problems: {} as Problems,
   title: "Assistant",
+  openChat: "Open the assistant",
+  openChatWaiting: "Open the assistant. It waits for your decision",
+  closeChat: "Close the assistant",
   log: "Conversation",
   welcome: "How can I help?",
   welcomeDetail: "I can propose actions in this app. You stay in control of what runs.",
@@ -18,10 +26,29 @@ export const STRINGS = {
   older: "Show earlier messages",
   loading: "Loading…",
   latest: "Jump to the latest",
+  copyAnswer: "Copy the answer",
+  copyCode: "Copy the code",
+  copied: "Copied",
+  notCopied: "The browser did not allow copying",
+
+  attach: "Attach files",
+  dropFiles: "Drop to attach",
+  removeFile: (name: string) => `Remove ${name}`,
+  uploading: (name: string) => `Uploading ${name}`,
+  notAttachable: (name: string) => `“${name}” is not an image, a PDF or a text file.`,
+  fileTooLong: (name: string) => `“${name}” is too long for the assistant to read.`,
+  fileUnread: (name: string) => `The assistant could not read “${name}”, and answered without it.`,
 
   connecting: "Connecting…",
   reconnecting: "Reconnecting…",
   disconnected: "The assistant cannot be reached.",
+  retrying: "Still trying.",
+  queuedActions: (actions: string[]) => `Waiting to be sent: ${actions.join(", ")}.`,
+  queuedMessages: (count: number) => (count === 1 ? "your message" : `${count} messages`),
+  queuedDecisions: (count: number) => (count === 1 ? "your decision" : `${count} decisions`),
+  queuedResults: (count: number) => (count === 1 ? "a result" : `${count} results`),
+  queuedStop: "Stop",
+  queuedOthers: (count: number) => (count === 1 ? "a change" : `${count} changes`),
   reconnect: "Reconnect",
   thinking: "Thinking…",
   waitingForModel: "The model is busy. Waiting to try again…",
@@ -34,6 +61,13 @@ export const STRINGS = {
   conversations: "Conversations",
   newConversation: "New conversation",
   noConversations: "No conversations yet.",
+  search: "Search titles",
+  noMatches: "No title has these words.",
+  moreConversations: "Show more",
+  waitsForYou: "Waits for you",
+  renameNamed: (title: string) => `Rename “${title}”`,
+  newTitle: "Title",
+  erasedElsewhere: "That conversation was deleted in another tab or by the app. This is a new one.",
   erase: "Delete",
   eraseNamed: (title: string) => `Delete “${title}”`,
   eraseQuestion: "Delete for good?",
@@ -139,3 +173,12 @@ export const STRINGS = {
 };
 
 export type Strings = typeof STRINGS;
+
+/** The app's own words for a problem, if it has given any. */
+export function wordsFor(
+  { code = "", message }: Partial<Problem> & { message: string },
+  strings: Strings,
+) {
+  const words = Object.hasOwn(strings.problems, code) ? strings.problems[code] : undefined;
+  return typeof words === "function" ? words(message) : (words ?? message);
+}

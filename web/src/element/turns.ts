@@ -4,13 +4,22 @@ import { html, nothing } from "lit";
 import { guard } from "lit/directives/guard.js";
 import { repeat } from "lit/directives/repeat.js";
 import type { Client } from "../client.js";
-import { type Answer, type Call, type ChatState, identityOf, type Turn } from "../state.js";
+import {
+  type Answer,
+  type Call,
+  type ChatState,
+  identityOf,
+  type Sending,
+  type Turn,
+} from "../state.js";
+import { renderCopy } from "./copy.js";
+import { renderFiles, renderUploads } from "./files.js";
 import { type Group, groupsOf } from "./groups.js";
 import { icon } from "./icons.js";
 import { renderAnswer } from "./markdown.js";
 import type { Propose } from "./own-turns.js";
 import { decisionOn } from "./preview.js";
-import type { Strings } from "./strings.js";
+import { type Strings, wordsFor } from "./strings.js";
 
 export interface RenderContext {
   client: Client;
@@ -33,17 +42,28 @@ export function renderTurns({ turns, sending }: ChatState, context: RenderContex
       );
     },
   );
-  return html`${turnTemplates}${sending.map(({ text }) => renderMessage(text, "message sending"))}`;
+  const renderSending = (message: Sending) =>
+    html`${renderMessage(message.text, "message sending")}
+      ${renderUploads(message, context.client, context.strings)}`;
+  return html`${turnTemplates}${sending.map(renderSending)}`;
 }
 
 function renderMessage(text: string, kinds = "message") {
   return html`<p class=${kinds} part=${kinds} dir="auto">${text}</p>`;
 }
 
-function renderOpening({ action, text }: Turn, strings: Strings) {
-  if (!action) return renderMessage(text);
+function renderOpening({ action, text, files }: Turn, { client, strings }: RenderContext) {
+  const tooLong = files
+    .filter((file) => file.too_long)
+    .map(({ name }) => strings.fileTooLong(name));
+  if (!action)
+    return html`${renderMessage(text)}${renderFiles(files, client)}${tooLong.map(renderFileNote)}`;
   const words = action === "undo" ? [icon("undo"), strings.undoTurn] : strings.retryTurn;
   return html`<p class="own-turn" part="own-turn ${action}">${words}</p>`;
+}
+
+function renderFileNote(text: string) {
+  return html`<p class="quiet" part="file-note">${text}</p>`;
 }
 
 function renderTurn(
@@ -63,7 +83,10 @@ function renderTurn(
       : html`<div class="answer" part="answer" aria-busy=${!part.complete && !turn.outcome}>
           ${guard([part, earlier.length, strings], () => renderAnswer(part, [...earlier, turn], strings))}
         </div>`;
-  return html`${renderOpening(turn, strings)} ${repeat(parts, keyOf, renderPart)}
+  const said = turn.outcome ? turn.answers.map(({ text }) => text).join("\n\n") : "";
+  return html`${renderOpening(turn, context)} ${repeat(parts, keyOf, renderPart)}
+    ${said ? renderCopy(said, strings.copyAnswer, strings) : nothing}
+    ${turn.unread.map((name) => renderFileNote(strings.fileUnread(name)))}
     ${renderApproveReads(groups, context)} ${renderEnding(turn, isLast, context)}`;
 }
 
@@ -104,11 +127,10 @@ function renderApproveReads(groups: Group[], { client, strings }: RenderContext)
 
 function renderEnding(turn: Turn, isLast: boolean, { strings, send }: RenderContext) {
   if (turn.outcome === "stopped") return html`<p class="quiet">${strings.stopped}</p>`;
-  if (turn.outcome !== "failed") {
-    return turn.problem ? html`<p class="quiet">${turn.problem.message}</p>` : nothing;
-  }
+  const problem = turn.problem && wordsFor(turn.problem, strings);
+  if (turn.outcome !== "failed") return problem ? html`<p class="quiet">${problem}</p>` : nothing;
   const retry = html`<button part="button" @click=${() => send(turn.text)}>${strings.retry}</button>`;
   return html`<div class="problem" part="problem">
-    <span>${turn.problem?.message ?? strings.failed}</span>${isLast && !turn.action ? retry : nothing}
+    <span>${problem ?? strings.failed}</span>${isLast && !turn.action ? retry : nothing}
   </div>`;
 }

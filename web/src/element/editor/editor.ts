@@ -11,6 +11,7 @@ import type { Client } from "../../client.js";
 import type { JsonObject } from "../../json.js";
 import { type Call, currentCall, identityOf } from "../../state.js";
 import { ChildElement } from "../child-element.js";
+import { onEscape } from "../keys.js";
 import { type Draft, type Entry, entryOf, everyEntry } from "./entries.js";
 import { type Faults, faultsIn, faultsInRefusal, isWithin } from "./faults.js";
 import type { FormContext } from "./inputs.js";
@@ -66,7 +67,7 @@ export class SaysoEditor extends ChildElement {
     };
     const isWithdrawing = this.#saving?.signal.aborted ?? false;
     // Unlike `disabled`, `aria-disabled` lets a button keep the focus.
-    return html`<form novalidate id=${this.#idOf("#")} @submit=${this.#save} @keydown=${this.#onKey}>
+    return html`<form novalidate id=${this.#idOf("#")} @submit=${this.#save} @keydown=${onEscape(() => this.#cancel())}>
         <fieldset class="edit-fields" role="none" ?disabled=${isWithdrawing}>
           ${renderForm(this.#form, context)}
         </fieldset>
@@ -160,10 +161,6 @@ export class SaysoEditor extends ChildElement {
     this.requestUpdate();
     const first = everyEntry(this.#form).find(({ place }) => faults.has(place));
     if (first && focus) this.#focusAt(first.place);
-  }
-
-  #onKey(event: KeyboardEvent): void {
-    if (event.key === "Escape" && !event.isComposing) this.#cancel();
   }
 
   /** The form stays until an edit is taken back, so that its card never offers that edit. */

@@ -2,13 +2,15 @@ import { css } from "lit";
 
 export const answerStyles = css`
   .answer { overflow-wrap: anywhere; }
-  .answer :is(p, ul, ol, pre, blockquote, h3, hr, .table) { margin: 0 0 0.65em; }
+  .answer :is(p, ul, ol, .code, blockquote, h3, hr, .table) { margin: 0 0 0.65em; }
   .answer :last-child:not(.table *) { margin-bottom: 0; }
   .answer h3 { margin-bottom: 0.3em; font-size: 1.05em; }
   .answer :is(ul, ol) { padding-inline-start: 1.5em; }
   .answer li + li { margin-top: 0.2em; }
   .answer code { padding: 0.1em 0.3em; border-radius: 0.3em; background: var(--_surface); }
-  .answer pre { padding: 0.7em 0.85em; border-radius: calc(var(--_radius) * 0.7); background: var(--_surface); white-space: pre-wrap; }
+  .code { position: relative; }
+  .code sayso-chat-copy { position: absolute; top: 0.25em; right: 0.25em; font-size: 0.875em; }
+  .answer pre { margin: 0; padding: 0.7em 2.75em 0.7em 0.85em; border-radius: calc(var(--_radius) * 0.7); background: var(--_surface); white-space: pre-wrap; }
   .answer pre code { padding: 0; }
   .answer blockquote { padding-inline-start: 0.85em; border-inline-start: 3px solid var(--_border); color: var(--_muted); }
   .answer hr { border: 0; border-top: 1px solid var(--_border); }
@@ -24,7 +26,9 @@ export const answerStyles = css`
   .table { overflow-x: auto; overflow-wrap: normal; }
   table { border-collapse: collapse; font-size: 0.9333em; }
   th, td { padding: 0.35em 0.7em; border-bottom: 1px solid var(--_border); text-align: start; }
-  :is(th, td):first-child { padding-inline-start: 0; }
+  /* By the row's direction, which a cell's own may differ from. */
+  tr:dir(ltr) > :first-child { padding-left: 0; }
+  tr:dir(rtl) > :first-child { padding-right: 0; }
   .center { text-align: center; }
   .right { text-align: right; }
 `;

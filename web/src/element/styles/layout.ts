@@ -12,18 +12,20 @@ export const layoutStyles = css`
   .header h2 { flex: 1; font-size: 1em; font-weight: 600; }
   .header [aria-expanded="true"] { background: var(--_surface); color: var(--_text); }
   .connection {
+    text-align: center;
     display: flex;
     align-items: center;
     justify-content: center;
     gap: 0.5em;
-    padding: 0.35em;
+    padding: 0.35em 0.75em;
     background: var(--_surface);
     color: var(--_muted);
     font-size: 0.875em;
   }
   [part~="connection"].problem { border-radius: 0; }
 
-  .chat, .stage, sayso-chat-conversations { display: flex; flex: 1; flex-direction: column; min-height: 0; }
+  .panel { position: relative; outline: 0; }
+  .panel, .chat, .stage, sayso-chat-conversations { display: flex; flex: 1; flex-direction: column; min-height: 0; }
   .stage { position: relative; }
   .scroller { display: flex; flex: 1; flex-direction: column; overflow-y: auto; overscroll-behavior: contain; outline-offset: -2px; }
   .content, sayso-chat-composer, .allowances { width: 100%; max-width: 48em; margin-inline: auto; }
@@ -31,6 +33,7 @@ export const layoutStyles = css`
   .log { display: flex; flex-direction: column; gap: 0.75em; }
   .older { align-self: center; margin-bottom: 0.75em; }
   .latest { position: absolute; z-index: 2; bottom: 0.75em; align-self: center; box-shadow: 0 2px 8px #0003; }
+  .log > sayso-chat-copy { align-self: start; margin: -0.6em -0.5em -0.5em; font-size: 0.875em; }
   .approve-reads { align-self: start; }
 
   .message {
@@ -73,15 +76,21 @@ export const layoutStyles = css`
     box-shadow: 0 1px 4px #0000000d;
   }
   .composer:has(textarea:focus) { border-color: var(--_accent); outline: 1px solid var(--_accent); }
+  .composer .plain + textarea { padding-inline-start: 0; }
   .composer textarea { flex: 1; align-self: center; min-width: 0; max-height: 10em; padding: 0.35em 0.65em; border: 0; outline: 0; background: none; resize: none; }
-  .composer:has(:placeholder-shown) .primary { background: var(--_surface); color: var(--_muted); }
+  .composer.empty .primary { background: var(--_surface); color: var(--_muted); }
 
   .conversations { flex: 1; padding: 0.5em; overflow-y: auto; outline: 0; }
   .conversations > .quiet { padding: 2em; text-align: center; }
   .conversations ul { margin: 0; padding: 0; }
   .conversations li { display: flex; align-items: center; gap: 0.35em; margin-bottom: 0.15em; }
   .label { display: grid; flex: 1; justify-content: stretch; gap: 0; min-width: 0; padding: 0.5em 0.65em; border: 0; font-size: 1em; font-weight: 400; text-align: start; }
-  .label bdi { overflow: hidden; text-overflow: ellipsis; white-space: nowrap; }
+  .label bdi { overflow-wrap: anywhere; }
+  .waits { margin-inline-start: 0.4em; color: var(--_warning); font-weight: 600; white-space: nowrap; }
+  .conversations input { width: 100%; min-width: 0; padding: 0.45em 0.65em; border: 1px solid var(--_border); border-radius: calc(var(--_radius) * 0.7); background: none; outline-offset: -1px; }
+  .conversations > input { margin-bottom: 0.5em; }
+  .further { display: flex; margin-inline: auto; }
+  .renaming { display: flex; flex: 1; gap: 0.35em; min-width: 0; padding-block: 0.5em; }
   .label[aria-current="true"] { background: var(--_surface); }
   .erasing { --_tone: var(--_danger); }
   .erasing small { color: var(--_danger); }
