@@ -300,6 +300,51 @@ def test_on_a_phone_the_chat_and_the_findings_take_turns(visitor, page):
     expect(visitor.element).to_be_hidden()
 
 
+def test_a_small_phone_shows_the_drawing_and_zooms_until_it_is_turned(visitor, page):
+    page.set_viewport_size({"width": 375, "height": 553})
+    drawing = page.get_by_role("img", name="Drawing E1.0")
+    expect(drawing).to_be_in_viewport(ratio=1)
+    assert visitor.element.bounding_box()["height"] > 330
+    visitor.click("Zoom in")
+    assert drawing.bounding_box()["width"] >= 1000
+    page.set_viewport_size({"width": 667, "height": 331})
+    expect(visitor.button("Zoom in")).to_be_visible()
+    expect(drawing).to_be_in_viewport(ratio=1)
+    assert visitor.element.bounding_box()["height"] > 250
+
+
+def test_another_sheet_starts_at_the_top_of_its_findings_and_back_is_not_zoomed(visitor, page):
+    page.set_viewport_size({"width": 1280, "height": 520})
+    findings = page.get_by_role("region", name="Findings")
+    assert findings.evaluate("(list) => (list.scrollTop = 40, list.scrollTop)") == 40
+    page.get_by_role("navigation", name="Sheets").get_by_text("A1.0").click()
+    assert findings.evaluate(
+        "(list) => [list.scrollTop, list.scrollHeight > list.clientHeight]"
+    ) == [0, True]
+    visitor.click("Zoom in")
+    page.go_back()
+    expect(visitor.button("Zoom in")).to_be_visible()
+
+
+def test_a_failed_refresh_of_the_findings_is_said_and_tried_again(visitor, page):
+    listing = re.compile(r"/projects/[^/]+/findings$")
+    page.route(listing, lambda route: route.fulfill(status=500))
+    visitor.say("Add a finding: the refresh fails")
+    visitor.click("Approve")
+    expect(page.get_by_role("alert")).to_contain_text("could not be refreshed")
+    page.unroute(listing)
+    expect(finding(visitor, "the refresh fails")).to_be_visible()
+    expect(page.get_by_role("alert")).to_have_count(0)
+
+
+def test_a_shortened_address_gets_the_page_and_the_demo_takes_files(page, dev):
+    visitor = Visitor(page, f"{dev.url}/projects/san-jose-multi-file3/files")
+    expect(page.get_by_text("There is no sheet at this address.")).to_be_visible()
+    visitor.attach(notes_txt=b"Exit sign")
+    visitor.say("Read this")
+    visitor.sees("I got 9 bytes of text/plain.")
+
+
 @pytest.mark.slow
 def test_offline_the_page_says_so_and_a_waiting_card_survives_a_restart(page, tmp_path):
     with Dev(tmp_path) as first:
@@ -307,7 +352,8 @@ def test_offline_the_page_says_so_and_a_waiting_card_survives_a_restart(page, tm
         expect(page.get_by_text("offline stand-in, not a language model")).to_be_visible()
         visitor.say("Who am I?")
         expect(visitor.card("getCurrentUser").last).to_be_visible()
-    with Dev(tmp_path, port=first.port):
-        page.reload()
+    taken = socket.create_server(("127.0.0.1", int((first.data_dir / "gateway-port").read_text())))
+    with taken, Dev(tmp_path, port=first.port):
+        visitor.wait_until_online()
         visitor.click("Approve")
         visitor.sees("You are Sam Sample")

@@ -46,6 +46,12 @@ def create_app(settings: DemoSettings) -> Starlette:
     async def page(_request: Request) -> Response:
         return FileResponse(files.page(), headers=headers)
 
+    async def not_found(request: Request, error: Exception) -> Response:
+        """A shortened address gets the page, which says that no sheet is there."""
+        if request.url.path.startswith(("/api/", "/assets/")):
+            return await refuse(request, error)
+        return FileResponse(files.page(), 404, headers)
+
     async def ready(_request: Request) -> Response:
         return PlainTextResponse("ready")
 
@@ -63,6 +69,6 @@ def create_app(settings: DemoSettings) -> Starlette:
             Mount("/api", routes=Api(store, settings).routes),
             Mount("/assets", StaticFiles(directory=files.STATIC / "assets", check_dir=False)),
         ],
-        exception_handlers={HTTPException: refuse},
+        exception_handlers={404: not_found, HTTPException: refuse},
         lifespan=lifespan,
     )

@@ -9,7 +9,11 @@ interface Host {
   context(): PageContext;
   navigate(url: URL): void;
   findingsChanged(): void;
+  connectionFailed(): void;
 }
+
+/** Sayso remembers a conversation for each gateway, and `sayso dev` may restart on another port. */
+const CONVERSATION = "demo:conversation";
 
 const options = ({ idempotencyKey, signal }: ToolContext) => ({
   headers: { "Idempotency-Key": idempotencyKey },
@@ -22,6 +26,7 @@ export function createAssistant(url: string, host: Host): HTMLElement {
     url,
     ticket: async () => (await sdk.createChatTicket()).ticket,
     context: host.context,
+    conversation: sessionStorage.getItem(CONVERSATION) ?? undefined,
     tools: {
       getCurrentUser: (_, call) => sdk.getCurrentUser(options(call)),
       getProject: (args, call) => sdk.getProject(args, options(call)),
@@ -34,6 +39,10 @@ export function createAssistant(url: string, host: Host): HTMLElement {
         sdk.updateFinding({ projectId, findingId, findingChange }, options(call)),
       deleteFinding: (args, call) => sdk.deleteFinding(args, options(call)),
     },
+  });
+  chat.client.subscribe(({ conversation, connection }) => {
+    sessionStorage.setItem(CONVERSATION, conversation);
+    if (connection === "failed") host.connectionFailed();
   });
   chat.suggestions = [
     "Who am I?",

@@ -1,6 +1,7 @@
 /** The page, as a function of its state. */
 
 import { html, nothing, type TemplateResult } from "lit";
+import { keyed } from "lit/directives/keyed.js";
 import { findingList } from "./findings.js";
 import icon from "./icon.svg";
 import { sheetPath } from "./routes.js";
@@ -11,6 +12,8 @@ export interface State {
   session: Session;
   project: Project;
   findings: Finding[];
+  /** The last try to fetch them again failed. */
+  findingsAreOld?: boolean;
   /** Undefined if the address names none. */
   sheet: Sheet | undefined;
   /** Which of the two is under the sheet, on a phone. */
@@ -21,6 +24,7 @@ export interface State {
 interface Actions {
   update(change: Partial<State>): void;
   navigate(url: URL): void;
+  reloadFindings(): void;
 }
 
 const findingsOn = (sheet: Sheet | undefined, findings: Finding[]) =>
@@ -89,17 +93,25 @@ function panelSwitch({ panel }: State, { update }: Actions, findings: number): T
 }
 
 const offlineNotice = html`<p class="notice">
-  <b>This is an offline stand-in, not a language model.</b> For a real one, run
-  <code>sayso dev --model bedrock</code>.
+  <b>This is an offline stand-in, not a language model.</b>
+  <span>For a real one, run <code>sayso dev --model bedrock</code>.</span>
 </p>`;
+
+function oldFindingsAlert({ reloadFindings }: Actions): TemplateResult {
+  return html`<p class="alert" role="alert">
+    The findings could not be refreshed, and may be out of date.
+    <button @click=${reloadFindings}>Try again</button>
+  </p>`;
+}
 
 export function page(state: State, assistant: HTMLElement, actions: Actions): TemplateResult {
   const findings = findingsOn(state.sheet, state.findings);
   const unplaced = state.findings.filter((finding) => finding.sheet === null);
-  return html`<div class="app" data-panel=${state.panel}>
+  return html`<div class="app" data-panel=${state.panel} ?data-zoomed=${state.zoomed}>
     ${header(state)} ${sheetIndex(state, actions)} ${viewer(state, actions)}
     ${panelSwitch(state, actions, findings.length)}
-    ${findingList(findings, unplaced, state.findings.length)}
+    ${keyed(state.sheet, findingList(findings, unplaced, state.findings.length))}
+    ${state.findingsAreOld ? oldFindingsAlert(actions) : nothing}
     <aside aria-label="Chat">
       ${state.session.chat.model === "offline" ? offlineNotice : nothing} ${assistant}
     </aside>
