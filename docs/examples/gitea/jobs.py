@@ -78,6 +78,18 @@ def close_issues(turn: Turn, label: str) -> str:
     return f"I closed {sum(result.status == 'ok' for result in results)} of {len(numbers)} issues."
 
 
+@job("File a bug with this screenshot")
+def file_bug(turn: Turn) -> str:
+    if not (names := [file["name"] for file in turn.request.files]):
+        return "Attach the screenshot first."
+    here = repository(turn)
+    created = turn.call(turn.tool("Create an issue"), **here, title=f"Bug shown in {names[0]}")
+    [number] = turn.query("number", created)
+    uploads = [here | {"index": number, "attachment": name} for name in names]
+    turn.call_each(turn.tool("Create an issue attachment"), uploads)
+    return f"I filed #{number}, and attached {', '.join(names)}."
+
+
 @job("Delete the user NAME")
 def delete_user(turn: Turn, name: str) -> str:
     turn.call(turn.tool("Delete a user"), username=name)

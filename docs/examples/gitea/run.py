@@ -55,7 +55,8 @@ def start(stack: ExitStack, program: Path, port: int, model: str, dev_arguments:
     dev = [SAYSO, "dev", "--manifest", manifest, "--allow-origin", url, "--port", str(gateway_port)]
     dev += ["--data-dir", folder / "data", "--model", model, *dev_arguments]
     dev += ["--script", "jobs:script"] if model == "offline" else []
-    env = {"SAYSO_AUTO_APPROVE_READS": "true", **os.environ, "SAYSO_TICKET_SECRET": key}
+    defaults = {"SAYSO_AUTO_APPROVE_READS": "true", "SAYSO_ATTACHMENTS": "true"}
+    env = {**defaults, **os.environ, "SAYSO_TICKET_SECRET": key}
     ready_url = f"http://{LOOPBACK}:{gateway_port}/readyz"
     stack.enter_context(running(dev, ready_url, folder / "sayso.log", env=env, cwd=HERE))
     # Cookies ignore ports. Under another host name, the gateway gets none of Gitea's.

@@ -12,6 +12,7 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.examples.gitea.conftest import REPOSITORY
+from tests.support.files import noise
 
 pytestmark = [pytest.mark.heavy, pytest.mark.timeout(400)]
 
@@ -24,14 +25,13 @@ def waiting(chat):
     return chat.page.locator("[part~=card][part~=waiting]")
 
 
-def test_the_manifest_has_the_whole_api_but_for_uploads(gitea):
+def test_the_manifest_has_the_whole_api(gitea):
     manifest = Path(gitea.printed("Tools"))
     document = json.loads(manifest.with_name("swagger.v1.json").read_text())
     operations = {
         f"{method.upper()} {path}"
         for path, methods in document["paths"].items()
-        for method, operation in methods.items()
-        if "multipart/form-data" not in operation.get("consumes", [])
+        for method in methods
     }
     assert len(operations) > 450
     assert {tool["operation"] for tool in json.loads(manifest.read_text())["tools"]} == operations
@@ -209,3 +209,27 @@ def test_issues_that_the_digest_left_out_are_links(gitea, sign_in):
         number = re.search(r"#(\d+)", line.inner_text())[1]
         url = f"{gitea.url}/acme/shop/issues/{number}"
         expect(line.get_by_role("link").first).to_have_attribute("href", url)
+
+
+def test_it_files_a_bug_with_a_screenshot(gitea, sign_in):
+    screenshot = noise(300)
+    chat = sign_in("writer")
+    chat.attach(checkout_png=screenshot)
+    chat.say("File a bug with this screenshot")
+    chat.click("Approve")
+    expect(waiting(chat).locator("canvas")).to_be_visible()
+    chat.click("Approve")
+    chat.expect_answer(re.compile(r"I filed #\d+, and attached checkout.png"))
+
+    issue = max(gitea.issues(), key=lambda issue: issue["number"])
+    [asset] = issue["assets"]
+    assert (issue["title"], asset["name"]) == ("Bug shown in checkout.png", "checkout.png")
+    assert chat.page.request.get(asset["browser_download_url"]).body() == screenshot
+    gitea.api(f"{REPOSITORY}/issues/{issue['number']}", "DELETE").raise_for_status()
+
+
+def test_what_is_typed_in_the_chat_fires_none_of_giteas_shortcuts(sign_in):
+    chat = sign_in("reader")
+    chat.box.press_sequentially("Move the 3/4 inch valves")
+    expect(chat.box).to_have_value("Move the 3/4 inch valves")
+    expect(chat.box).to_be_focused()
