@@ -54,6 +54,11 @@ test-gitea: setup-tests ## Drive the Gitea example in Chromium
 	deploy/tools/conda-program.sh gitea
 	$(PYTEST) -m heavy tests/examples/gitea $(ARGS)
 
+test-browsers: setup-tests ## Run a cycle, a reload, a query and an upload in Firefox and WebKit. Needs Debian
+	deploy/ensure-programs.sh firefox-esr webkit2gtk-driver xvfb xauth
+	driver=$$(deploy/tools/conda-program.sh geckodriver) && PATH="$$PATH:$${driver%/*}" \
+	  xvfb-run -a $(PYTEST) -m heavy tests/browser/test_other_browsers.py $(ARGS)
+
 test-live: setup-tests ## Run the model suite against a real vendor, with your credentials
 	$(PYTEST) -m live tests/models $(ARGS)
 

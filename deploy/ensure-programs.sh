@@ -1,6 +1,7 @@
 #!/bin/sh
 # Takes each named program from PATH, or else installs it with apt or Homebrew.
 # Usage: deploy/ensure-programs.sh [nats-server] [redis-server] [chromium] [python3-venv]
+# With apt alone, also: [firefox-esr] [webkit2gtk-driver] [xvfb] [xauth]
 set -eu
 
 fail() {
@@ -16,14 +17,16 @@ present() {
   case $1 in
     # Debian puts it in /usr/sbin, which is not on an ordinary user's PATH.
     nats-server) has nats-server || has /usr/sbin/nats-server ;;
-    redis-server) has redis-server ;;
+    redis-server | firefox-esr | xauth) has "$1" ;;
+    webkit2gtk-driver) has WebKitWebDriver ;;
+    xvfb) has xvfb-run ;;
     chromium)
       has chromium || has chromium-browser || has google-chrome ||
         has "/Applications/Google Chrome.app/Contents/MacOS/Google Chrome" ||
         has /Applications/Chromium.app/Contents/MacOS/Chromium
       ;;
     python3-venv) "${PYTHON:-python3}" -c 'import ensurepip' 2>/dev/null ;;
-    *) fail "Unknown program '$1'. Choose from nats-server, redis-server, chromium, python3-venv." ;;
+    *) fail "Unknown program '$1'. The first lines of this script list them." ;;
   esac
 }
 

@@ -1,6 +1,6 @@
 #!/bin/sh
 # Prints the path of a program: from PATH, or else from conda-forge, installed into .tools/.
-# Usage: deploy/tools/conda-program.sh helm|etcd|kube-apiserver|docker-compose|gitea
+# Usage: deploy/tools/conda-program.sh helm|etcd|kube-apiserver|docker-compose|gitea|geckodriver
 set -eu
 
 fail() {
@@ -13,8 +13,8 @@ case $program in
   helm) package=kubernetes-helm ;;
   kube-apiserver) package=kubernetes-server ;;
   gitea) package=gitea=1.25.5 ;;
-  etcd | docker-compose) package=$program ;;
-  *) fail "Choose from helm, etcd, kube-apiserver, docker-compose and gitea." ;;
+  etcd | docker-compose | geckodriver) package=$program ;;
+  *) fail "Choose from helm, etcd, kube-apiserver, docker-compose, gitea and geckodriver." ;;
 esac
 command -v "$program" && exit
 
