@@ -327,7 +327,7 @@ def test_another_sheet_starts_at_the_top_of_its_findings_and_back_is_not_zoomed(
 
 
 def test_a_failed_refresh_of_the_findings_is_said_and_tried_again(visitor, page):
-    listing = re.compile(r"/projects/[^/]+/findings$")
+    listing = re.compile(r"/api/findings\?")
     page.route(listing, lambda route: route.fulfill(status=500))
     visitor.say("Add a finding: the refresh fails")
     visitor.click("Approve")

@@ -62,7 +62,7 @@ def test_what_is_past_a_limit_is_refused_at_once_and_a_refused_file_returns_to_t
     chat.attach(big_txt=b"a" * (FILE_BYTES + 1))
     expect(alert).to_have_text("“big.txt” is larger than 3.5 MB.")
     chat.attach(archive_png=b"PK\x03\x04\x00")
-    expect(alert).to_have_text("“archive.png” is not an image, a PDF or a text file.")
+    expect(alert).to_have_text("“archive.png” is not an image, a PDF or text in UTF-8.")
     chat.attach(a=b"a", b=b"b", c=b"c", locked_pdf=pdf(password="secret"), e=b"e")
     expect(alert).to_have_text("A message can have at most 4 files.")
 

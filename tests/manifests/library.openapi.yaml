@@ -39,7 +39,7 @@ paths:
       operationId: setCover
       requestBody:
         content:
-          image/png: {}
+          application/xml: {}
 components:
   securitySchemes:
     key: { type: apiKey, in: query, name: key }

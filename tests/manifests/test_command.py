@@ -43,7 +43,7 @@ def tools(file="tools.json"):
 
 def test_standard_output_is_only_the_manifest_and_bedrock_accepts_it():
     result = sayso("from-openapi api.yaml")
-    assert "Skipped PUT /books/{id}/cover (setCover): its body is image/png" in result.stderr
+    assert "Skipped PUT /books/{id}/cover (setCover): its body is application/xml" in result.stderr
     specs = [
         {"toolSpec": {"name": tool["name"], "inputSchema": {"json": tool["arguments"]}}}
         for tool in json.loads(result.stdout)["tools"]

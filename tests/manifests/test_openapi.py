@@ -66,9 +66,9 @@ def test_each_operation_gets_a_name_a_description_and_a_risk():
         ("listBooks", "List the books", "read"),
         ("booksAddToShelf", "Shelve a book. Café tables do not count as shelves.", "write"),
         ("deleteBooksById", "DELETE /books/{id}", "destructive"),
-        ("setCover", "PUT /books/{id}/cover", "write"),
     ]
-    assert result.skipped == {}
+    reason = "its body is application/xml, not JSON, a form, text or a file"
+    assert result.skipped == {"PUT /books/{id}/cover (setCover)": reason}
 
 
 def test_openapi_3_2_is_read_and_what_only_it_can_say_is_skipped_by_name(tmp_path):
@@ -279,7 +279,6 @@ def test_names_are_legal_and_distinct(imported):
         ({"post": body(ref("Gone"))}, '"#/components/schemas/Gone" points to nothing'),
         ({"post": body({"$ref": None})}, "one that starts with # needs quotes"),
         ({"post": body(record(["f"], f={"format": "binary"}, a=TEXT))}, "cannot hold one"),
-        ({"post": body(TEXT, "application/xml")}, "not JSON, a form, text or a file"),
         ({"post": body({"allOf": [TEXT, NUMBER]})}, 'disagree on "type"'),
         ({"post": body(record(x={"nullable": "no"}))}, '"nullable" is "no", not true or false'),
         ({"post": body(record(x={"type": "int"}))}, "x.type must be string, number"),
@@ -328,3 +327,11 @@ def test_no_damage_to_a_document_causes_a_crash(tmp_path_factory, where, junk):
     assert list(find_drift(manifest, api)) == []
     assert "export interface Tools" in typescript(manifest)
     assert "tools" in json.loads(render_routes(manifest, None, as_json=True)[0])
+
+
+def test_a_tool_that_the_first_release_imported_without_its_file_keeps_its_arguments(tmp_path):
+    upload = body(record(note=TEXT, scan=BINARY), "multipart/form-data")
+    document = {"openapi": "3.1.0", "paths": {"/a": {"post": upload}}}
+    (tmp_path / "api.json").write_text(json.dumps(document))
+    importer = Importer(read_api(tmp_path / "api.json"))
+    assert list(importer.first_release_arguments("postA")["properties"]) == ["note"]

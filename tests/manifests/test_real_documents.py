@@ -65,7 +65,7 @@ def test_swagger_bodies_and_forms():
         "listTickets": ["page", "labels", "state"],
         "renameBranch": ["name", "body"],
         "addNote": ["text", "tags"],
-        "addScan": ["title"],
+        "addScan": ["title", "image"],
         "purgeTickets": [],
     }
     assert tools["addNote"].arguments["required"] == ["text"]

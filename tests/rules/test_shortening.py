@@ -13,7 +13,7 @@ from sayso.contracts.results import TRUNCATION_NOTE, Shortened, enforce, project
 
 # The page's rules are held to the same cases.
 CASES = json.loads(Path(__file__).with_name("shortenings.json").read_text())
-PAGE_RULES = Path(__file__).parents[2] / "web/dist/results.js"
+PAGE_RULES = Path(__file__).parents[2] / "web/dist/digest.js"
 INVOICES = [{"id": n, "customer": f"Customer {n}", "amount": 1234.5 + n} for n in range(87)]
 
 

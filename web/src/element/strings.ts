@@ -35,7 +35,7 @@ export const STRINGS = {
   dropFiles: "Drop to attach",
   removeFile: (name: string) => `Remove ${name}`,
   uploading: (name: string) => `Uploading ${name}`,
-  notAttachable: (name: string) => `“${name}” is not an image, a PDF or a text file.`,
+  notAttachable: (name: string) => `“${name}” is not an image, a PDF or text in UTF-8.`,
   fileTooLong: (name: string) => `“${name}” is too long for the assistant to read.`,
   fileUnread: (name: string) => `The assistant could not read “${name}”, and answered without it.`,
 
