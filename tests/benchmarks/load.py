@@ -72,17 +72,21 @@ async def measure(side, work, *, idle, harness):
     """Await `work`, which returns its `Cycle`s.
 
     What a side puts off until after a cycle is counted too, but not its idling while we wait.
+    That is an estimate, so it never takes away CPU that was used during the work itself.
     """
     stored = await side.stored_bytes()
     servers, others, started = CpuMeter(side.processes), CpuMeter(harness), time.perf_counter()
     cycles = await work
-    finished, harness_cpu = time.perf_counter(), others.read()
+    finished, worked, harness_cpu = time.perf_counter(), servers.read(), others.read()
     await side.settle()
     used, waited, count = servers.read(), time.perf_counter() - finished, len(cycles)
     return Sample(
         cycles=cycles,
         cycles_per_second=count / (finished - started),
-        process_cpu_ms={n: 1000 * (cpu - idle[n] * waited) / count for n, cpu in used.items()},
+        process_cpu_ms={
+            name: 1000 * max(cpu - idle[name] * waited, worked[name]) / count
+            for name, cpu in used.items()
+        },
         harness_cpu_ms={name: 1000 * cpu / count for name, cpu in harness_cpu.items()},
         stored_bytes=(await side.stored_bytes() - stored) / count,
     )

@@ -257,3 +257,9 @@ def test_the_values_in_the_docs_render():
     for change in ({}, *changes):
         rendered = Rendered(trial | change, "--set-file", f"manifest={MANIFEST}")
         assert rendered.pods.keys() > set(SERVICES)
+
+
+def test_the_gateway_gets_the_agents_limit_on_the_store():
+    rendered = Rendered(LEAST | {"chatAgent": {"env": {"SAYSO_STORE_SOFT_LIMIT": "2GiB"}}})
+    [gateway] = rendered.all("Deployment")["gateway"]["spec"]["template"]["spec"]["containers"]
+    assert {"name": "SAYSO_STORE_SOFT_LIMIT", "value": "2GiB"} in gateway["env"]

@@ -50,6 +50,10 @@ SAYSO_REDIS_URL: {{ quote $all.redis.url }}
 {{- end }}
 
 {{- if eq .name "gateway" }}
+{{- /* A gateway refuses files at the size at which the chat-agent refuses turns. */}}
+{{- with pick ($all.chatAgent.env | default dict) "SAYSO_STORE_SOFT_LIMIT" }}
+{{ toYaml . }}
+{{- end }}
 SAYSO_ALLOWED_ORIGINS: {{ join "," .values.allowedOrigins | quote }}
 SAYSO_TICKET_ISSUER: {{ quote .values.tickets.issuer }}
 {{- with .values.tickets.jwksUrl }}

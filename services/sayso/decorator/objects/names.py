@@ -1,6 +1,5 @@
 """Finds where a text spells an object's name, whatever its case, quotes, dashes and spacing."""
 
-import re
 import unicodedata
 from bisect import bisect_right
 from collections.abc import Iterator, Sequence
@@ -21,7 +20,6 @@ UNSPACED = r"[\p{Han}\p{Hiragana}\p{Katakana}\p{Hangul}\p{Thai}\p{Lao}\p{Khmer}\
 """Scripts that put no space between words, or between a name and its particle."""
 _TOKEN = regex.compile(rf"[\w--{UNSPACED}--\p{{Cf}}]+|\.\.\.|[^\s`\p{{Cf}}]\p{{M}}*", regex.V1)
 """A word, an ellipsis, or one other character. A reader does not see backticks."""
-_NOT_ASCII = re.compile(r"[^\x00-\x7f]+")
 _QUOTE = regex.compile(r"[\p{Quotation_Mark}ʼ--']", regex.V1)
 _DASH = regex.compile(r"[\p{Dash}--\-]", regex.V1)
 _INVISIBLE = regex.compile(r"[\p{Cf}\p{Variation_Selector}]")
@@ -29,13 +27,13 @@ _INVISIBLE = regex.compile(r"[\p{Cf}\p{Variation_Selector}]")
 
 def folded(texts: Sequence[str]) -> list[str]:
     """Each without its spaces and its style. Thousands are far quicker as one string."""
-    text = unicodedata.normalize("NFKC", "\0".join([each.replace("\0", "") for each in texts]))
-    text = _NOT_ASCII.sub(lambda run: _in_plain_style(run[0]), text)
-    text = "".join(text.casefold().replace('"', "'").replace("`", "").split())
-    return text.split("\0") if texts else []
+    text = "\0".join([each.replace("\0", "") if each.isascii() else _plain(each) for each in texts])
+    text = text.casefold().replace('"', "'").replace("`", "").replace(" ", "")
+    return "".join(text.split()).split("\0") if texts else []
 
 
-def _in_plain_style(text: str) -> str:
+def _plain(text: str) -> str:
+    text = unicodedata.normalize("NFKC", text.replace("\0", ""))
     return _DASH.sub("-", _QUOTE.sub("'", _INVISIBLE.sub("", text)))
 
 
