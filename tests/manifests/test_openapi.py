@@ -335,3 +335,9 @@ def test_a_tool_that_the_first_release_imported_without_its_file_keeps_its_argum
     (tmp_path / "api.json").write_text(json.dumps(document))
     importer = Importer(read_api(tmp_path / "api.json"))
     assert list(importer.first_release_arguments("postA")["properties"]) == ["note"]
+
+
+def test_a_header_that_many_operations_need_gets_one_note(imported):
+    item = {"get": {"parameters": [parameter("Tenant", "header", required=True)]}}
+    notes = imported(dict.fromkeys(["/a", "/b", "/c"], item)).notes
+    assert notes == ['getA and 2 more: your SDK must set the header "Tenant" itself.']

@@ -45,6 +45,7 @@ class Importer:
 
     def run(self, only: Sequence[str] = (), tags: Sequence[str] = ()) -> Imported:
         imported = Imported(skipped=dict(self._api.unreadable))
+        left_to_sdk: dict[str, list[str]] = {}
         for name in self._select(only, tags):
             operation = self.operations[name]
             try:
@@ -57,7 +58,10 @@ class Importer:
                 for parameter in parameters_of(self._api.root, operation)
                 if parameter.required and parameter.place in {"header", "cookie"}
             ]:
-                imported.notes.append(f"{name}: your SDK must set {', '.join(headers)} itself.")
+                left_to_sdk.setdefault(", ".join(headers), []).append(name)
+        for needed, (first, *others) in left_to_sdk.items():
+            tools = f"{first} and {len(others)} more" if others else first
+            imported.notes.append(f"{tools}: your SDK must set {needed} itself.")
         for pattern, fault in self._translator.dropped_patterns.items():
             imported.notes.append(f"The pattern {quoted(pattern)} is left out: it {fault}.")
         if projected := [tool.name for tool in imported.tools if tool.projection is not None]:
