@@ -129,7 +129,14 @@ async def test_tail_follows_from_now_and_shows_types_it_does_not_know(
     out, err = tmp_path / "out", tmp_path / "err"
     with out.open("w") as stdout, err.open("w") as stderr:
         command = [SAYSO, "events", "tail", "--conversation", name]
-        tail = subprocess.Popen(command, env=stack.env(), stdout=stdout, stderr=stderr)  # noqa: ASYNC220
+        tail = subprocess.Popen(  # noqa: ASYNC220
+            command,
+            env=stack.env(),
+            stdout=stdout,
+            stderr=stderr,
+            # A shell's background job ignores Ctrl-C, and its children would too.
+            preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
+        )
     try:
         await eventually(lambda: "Following" in err.read_text())
         subject = subjects.event("turn.rated", address_of(name, name))

@@ -83,7 +83,8 @@ async def tail(
         except Outage:
             if not follow or bus.nats.is_closed:
                 raise
-        if not follow:
+        # Before Python 3.12, a Ctrl-C that comes together with a reply from NATS raises nothing.
+        if not follow or ((task := asyncio.current_task()) and task.cancelling()):
             return
         await asyncio.sleep(_POLL_SECONDS)
 
