@@ -109,4 +109,6 @@ async def test_the_conversations_are_still_listed(stack):
     async with open_tab(stack.url, "queued") as tab:
         await tab.event("call.validated")
         listed = (await tab.ask("list", "conversations"))["conversations"]
+    # The list goes by last activity, which the other tests of this store have changed.
+    listed.sort(key=lambda each: each["started_at"], reverse=True)
     assert [each["id"] for each in listed] == ["queued", "allowed", "running", "waiting"]
