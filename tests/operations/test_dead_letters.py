@@ -4,6 +4,7 @@ import json
 from unittest.mock import AsyncMock
 
 import pytest
+from structlog.testing import capture_logs
 
 from sayso.contracts import subjects
 from sayso.contracts.commands import Approve, Decorate, Erase, Expire, QueuedCommand
@@ -39,9 +40,11 @@ async def letter_of(bus, address):
 
 async def undecorated_answer(stack, bus, tab, name):
     stack.model.play(["See sheet E1.0."])
-    async with failing(bus, subjects.DECORATOR, RuntimeError()):
-        await tab.chat(f"I am {name}", context=PAGE)
-        return await letter_of(bus, address_of(name, tab.conversation))
+    # The answers of earlier tests fail first, and printing each one's traceback would take seconds.
+    with capture_logs():
+        async with failing(bus, subjects.DECORATOR, RuntimeError()):
+            await tab.chat(f"I am {name}", context=PAGE)
+            return await letter_of(bus, address_of(name, tab.conversation))
 
 
 async def test_a_replay_brings_the_links_of_an_answer(stack, stack_bus, sayso, name):
