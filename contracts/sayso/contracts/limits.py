@@ -22,6 +22,8 @@ REPORTED_BYTES = 112 * 1024
 """For a result's body, headers and objects together. The names of omitted objects fit beside it."""
 OBJECTS_PER_CONVERSATION = 2_000
 OBJECT_BYTES_PER_CONVERSATION = 384 * 1024
+BYTES_PER_TOKEN = 3
+"""Few, so that an estimate of a history or a text file errs high."""
 
 
 def is_too_deep(value: JsonValue, levels: int = JSON_DEPTH) -> bool:

@@ -9,6 +9,7 @@ from PIL import Image, UnidentifiedImageError
 from pypdf import PdfReader
 
 from sayso.contracts.attachments import IMAGE_PIXELS, PDF, TEXT
+from sayso.contracts.limits import BYTES_PER_TOKEN
 
 # Its warnings quote the file, and logs must hold no content.
 logging.getLogger("pypdf").setLevel(logging.CRITICAL)
@@ -18,7 +19,6 @@ _IMAGE_FORMATS = ("PNG", "JPEG", "GIF", "WEBP")
 _PIXELS_PER_TOKEN = 750
 _LEAST_IMAGE_TOKENS, _MOST_IMAGE_TOKENS = 300, 5_000
 _TOKENS_PER_PAGE = 2_500
-_BYTES_PER_TOKEN = 3
 
 
 class FileType(NamedTuple):
@@ -67,7 +67,7 @@ def _pdf(content: bytes) -> FileType:
 def _text(content: bytes) -> FileType:
     try:
         if "\0" not in content.decode():
-            return FileType(TEXT, ceil(len(content) / _BYTES_PER_TOKEN))
+            return FileType(TEXT, ceil(len(content) / BYTES_PER_TOKEN))
     except UnicodeDecodeError:
         pass
     raise Unacceptable("is not a PNG, JPEG, GIF or WebP image, a PDF, or text in UTF-8.")

@@ -20,6 +20,7 @@ from sayso.contracts.events import (
     Problem,
 )
 from sayso.contracts.history import Message, Part, Text, ToolResult, ToolUse, Usage
+from sayso.contracts.limits import BYTES_PER_TOKEN
 from sayso.contracts.manifest import Manifest, Tool
 from sayso.contracts.people import PageContext, User
 from sayso.contracts.results import CallError
@@ -120,7 +121,7 @@ class HistoryItem:
         """An estimate that errs high. No tokenizer fits every model."""
         matches = len(to_json(self.matches)) if self.matches else 0
         files = sum(file.tokens for file in self.files if not file.too_long)
-        return (len(to_json(self.parts, exclude_none=True)) + matches) // 3 + files
+        return (len(to_json(self.parts, exclude_none=True)) + matches) // BYTES_PER_TOKEN + files
 
 
 class ShortenedResult(NamedTuple):
