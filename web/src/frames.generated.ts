@@ -35,7 +35,8 @@ export interface Renew {
 export interface Submit {
   type: "command";
   id: string;
-  command: Send | Propose | Stop | Approve | Claim | Decline | Decide | Edit | Report | Revoke | Rename | Erase;
+  command:
+    Send | Propose | Stop | Approve | Claim | Decline | Decide | Edit | Report | Revoke | Rename | Feedback | Erase;
   /**
    * Only for `erase` and `rename`: another of the user's conversations.
    */
@@ -301,6 +302,18 @@ export interface Rename {
   type: "rename";
   title: string;
 }
+/**
+ * Rate the answer of an ended turn. It replaces the turn's earlier rating and note.
+ */
+export interface Feedback {
+  type: "feedback";
+  turn: number;
+  /**
+   * None takes the rating back, and can have no note.
+   */
+  rating: ("up" | "down") | null;
+  note?: string | null;
+}
 export interface Erase {
   type: "erase";
 }
@@ -371,6 +384,7 @@ export interface Events {
     | CallClosed
     | CallNoted
     | AllowanceChanged
+    | FeedbackGiven
     | ConversationErased
   )[];
 }
@@ -460,6 +474,23 @@ export interface TurnEnded {
    * The names of this turn's files that its model could not read. It was told so.
    */
   unread?: string[];
+  /**
+   * Browsers get neither this nor the fields below.
+   */
+  user?: User | null;
+  /**
+   * The manifest's assistant, if the turn had one.
+   */
+  assistant?: string | null;
+  /**
+   * The one that gave the turn's last reply, as `vendor:id`.
+   */
+  model?: string | null;
+  /**
+   * From the user's message to the first word of the turn's first answer, if it had one. Cards
+   * that came before that answer count too, with the time that the user took to decide.
+   */
+  first_word_seconds?: number | null;
 }
 export interface Problem {
   /**
@@ -470,6 +501,10 @@ export interface Problem {
    * For the user.
    */
   message: string;
+  /**
+   * With `budget_spent`, when the user can send messages again.
+   */
+  until?: string | null;
 }
 export interface Usage {
   /**
@@ -840,6 +875,22 @@ export interface AllowanceChanged {
   fingerprint: string;
 }
 /**
+ * The user rated the answer of an ended turn. The latest for a turn counts.
+ */
+export interface FeedbackGiven {
+  type: "feedback.given";
+  turn: number;
+  user: User;
+  /**
+   * None takes the rating and its note back.
+   */
+  rating: ("up" | "down") | null;
+  /**
+   * The user's own words. No model gets them.
+   */
+  note?: string | null;
+}
+/**
  * The conversation is gone, and its id cannot be used again.
  */
 export interface ConversationErased {
@@ -947,6 +998,7 @@ export interface Older {
     | CallClosed
     | CallNoted
     | AllowanceChanged
+    | FeedbackGiven
     | ConversationErased
   )[];
   older: number | null;

@@ -6,9 +6,10 @@ from pydantic import AwareDatetime, Field, StringConstraints
 
 from sayso.contracts.attachments import FILES_PER_MESSAGE, Attachment
 from sayso.contracts.base import Id, Json, JsonObject, Record, digest, optional
-from sayso.contracts.events import Action, Problem
+from sayso.contracts.events import Action, Problem, Rating
 from sayso.contracts.limits import (
     MESSAGE_CHARACTERS,
+    NOTE_CHARACTERS,
     REASON_CHARACTERS,
     RESULT_BYTES,
     TITLE_CHARACTERS,
@@ -157,6 +158,16 @@ class Rename(Record):
     title: Annotated[str, StringConstraints(max_length=TITLE_CHARACTERS, pattern=r"\S")]
 
 
+class Feedback(Record):
+    """Rate the answer of an ended turn. It replaces the turn's earlier rating and note."""
+
+    type: Literal["feedback"] = "feedback"
+    turn: Annotated[int, Field(ge=1)]
+    rating: Rating | None
+    """None takes the rating back, and can have no note."""
+    note: Annotated[str, StringConstraints(max_length=NOTE_CHARACTERS)] | None = optional()
+
+
 class Erase(Record):
     type: Literal["erase"] = "erase"
 
@@ -211,6 +222,7 @@ _FromUser = (
     | Report
     | Revoke
     | Rename
+    | Feedback
     | Erase
 )
 

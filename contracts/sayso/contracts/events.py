@@ -21,6 +21,7 @@ CallStatus = Literal[
 ]
 TurnOutcome = Literal["completed", "failed", "stopped", "superseded"]
 Action = Literal["undo", "retry"]
+Rating = Literal["up", "down"]
 
 
 class Problem(Record):
@@ -28,6 +29,8 @@ class Problem(Record):
     """For programs. More codes may be added."""
     message: str
     """For the user."""
+    until: AwareDatetime | None = optional()
+    """With `budget_spent`, when the user can send messages again."""
 
 
 class TurnStarted(Record):
@@ -63,6 +66,15 @@ class TurnEnded(Record):
     usage: Usage
     unread: tuple[str, ...] = optional(())
     """The names of this turn's files that its model could not read. It was told so."""
+    user: User | None = optional()
+    """Browsers get neither this nor the fields below."""
+    assistant: str | None = optional()
+    """The manifest's assistant, if the turn had one."""
+    model: str | None = optional()
+    """The one that gave the turn's last reply, as `vendor:id`."""
+    first_word_seconds: float | None = optional()
+    """From the user's message to the first word of the turn's first answer, if it had one. Cards
+    that came before that answer count too, with the time that the user took to decide."""
 
 
 class StepRequested(Record):
@@ -99,6 +111,8 @@ class StepRecorded(Record):
     """A fingerprint of the instructions and tools that it had, whatever the model and history."""
     unread: tuple[str, ...] = optional(())
     """The names of this turn's files that the model could not read."""
+    first_word_at: AwareDatetime | None = optional()
+    """When the reply's text began to arrive."""
 
 
 class AnswerCompleted(Record):
@@ -281,6 +295,18 @@ class HistorySummarised(Record):
     """Those of the summarised turns that later answers can still link to."""
 
 
+class FeedbackGiven(Record):
+    """The user rated the answer of an ended turn. The latest for a turn counts."""
+
+    type: Literal["feedback.given"] = "feedback.given"
+    turn: int
+    user: User
+    rating: Rating | None
+    """None takes the rating and its note back."""
+    note: str | None = optional()
+    """The user's own words. No model gets them."""
+
+
 class ConversationRenamed(Record):
     type: Literal["conversation.renamed"] = "conversation.renamed"
     title: str
@@ -305,6 +331,7 @@ _ForBrowsers = (
     | CallClosed
     | CallNoted
     | AllowanceChanged
+    | FeedbackGiven
     | ConversationErased
 )
 _ForSubscribers = _ForBrowsers | StepRequested | CallProposed | CallRejected | HistorySummarised
@@ -343,6 +370,7 @@ def for_subscribers(events: Iterable[Record]) -> list[PublicEvent]:
 
 _NOT_FOR_BROWSERS: dict[type[Record], dict[str, object]] = {
     TurnStarted: {"scope": Scope(), "facts": {}, "matches": {}},
+    TurnEnded: {"user": None, "assistant": None, "model": None, "first_word_seconds": None},
     AnswerCompleted: {"objects": ()},
     CallClosed: {"objects": (), "omitted_names": ()},
     CallNoted: {"objects": (), "omitted_names": ()},

@@ -1,12 +1,13 @@
 """What is stored. Each record carries the version of its format."""
 
 from datetime import datetime
-from typing import Annotated, Literal
+from operator import attrgetter
+from typing import Annotated, Any, Literal
 
-from pydantic import AwareDatetime, Field, SerializeAsAny
+from pydantic import AfterValidator, AwareDatetime, Field, PlainSerializer
 
 from sayso.contracts.base import Id, Record, optional
-from sayso.contracts.events import ConversationErased, Event, UnknownEvent
+from sayso.contracts.events import ConversationErased, Event, FeedbackGiven, UnknownEvent
 from sayso.contracts.limits import LISTED_CONVERSATIONS
 
 
@@ -18,6 +19,31 @@ class OpenTurn(Record):
     """False while it only waits for the user."""
     awaits_verdict: bool = False
     """Whether a call is with the validator. Browsers get no event until one has passed."""
+
+
+class _WrappedFeedback(Record):
+    """How feedback is stored, so that the first release can still read the conversation.
+
+    That release cannot open a log with an event type that it does not know. It reads this as links
+    for turn 0, which no conversation has, and so it changes nothing and counts one public event.
+    """
+
+    type: Literal["answer.decorated"] = "answer.decorated"
+    turn: Literal[0] = 0
+    step: Literal[0] = 0
+    markdown: Literal[""] = ""
+    feedback: FeedbackGiven
+
+
+def _wrap_feedback(event: Record) -> Any:
+    return _WrappedFeedback(feedback=event) if isinstance(event, FeedbackGiven) else event
+
+
+_StoredEvent = Annotated[
+    Annotated[_WrappedFeedback, AfterValidator(attrgetter("feedback"))] | Event | UnknownEvent,
+    Field(union_mode="left_to_right"),
+    PlainSerializer(_wrap_feedback),
+]
 
 
 class Entry(Record):
@@ -44,9 +70,7 @@ class Entry(Record):
     open_turn: OpenTurn | None = None
     title: str | None = optional()
     """Set once the user has renamed the conversation."""
-    events: tuple[
-        Annotated[Event | UnknownEvent, Field(union_mode="left_to_right"), SerializeAsAny()], ...
-    ]
+    events: tuple[_StoredEvent, ...]
 
     @property
     def mark(self) -> str:

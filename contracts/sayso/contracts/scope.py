@@ -2,7 +2,7 @@
 
 from typing import Annotated
 
-from pydantic import StringConstraints
+from pydantic import Field, StringConstraints
 
 from sayso.contracts.base import Id, Record, optional
 from sayso.contracts.manifest import ToolPattern
@@ -18,6 +18,8 @@ class Access(Record):
     assistant: Id | None = optional()
     name: str | None = optional()
     """What the model may call the user."""
+    daily_tokens: Annotated[int, Field(ge=0, strict=True)] | None = optional()
+    """The user's budget, in place of `SAYSO_USER_DAILY_TOKENS`."""
 
 
 class Client(Record):

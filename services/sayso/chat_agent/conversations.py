@@ -21,7 +21,7 @@ from sayso.chat_agent.rules.evolve import evolve_all
 from sayso.chat_agent.rules.internal_commands import InternalCommand, Retire
 from sayso.chat_agent.rules.state import CommandContext, Conversation, Policy, Refused
 from sayso.contracts import subjects
-from sayso.contracts.commands import STORE_FULL, Command, Erase, Send, fingerprint
+from sayso.contracts.commands import STORE_FULL, Command, Erase, Feedback, Send, fingerprint
 from sayso.contracts.events import Event, Problem
 from sayso.contracts.log import Entry
 from sayso.contracts.people import User
@@ -112,8 +112,8 @@ class Conversations:
                     await self._repeat(address, earlier, request)
                     return replay.state
                 if request.refusal:
-                    raise Refused(**dict(request.refusal))
-                context = self._context(address, replay, request)
+                    raise Refused.because(request.refusal)
+                context = await self._context(address, replay, request)
                 events = decide(replay.state, request.command, context)
                 with suppress(Conflict):
                     if events:
@@ -139,9 +139,9 @@ class Conversations:
     async def read_file(self, address: Address, file_id: str) -> bytes | None:
         return await read_file(self._bus, address, file_id)
 
-    def _context(self, address: Address, replay: Replay, request: Request) -> CommandContext:
+    async def _context(self, address: Address, replay: Replay, request: Request) -> CommandContext:
         now = self.clock.now()
-        return CommandContext(
+        context = CommandContext(
             policy=self.policy,
             address=address,
             command_id=request.id.rpartition(":")[2],
@@ -152,6 +152,11 @@ class Conversations:
             access=request.access,
             store_full=self._store_is_full(),
         )
+        match request.command:
+            case Feedback(turn=turn) if turn <= replay.state.turns:
+                events = await replay.events_since_turn(self._bus, address, turn)
+                return context._replace(since_rated_turn=events)
+        return context
 
     async def _repeat(self, address: Address, earlier: CarriedOut, request: Request) -> None:
         if earlier.fingerprint not in (None, request.fingerprint):
@@ -198,7 +203,7 @@ class Conversations:
         except StoreFull:
             # A user is told. An erasure, or what a service sent, is tried until there is room.
             if request.user and not entry.is_tombstone:
-                raise Refused(**dict(STORE_FULL)) from None
+                raise Refused.because(STORE_FULL) from None
             raise
 
 

@@ -23,6 +23,7 @@ from sayso.event_store.conversation_log import (
     OtherHistory,
     Position,
     read_back,
+    read_entry,
     read_head,
 )
 from sayso.event_store.stored import fetch
@@ -66,6 +67,16 @@ class Replay:
             # No entry has an empty mark, so the next read throws this empty state away.
             self.head = Position(head.sequence, "") if head else START
 
+    async def events_since_turn(self, bus: Bus, address: Address, turn: int) -> list[Event]:
+        """From the entry in which the turn started up to `head`, however long ago that was."""
+        newer: list[Logged] = []
+        head = await read_entry(bus, address, self.head.sequence)
+        async for logged in read_back(bus, address, head):
+            newer.append(logged)
+            if _starts_turn(logged, turn):
+                break
+        return [event for logged in reversed(newer) for event in _understood(logged)]
+
     async def _read(self, bus: Bus, address: Address) -> None:
         """Read back as far as what is known, or as the first turn that a summary has kept."""
         newer: list[Logged] = []
@@ -75,7 +86,7 @@ class Replay:
             events = logged.entry.events
             cuts = (e.first_kept_turn for e in events if isinstance(e, HistorySummarised))
             first_kept_turn = max([first_kept_turn, *cuts])
-            if any(isinstance(e, TurnStarted) and e.turn == first_kept_turn for e in events):
+            if _starts_turn(logged, first_kept_turn):
                 entry = logged.entry
                 self._restart(Conversation(allowances=entry.allowances, title=entry.title))
                 break
@@ -84,6 +95,10 @@ class Replay:
 
     def _restart(self, state: Conversation) -> None:
         self.state, self.head, self.announced, self.commands = state, START, 0, {}
+
+
+def _starts_turn(logged: Logged, turn: int) -> bool:
+    return any(isinstance(e, TurnStarted) and e.turn == turn for e in logged.entry.events)
 
 
 def _understood(logged: Logged) -> Iterator[Event]:

@@ -157,14 +157,14 @@ class Step:
         if candidate.place:
             # Reasoning and signatures are bound to the setup, so no model is sent another's.
             offer = replace(offer, setup=digest(offer.setup, str(candidate.place), model.name))
-        waiting_since: datetime | None = turn.step_requested_at
+        first_word_at: datetime | None = None
 
         def on_text(text: str) -> None:
-            nonlocal waiting_since
-            if waiting_since:
-                waited = agent.conversations.clock.now() - waiting_since
+            nonlocal first_word_at
+            if first_word_at is None:
+                first_word_at = agent.conversations.clock.now()
+                waited = first_word_at - turn.step_requested_at
                 metrics.FIRST_TOKEN.observe(waited.total_seconds())
-                waiting_since = None
             draft.write(text)
 
         if attempt.number > 1:
@@ -173,7 +173,9 @@ class Step:
             reply, unread = await self._answer(model, state, offer, on_text)
         try:
             binding = prompts.binding(state, offer.setup)
-            finished = FinishStep(attempt, reply, binding, model.name, fingerprint, unread)
+            finished = FinishStep(
+                attempt, reply, binding, model.name, fingerprint, unread, first_word_at
+            )
             await self._execute(finished, self._id)
         except Refused as refusal:
             if refusal.code != "too_large":

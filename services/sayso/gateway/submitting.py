@@ -14,6 +14,7 @@ from sayso.contracts.commands import (
     STORE_FULL,
     Edit,
     Erase,
+    Feedback,
     Propose,
     QueuedCommand,
     Rename,
@@ -53,6 +54,8 @@ def _screen(frame: Submit, ticket: Ticket) -> Problem | None:
             return _TOO_DEEP
         case Report(omitted_names=[_, _, *_]):
             return Problem(code="bad_frame", message="`omitted_names` takes one filter at most.")
+        case Feedback(rating=None, note=note) if note:
+            return Problem(code="bad_frame", message="A `note` needs a `rating`.")
         case Propose(calls=calls) if any(is_too_deep(call.arguments) for call in calls):
             return _TOO_DEEP
     return None
@@ -95,7 +98,7 @@ class Submitter:
                 return NO_FILE
         except Outage:
             return None  # The client sends it again.
-        is_limited = isinstance(frame.command, Send | Propose | Rename | Erase)
+        is_limited = isinstance(frame.command, Send | Propose | Rename | Feedback | Erase)
         is_counted = is_limited and quota.turns.take()
         queued = QueuedCommand(
             id=frame.id,

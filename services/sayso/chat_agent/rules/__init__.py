@@ -38,6 +38,9 @@ search is answered here, without a card or a browser.
 The user can also start a turn with calls of their own, to undo a write or to try one again
 (own_calls.py). It has one step and no model, and ends when those calls have closed.
 
+An ended turn that has an answer can be rated (feedback.py). That changes no state, so no model
+ever hears of it.
+
 A call (calls.py)
 -----------------
 

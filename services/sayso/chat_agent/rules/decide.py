@@ -2,7 +2,7 @@
 
 from typing import assert_never
 
-from sayso.chat_agent.rules import calls, problems, reports, turns
+from sayso.chat_agent.rules import calls, feedback, problems, reports, turns
 from sayso.chat_agent.rules.evolve import evolve_all
 from sayso.chat_agent.rules.internal_commands import (
     BeginAttempt,
@@ -25,6 +25,7 @@ from sayso.contracts.commands import (
     Edit,
     Erase,
     Expire,
+    Feedback,
     Propose,
     Reject,
     Rename,
@@ -99,6 +100,8 @@ def _direct_effects(
             if not state.turns:
                 raise Refused("not_open", "This conversation has no message yet.")
             return [ConversationRenamed(title=" ".join(title.split()))]
+        case Feedback():
+            return feedback.give(command, context)
         case Erase():
             return [ConversationErased()]
         case Retire(head=head):

@@ -60,7 +60,14 @@ def evolve(state: Conversation, event: Event, at: datetime) -> Conversation:
                 event.turn, "user", wording.opening(event), matches=event.matches, files=event.files
             )
             turn = Turn(
-                event.turn, event.message, event.user, event.context, event.scope, at, event.action
+                event.turn,
+                event.message,
+                event.user,
+                event.context,
+                event.scope,
+                started_at=at,
+                step_requested_at=at,
+                action=event.action,
             )
             return state._replace(turns=event.turn, turn=turn, history=(*state.history, message))
         case TurnEnded():
@@ -145,6 +152,8 @@ def _recorded(state: Conversation, turn: Turn, event: StepRecorded, at: datetime
         calls={call.id: call for call in calls},
         usage=turn.usage + reply.usage,
         unread=event.unread,
+        model=event.model,
+        first_word_at=turn.first_word_at or event.first_word_at,
     )
     return state._replace(turn=turn, history=history)
 

@@ -1,6 +1,7 @@
 """Commands that the agent gives itself. They never travel on the bus."""
 
 from dataclasses import dataclass
+from datetime import datetime
 
 from sayso.contracts.events import HistorySummarised, Problem
 from sayso.contracts.history import ModelReply
@@ -35,6 +36,7 @@ class FinishStep:
     model: str | None = None
     prompt: str | None = None
     unread: tuple[str, ...] = ()
+    first_word_at: datetime | None = None
 
 
 @dataclass(frozen=True, slots=True)

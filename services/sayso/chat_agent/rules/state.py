@@ -1,10 +1,10 @@
 """What the rules know: the conversation so far, the policy, and the context of a command."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime, timedelta
 from functools import cached_property
-from typing import Literal, NamedTuple
+from typing import Literal, NamedTuple, Self
 
 from pydantic_core import to_json
 
@@ -17,6 +17,7 @@ from sayso.contracts.events import (
     CallReleased,
     CallStatus,
     CallValidated,
+    Event,
     Problem,
 )
 from sayso.contracts.history import Message, Part, Text, ToolResult, ToolUse, Usage
@@ -74,6 +75,7 @@ class Turn(NamedTuple):
     user: User
     context: PageContext
     scope: Scope
+    started_at: datetime
     step_requested_at: datetime
     action: Action | None = None
     """Set if the calls are the user's own. Such a turn has one step, and asks no model."""
@@ -86,6 +88,9 @@ class Turn(NamedTuple):
     usage: Usage = Usage()
     unread: tuple[str, ...] = ()
     """The names of its files that the model of its latest step could not read."""
+    model: str | None = None
+    """The one that replied last."""
+    first_word_at: datetime | None = None
 
     @property
     def open_calls(self) -> list[Call]:
@@ -219,11 +224,17 @@ class CommandContext(NamedTuple):
     user: User | None = None
     store_full: bool = False
     access: Access = Access()
+    since_rated_turn: Sequence[Event] = ()
+    """Only for `Feedback`: every event from the start of its turn."""
 
 
 class Refused(Exception):
     """The command is not legal now, and changes nothing."""
 
-    def __init__(self, code: str, message: str) -> None:
+    def __init__(self, code: str, message: str, until: datetime | None = None) -> None:
         super().__init__(message)
-        self.code, self.problem = code, Problem(code=code, message=message)
+        self.code, self.problem = code, Problem(code=code, message=message, until=until)
+
+    @classmethod
+    def because(cls, problem: Problem) -> Self:
+        return cls(problem.code, problem.message, problem.until)

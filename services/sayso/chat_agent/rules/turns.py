@@ -70,7 +70,7 @@ def _started(
     if context.user is None:
         raise Refused("no_user", "A message needs a user.")
     if context.store_full:
-        raise Refused(**dict(STORE_FULL))
+        raise Refused.because(STORE_FULL)
     scope = scopes.resolve(context.policy, context.access, client)
     return TurnStarted(
         turn=state.turns + 1,
@@ -88,9 +88,24 @@ def end(turn: Turn, outcome: TurnOutcome, problem: Problem | None = None) -> lis
     return [
         *(calls.close(turn, call, status) for call in turn.open_calls),
         TurnEnded(
-            turn=turn.number, outcome=outcome, problem=problem, usage=turn.usage, unread=turn.unread
+            turn=turn.number,
+            outcome=outcome,
+            problem=problem,
+            usage=turn.usage,
+            unread=turn.unread,
+            user=turn.user,
+            assistant=turn.scope.assistant,
+            model=turn.model,
+            first_word_seconds=_first_word_seconds(turn),
         ),
     ]
+
+
+def _first_word_seconds(turn: Turn) -> float | None:
+    if turn.first_word_at is None:
+        return None
+    # The two times can come from two replicas, whose clocks differ a little.
+    return round(max((turn.first_word_at - turn.started_at).total_seconds(), 0), 3)
 
 
 def begin_attempt(state: Conversation, command: BeginAttempt) -> list[Event]:
@@ -120,6 +135,7 @@ def finish_step(state: Conversation, command: FinishStep, context: CommandContex
         model=command.model,
         prompt=command.prompt,
         unread=command.unread,
+        first_word_at=(command.first_word_at or context.now) if reply.text else None,
     )
     turn = evolve(state, recorded, context.now).turn or turn
     events: list[Event] = [recorded]

@@ -51,9 +51,8 @@ class Endpoint:
             except _FAULTS as error:
                 refusal = _refuse(error)
                 headers = {"WWW-Authenticate": "Bearer"} if refusal.status == 401 else None
-                await JSONResponse(dict(refusal.problem), refusal.status, headers)(
-                    scope, receive, send
-                )
+                body = refusal.problem.model_dump(mode="json")
+                await JSONResponse(body, refusal.status, headers)(scope, receive, send)
 
 
 async def _admit(gateway: Gateway, http: Request) -> Ticket:

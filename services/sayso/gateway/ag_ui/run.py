@@ -72,7 +72,8 @@ class Run:
         return reply.refusal is None
 
     async def _say_refused(self, problem: Problem) -> None:
-        await self._emit([core.CustomEvent(name="sayso.refused", value=dict(problem))])
+        value = problem.model_dump(mode="json")
+        await self._emit([core.CustomEvent(name="sayso.refused", value=value)])
 
     async def _decide(self, decisions: list[interrupts.Decision]) -> None:
         """Approvals come last, so that no released call waits for an edit's verdict."""
