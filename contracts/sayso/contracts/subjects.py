@@ -1,6 +1,7 @@
 """Every NATS subject, stream and durable consumer."""
 
 from dataclasses import dataclass
+from datetime import date
 from typing import NamedTuple
 
 
@@ -39,6 +40,16 @@ def file(kind: str, address: Address) -> str:
 
 def index(owner: str) -> str:
     return f"sayso.index.{owner}"
+
+
+def usage(owner: str, day: date) -> str:
+    """A user's tokens in the month of `day`. It is one token in the index's stream, so it needs no
+    stream or permission of its own."""
+    return index(f"usage-{day:%Y-%m}-{owner}")
+
+
+def is_usage(subject: str) -> bool:
+    return subject.startswith(index("usage-"))
 
 
 def command(sender: str, address: Address) -> str:

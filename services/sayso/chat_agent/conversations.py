@@ -14,8 +14,9 @@ from pydantic_core import to_json
 from sayso.chat_agent import index, metrics
 from sayso.chat_agent.announcing import announce
 from sayso.chat_agent.clock import Clock
+from sayso.chat_agent.counting import count_call
 from sayso.chat_agent.replay import CarriedOut, Replay
-from sayso.chat_agent.rules import turns
+from sayso.chat_agent.rules import budgets, turns
 from sayso.chat_agent.rules.decide import decide
 from sayso.chat_agent.rules.evolve import evolve_all
 from sayso.chat_agent.rules.internal_commands import InternalCommand, Retire
@@ -27,10 +28,12 @@ from sayso.contracts.log import Entry
 from sayso.contracts.people import User
 from sayso.contracts.scope import Access
 from sayso.contracts.subjects import Address
+from sayso.contracts.usage import DailyUsage
 from sayso.event_store.conversation_log import Logged, read_entry
 from sayso.event_store.erasure import making_room
 from sayso.event_store.files import read_file
 from sayso.event_store.stored import RACES, Conflict, append
+from sayso.event_store.usage import read_month
 from sayso.messaging.bus import Bus, StoreFull
 from sayso.messaging.retries import Later
 
@@ -73,6 +76,8 @@ class ConversationStore(Protocol):
     async def announce_again(self, address: Address, command_id: str) -> None: ...
 
     async def read_file(self, address: Address, file_id: str) -> bytes | None: ...
+
+    async def count_call(self, address: Address, user: User, call: DailyUsage) -> None: ...
 
 
 class Conversations:
@@ -139,6 +144,9 @@ class Conversations:
     async def read_file(self, address: Address, file_id: str) -> bytes | None:
         return await read_file(self._bus, address, file_id)
 
+    async def count_call(self, address: Address, user: User, call: DailyUsage) -> None:
+        await count_call(self._bus, address, user, call)
+
     async def _context(self, address: Address, replay: Replay, request: Request) -> CommandContext:
         now = self.clock.now()
         context = CommandContext(
@@ -153,6 +161,10 @@ class Conversations:
             store_full=self._store_is_full(),
         )
         match request.command:
+            case Send() if budgets.daily_tokens(context):
+                today = budgets.day_of(now)
+                _, month = await read_month(self._bus, address.owner, today)
+                return context._replace(tokens_today=month.tokens_on(today))
             case Feedback(turn=turn) if turn <= replay.state.turns:
                 events = await replay.events_since_turn(self._bus, address, turn)
                 return context._replace(since_rated_turn=events)

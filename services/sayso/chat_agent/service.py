@@ -34,6 +34,7 @@ def policy_of(settings: AgentSettings, manifest: Manifest, model_name: str) -> P
         has_link_source=bool(settings.source_address or settings.source_folder),
         setup=digest(model_name, settings.system_prompt, *definitions),
         open_turns_per_user=settings.open_turns_per_user,
+        user_daily_tokens=settings.user_daily_tokens,
         max_steps=settings.max_steps,
         max_calls_per_step=settings.max_calls_per_step,
         max_rejected_steps=settings.max_rejected_steps,

@@ -41,6 +41,8 @@ class AgentSettings(ModelSettings, StoreSettings):
     """Model calls that one replica makes at once."""
     open_turns_per_user: int = Field(default=8, ge=1)
     """Across all replicas. A turn that waits for the user's decision does not count."""
+    user_daily_tokens: int | None = Field(default=None, ge=1)
+    """A user who has used this many on one day in UTC can send no more messages that day."""
     step_timeout: Seconds = 600
     """For one step, with its wait for a worker and all its attempts."""
     verdict_timeout: Seconds = 60

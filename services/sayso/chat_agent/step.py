@@ -15,11 +15,12 @@ from sayso.chat_agent import metrics
 from sayso.chat_agent.conversations import ConversationStore, Request
 from sayso.chat_agent.drafts import Draft, Notifier, waiting_notice
 from sayso.chat_agent.models.fallback import Candidate, ModelOrder
+from sayso.chat_agent.models.metering import Meter, Used
 from sayso.chat_agent.models.port import Model, ModelError, Prompt
 from sayso.chat_agent.models.tracing import traced_reply
 from sayso.chat_agent.models.unreadable_files import fewer_files
 from sayso.chat_agent.prompting import prompts, summaries, wording
-from sayso.chat_agent.rules import attachments, problems, scopes, turns
+from sayso.chat_agent.rules import attachments, budgets, problems, scopes, turns
 from sayso.chat_agent.rules.internal_commands import (
     Attempt,
     BeginAttempt,
@@ -28,7 +29,7 @@ from sayso.chat_agent.rules.internal_commands import (
     InternalCommand,
     Summarise,
 )
-from sayso.chat_agent.rules.state import Conversation, Refused
+from sayso.chat_agent.rules.state import Conversation, Refused, Turn
 from sayso.chat_agent.settings import AgentSettings
 from sayso.contracts import subjects
 from sayso.contracts.base import digest
@@ -36,6 +37,7 @@ from sayso.contracts.events import HistorySummarised, Problem, StepRequested
 from sayso.contracts.frames import Delta
 from sayso.contracts.history import Message, ModelReply, Text
 from sayso.contracts.subjects import Address
+from sayso.contracts.usage import DailyUsage
 from sayso.runtime.tasks import background
 
 log = structlog.get_logger()
@@ -170,7 +172,7 @@ class Step:
         if attempt.number > 1:
             draft.resend()
         async with background(draft.publish(agent.bus, self.address)):
-            reply, unread = await self._answer(model, state, offer, on_text)
+            reply, unread = await self._answer(model, state, turn, offer, on_text)
         try:
             binding = prompts.binding(state, offer.setup)
             finished = FinishStep(
@@ -183,7 +185,12 @@ class Step:
             await self._execute(FailStep(attempt, problems.TOO_LARGE), self._id)
 
     async def _answer(
-        self, model: Model, state: Conversation, offer: scopes.Offer, on_text: Callable[[str], None]
+        self,
+        model: Model,
+        state: Conversation,
+        turn: Turn,
+        offer: scopes.Offer,
+        on_text: Callable[[str], None],
     ) -> tuple[ModelReply, tuple[str, ...]]:
         """The reply, and the names of this turn's files that the model could not read."""
         contents = {
@@ -192,11 +199,11 @@ class Step:
             if (content := await self._agent.conversations.read_file(self.address, file.id))
         }
         while True:
-            messages = prompts.messages(state, offer, contents)
+            prompt = Prompt(
+                offer.system_prompt, offer.listed, prompts.messages(state, offer, contents)
+            )
             try:
-                reply = await self._ask(
-                    model, Prompt(offer.system_prompt, offer.listed, messages), on_text
-                )
+                reply = await self._ask(model, prompt, turn, on_text)
             except ModelError as error:
                 has_written = self._draft and self._draft.has_text
                 if has_written or (fewer := fewer_files(contents, error)) is None:
@@ -213,7 +220,7 @@ class Step:
         dropped = summaries.dropped_text(state, first_kept, room=self._budget)
         request = Message(role="user", parts=(Text(text=dropped),))
         prompt = Prompt(summaries.INSTRUCTIONS, (), [request])
-        reply = await self._ask(model, prompt, lambda _: None)
+        reply = await self._ask(model, prompt, turns.held_by(state, attempt), lambda _: None)
         # A model that will not summarise must not end the conversation, so an excerpt stands in.
         text = reply.text if reply.stop != "filtered" else ""
         summary = HistorySummarised(
@@ -224,6 +231,40 @@ class Step:
         return await self._execute(Summarise(attempt, summary), f"{self._id}-summary-{first_kept}")
 
     async def _ask(
+        self, model: Model, prompt: Prompt, turn: Turn, on_text: Callable[[str], None]
+    ) -> ModelReply:
+        """Call the model, and count what the call used, however it ends."""
+        meter = Meter(prompt)
+
+        def on_metered_text(text: str) -> None:
+            meter.add_text(text)
+            on_text(text)
+
+        try:
+            reply = await self._call_until_halted(model, prompt, on_metered_text)
+        except ModelError as error:
+            await self._count(model, turn, meter.failed(error))
+            raise
+        except Refused:
+            await self._count(model, turn, meter.stopped())
+            raise
+        await self._count(model, turn, meter.replied(reply))
+        return reply
+
+    async def _count(self, model: Model, turn: Turn, used: Used) -> None:
+        conversations = self._agent.conversations
+        if tokens := used.usage.total:
+            call = DailyUsage(
+                day=budgets.day_of(conversations.clock.now()),
+                assistant=turn.scope.assistant,
+                model=model.name,
+                calls=1,
+                usage=used.usage,
+                estimated_tokens=tokens if used.is_estimate else 0,
+            )
+            await conversations.count_call(self.address, turn.user, call)
+
+    async def _call_until_halted(
         self, model: Model, prompt: Prompt, on_text: Callable[[str], None]
     ) -> ModelReply:
         self._model_call = limit = asyncio.timeout(self._agent.settings.step_timeout)

@@ -26,7 +26,10 @@ def run(
     name = plain(f"{whose.subject} of {whose.issuer}")
     if sys.stdin.isatty() and not yes:
         typer.confirm(f"Erase every conversation of {name}?", abort=True)
-    if erased := run_connected(lambda bus: erase_user(bus, whose.owner, wait)):
-        typer.echo(f"Erased {count(erased, 'conversation')} of {name}.")
+    erased = run_connected(lambda bus: erase_user(bus, whose.owner, wait))
+    if erased.conversations:
+        typer.echo(f"Erased {count(erased.conversations, 'conversation')} of {name}.")
+    elif erased.had_usage:
+        typer.echo(f"Erased the count of tokens of {name}, who had no conversations left.")
     else:
         typer.echo(f"Nothing is stored for {name}. Both must be spelled as in the user's tickets.")

@@ -8,7 +8,9 @@ from sayso.chat_agent.rules.decide import decide
 from sayso.chat_agent.rules.evolve import evolve_all
 from sayso.chat_agent.rules.state import CommandContext, Conversation, Policy
 from sayso.contracts.events import Event
+from sayso.contracts.people import User
 from sayso.contracts.subjects import Address
+from sayso.contracts.usage import DailyUsage
 
 
 class ShiftedClock(Clock):
@@ -48,6 +50,9 @@ class Memory:
 
     async def read_file(self, address: Address, file_id: str) -> None:
         """A case has no files."""
+
+    async def count_call(self, address: Address, user: User, call: DailyUsage) -> None:
+        """A case uses nobody's budget."""
 
     async def notify(self, subject: str, payload: bytes) -> None:
         """There are no tabs."""

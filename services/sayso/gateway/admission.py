@@ -22,6 +22,7 @@ _EXPECTED = {
     "tools": 'a list of tool names or patterns, such as ["listBooks", "issue*"]',
     "assistant": "the name of one of the manifest's assistants",
     "name": "a string",
+    "daily_tokens": "a whole number from 0 up",
 }
 
 

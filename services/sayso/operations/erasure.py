@@ -4,7 +4,9 @@ import asyncio
 import secrets
 import time
 from collections.abc import Collection
-from itertools import islice
+from datetime import UTC, date, datetime
+from itertools import islice, product
+from typing import NamedTuple
 
 from sayso.contracts import subjects
 from sayso.contracts.base import SaysoError
@@ -12,12 +14,18 @@ from sayso.contracts.commands import Erase, QueuedCommand, Reply
 from sayso.contracts.events import PUBLIC_TYPES
 from sayso.contracts.subjects import Address
 from sayso.event_store.conversation_log import is_erased, read_index
-from sayso.event_store.stored import addresses, delete, scan
+from sayso.event_store.stored import addresses, delete, fetch, scan
 from sayso.messaging.bus import Bus, StoreFull
 from sayso.operations.terminal import count
 
 _AT_ONCE = 16
 _ROUNDS = 5
+_FIRST_COUNTED_YEAR = 2026
+
+
+class Erased(NamedTuple):
+    conversations: int
+    had_usage: bool
 
 
 async def conversations_with_data(bus: Bus, owner: str) -> set[Address]:
@@ -38,15 +46,15 @@ async def conversations_with_data(bus: Bus, owner: str) -> set[Address]:
     return held
 
 
-async def erase_user(bus: Bus, owner: str, timeout: float) -> int:
-    """Erase every conversation of a user, and return how many there were.
+async def erase_user(bus: Bus, owner: str, timeout: float) -> Erased:
+    """Erase every conversation of a user, and then the count of their tokens.
 
     It looks again after erasing, because work that was under way can store something more.
     """
     erased: set[Address] = set()
     for _ in range(_ROUNDS):
         if not (held := await conversations_with_data(bus, owner)):
-            return len(erased)
+            return Erased(len(erased), await _erase_usage(bus, owner))
         await erase(bus, held, timeout)
         erased |= held
         for address in held:
@@ -57,6 +65,17 @@ async def erase_user(bus: Bus, owner: str, timeout: float) -> int:
         f"{count(len(erased), 'conversation')} erased, but more data keeps arriving. "
         "Stop issuing tickets to this user, wait for the last to expire, and run this again."
     )
+
+
+async def _erase_usage(bus: Bus, owner: str) -> bool:
+    """Whether there was any. No wildcard matches one user's months, so each is looked for."""
+    had_any, years = False, range(_FIRST_COUNTED_YEAR, datetime.now(UTC).year + 2)
+    for year, month in product(years, range(1, 13)):
+        subject = subjects.usage(owner, date(year, month, 1))
+        while found := await fetch(bus, subjects.INDEX_STREAM, subject=subject):
+            await delete(bus, subjects.INDEX_STREAM, found.sequence)
+            had_any = True
+    return had_any
 
 
 async def erase(bus: Bus, conversations: Collection[Address], timeout: float) -> None:

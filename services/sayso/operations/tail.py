@@ -46,16 +46,16 @@ def parse_since(text: str, now: datetime) -> datetime:
     return time if time.tzinfo else time.replace(tzinfo=UTC)
 
 
-async def last_before(bus: Bus, time: datetime | None) -> int:
-    """The sequence of the last event before `time`, by binary search. None means now."""
-    state = (await bus.js.stream_info(EVENT_STREAM)).state
+async def last_before(bus: Bus, time: datetime | None, *, stream: str = EVENT_STREAM) -> int:
+    """The sequence of the last message before `time`, by binary search. None means now."""
+    state = (await bus.js.stream_info(stream)).state
     if time is None:
         return state.last_seq
     low, high = max(state.first_seq - 1, 0), state.last_seq
     while low < high:
         middle = (low + high + 1) // 2
         # Ask for the next message from there, because erasing leaves gaps.
-        found = await fetch(bus, EVENT_STREAM, sequence=middle, subject=">")
+        found = await fetch(bus, stream, sequence=middle, subject=">")
         if found and found.time < time:
             low = middle
         else:

@@ -1,4 +1,4 @@
-"""What users and operators are told when a call fails, in the same words for every vendor.
+"""What operators are told when a call fails, in the same words for every vendor.
 
 A vendor's own message is never passed on to them, because it may quote the conversation or a key.
 """
@@ -10,6 +10,7 @@ from datetime import UTC, datetime
 from email.utils import parsedate_to_datetime
 
 from sayso.chat_agent.models.port import ModelError, Outage, Throttled
+from sayso.contracts.history import Usage
 
 # No vendor has a status of its own for a prompt that is too long, so only the wording tells.
 _OVERFLOW = re.compile(
@@ -49,6 +50,12 @@ def cut_off() -> ModelError:
 
 def garbled() -> ModelError:
     return ModelError("transient", "The model's reply was malformed.")
+
+
+def empty(usage: Usage) -> ModelError:
+    error = ModelError("transient", "The model sent an empty reply.")
+    error.usage = usage
+    return error
 
 
 def from_status(vendor: str, status: int, message: str) -> ModelError:

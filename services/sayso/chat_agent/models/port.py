@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Literal, Protocol, Self
 
-from sayso.contracts.history import Message, ModelReply
+from sayso.contracts.history import Message, ModelReply, Usage
 from sayso.contracts.manifest import Tool
 
 
@@ -21,7 +21,7 @@ class Prompt:
 class ModelError(Exception):
     """`transient` is tried again, `overflow` is tried after a summary, `fatal` ends the turn.
 
-    The message is shown to the user and logged, so it says what to change and quotes no content.
+    The message is for the operator. It is logged, so it says what to change and quotes no content.
     """
 
     def __init__(self, kind: Literal["transient", "overflow", "fatal"], message: str) -> None:
@@ -31,6 +31,8 @@ class ModelError(Exception):
         """The vendor's own words. They may quote the prompt, so only `sayso doctor` shows them."""
         self.retry_after: float | None = None
         """The seconds that the vendor asked us to wait."""
+        self.usage = Usage()
+        """What the vendor counted for a reply that came whole and could not be used."""
 
     def with_details(self, vendor_text: str, retry_after: float | None = None) -> Self:
         self.vendor_text, self.retry_after = vendor_text, retry_after

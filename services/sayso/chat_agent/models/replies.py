@@ -10,7 +10,7 @@ from typing import TypeVar
 from pydantic_core import from_json, to_json
 
 from sayso.chat_agent.models import failures
-from sayso.chat_agent.models.port import ModelError, Prompt
+from sayso.chat_agent.models.port import Prompt
 from sayso.chat_agent.models.portable import is_legal_id
 from sayso.chat_agent.models.thinking import split_thinking
 from sayso.contracts.base import JsonObject
@@ -67,7 +67,7 @@ def finish(prompt: Prompt, parts: Iterable[Part], stop: Stop, usage: Usage) -> M
         kept = _with_unique_ids(kept, prompt)
     elif stop in ("tool_use", "finished"):
         if not any(isinstance(part, Text) for part in kept):
-            raise ModelError("transient", "The model sent an empty reply.")
+            raise failures.empty(usage)
         stop = "finished"
     reply = ModelReply(parts=tuple(kept), stop=stop, usage=usage)
     # What the log could not store, or could not read back, must fail here as the model's fault.

@@ -35,6 +35,8 @@ Each turn records its *scope* (scopes.py): the tools that this user may use on t
 any other tool is rejected. With a large manifest the model searches for tools (finding.py), and a
 search is answered here, without a card or a browser.
 
+A user who has used up the day's tokens cannot send a message (budgets.py). Nothing else is refused.
+
 The user can also start a turn with calls of their own, to undo a write or to try one again
 (own_calls.py). It has one step and no model, and ends when those calls have closed.
 

@@ -187,6 +187,7 @@ class Policy:
     setup: str
     """A fingerprint of the model, the system prompt and the manifest."""
     open_turns_per_user: int
+    user_daily_tokens: int | None
     max_steps: int
     max_calls_per_step: int
     max_rejected_steps: int
@@ -224,6 +225,8 @@ class CommandContext(NamedTuple):
     user: User | None = None
     store_full: bool = False
     access: Access = Access()
+    tokens_today: int = 0
+    """Only for `Send` by a user who has a budget: what they have used, in every conversation."""
     since_rated_turn: Sequence[Event] = ()
     """Only for `Feedback`: every event from the start of its turn."""
 

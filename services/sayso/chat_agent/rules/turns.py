@@ -3,7 +3,16 @@
 from datetime import datetime
 
 from sayso.chat_agent.prompting.facts import facts
-from sayso.chat_agent.rules import attachments, calls, finding, objects, own_calls, problems, scopes
+from sayso.chat_agent.rules import (
+    attachments,
+    budgets,
+    calls,
+    finding,
+    objects,
+    own_calls,
+    problems,
+    scopes,
+)
 from sayso.chat_agent.rules.evolve import evolve, evolve_all
 from sayso.chat_agent.rules.internal_commands import Attempt, BeginAttempt, FinishStep, Summarise
 from sayso.chat_agent.rules.state import Call, CommandContext, Conversation, Policy, Refused, Turn
@@ -35,6 +44,7 @@ _ENDINGS = {"too_long": problems.CUT_SHORT, "filtered": problems.FILTERED}
 def start(state: Conversation, command: Send, context: CommandContext) -> list[Event]:
     policy, client = context.policy, command.client or Client()
     started = _started(state, command.text, client, context)
+    budgets.check(context)
     findable = scopes.offer(policy, started.scope).findable
     told = {
         "context": command.context,
