@@ -28,6 +28,7 @@ import {
   INITIAL_STATE,
   identityOf,
   mayHaveChangedData,
+  type Turn,
 } from "./state.js";
 import { recallConversation, rememberConversation } from "./storage.js";
 import { inOrderProposed } from "./turn.js";
@@ -190,6 +191,13 @@ export class Client {
     return CLOSED;
   }
 
+  /** Thumbs up or down on a turn that has ended, in place of any earlier. Null takes it back. */
+  async rate({ id, number }: Turn, rating: Turn["rating"], note?: string | null): Refusal {
+    // Another conversation, or this one after a restore, has other turns with these numbers.
+    if (!this.state.turns.some((turn) => turn.id === id)) return GONE;
+    return this.#current().submit({ type: "feedback", turn: number, rating, note: note || null });
+  }
+
   /** Takes back "always allow". */
   revoke(tool: string): Refusal {
     return this.#current().submit({ type: "revoke", tool });
@@ -207,9 +215,7 @@ export class Client {
   }
 
   async rename(conversation: string, title: string): Refusal {
-    const session = this.#current();
-    const other = conversation === session.state.conversation ? undefined : conversation;
-    const refusal = await session.submit({ type: "rename", title }, newId(), other);
+    const refusal = await this.#current().submit({ type: "rename", title }, newId(), conversation);
     this.#current().list(this.#listRequest);
     return refusal;
   }
@@ -223,14 +229,14 @@ export class Client {
   /** Deletes a conversation for good. If it is the open one, a new one takes its place. */
   async erase(conversation: string): Refusal {
     const session = this.#current();
-    const other = conversation === session.state.conversation ? undefined : conversation;
+    const isOpen = conversation === session.state.conversation;
     this.#erasing = conversation;
-    const refusal = await session.submit({ type: "erase" }, newId(), other);
+    const refusal = await session.submit({ type: "erase" }, newId(), conversation);
     this.#erasing = undefined;
     // The `conversation.erased` event can arrive before the reply. It closes the session, which
     // refuses this command as `closed` although it worked.
-    if (refusal && refusal.code !== "erased" && (other || refusal !== CLOSED)) return refusal;
-    if (!other && session === this.#session) this.open();
+    if (refusal && refusal.code !== "erased" && !(isOpen && refusal === CLOSED)) return refusal;
+    if (isOpen && session === this.#session) this.open();
     this.#current().list(this.#listRequest);
     return null;
   }

@@ -6,7 +6,7 @@ import { FRAME_BYTES, JSON_DEPTH, type Problem, type Reply, type Submit } from "
 const RESEND_MS = 3_000;
 
 /** A report names a call too, but the server checks its idempotency key. */
-const DECISIONS = ["approve", "claim", "decline", "decide", "edit", "propose", "stop"];
+const DECISIONS = ["approve", "claim", "decline", "decide", "edit", "propose", "stop", "feedback"];
 
 const TOO_LARGE = { code: "too_large", message: "That is too large to send." };
 export const WITHDRAWN = { code: "withdrawn", message: "The edit was taken back." };

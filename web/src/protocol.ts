@@ -10,6 +10,7 @@ export const FRAME_BYTES = 128 * 1024;
 export const JSON_DEPTH = 32;
 export const MESSAGE_CHARACTERS = 16_000;
 export const REASON_CHARACTERS = 1_000;
+export const NOTE_CHARACTERS = 1_000;
 export const TITLE_CHARACTERS = 80;
 export const MOST_LISTED_CONVERSATIONS = 2_000;
 export const RESULT_BYTES = 4096;

@@ -129,10 +129,11 @@ export class Session {
   }
 
   /**
-   * Resolves to the refusal, or to null once the command is stored. `other` names another
-   * conversation, which only `erase` and `rename` may do.
+   * Resolves to the refusal, or to null once the command is stored. Only `erase` and `rename` may
+   * name a `conversation` other than this one.
    */
-  async submit(command: Command, id = newId(), other?: string): Promise<Problem | null> {
+  async submit(command: Command, id = newId(), conversation?: string): Promise<Problem | null> {
+    const other = conversation === this.state.conversation ? undefined : conversation;
     const { refusal } = await this.#finishBeforeClosing(this.#send(frameOf(command, id, other)));
     return refusal ?? null;
   }

@@ -69,6 +69,9 @@ export interface Turn {
   /** Null while the turn is open. */
   readonly outcome: TurnEnded["outcome"] | null;
   readonly problem: Problem | null;
+  /** The user's thumbs up or down, and what they wrote with it. */
+  readonly rating: "up" | "down" | null;
+  readonly note: string | null;
 }
 
 export interface Answer {

@@ -14,11 +14,11 @@ export interface Transcript {
 
 export const EMPTY_TRANSCRIPT: Transcript = { turns: [], early: [], draft: null };
 
-/** Applies the next events, or whole older turns. */
+/** Applies the next events. */
 export function withEvents(transcript: Transcript, events: readonly BrowserEvent[]): Transcript {
   const turns = new Map(transcript.turns.map((turn) => [turn.number, turn]));
   const early: BrowserEvent[] = [];
-  for (const event of [...events, ...transcript.early]) {
+  for (const event of [...transcript.early, ...events]) {
     if (!("turn" in event)) continue;
     const turn = turns.get(event.turn);
     if (turn) turns.set(event.turn, evolveTurn(turn, event));
@@ -27,6 +27,11 @@ export function withEvents(transcript: Transcript, events: readonly BrowserEvent
   }
   const ordered = [...turns.values()].sort((a, b) => a.number - b.number);
   return showDraft({ turns: ordered, early, draft: transcript.draft });
+}
+
+/** Adds whole older turns, and then the later events that were kept for them. */
+export function withOlder(transcript: Transcript, events: readonly BrowserEvent[]): Transcript {
+  return withEvents({ ...transcript, early: events }, transcript.early);
 }
 
 export function withDelta(transcript: Transcript, delta: Delta): Transcript {

@@ -5,7 +5,7 @@ import type { Answer, Call, Turn } from "./state.js";
 
 export function startTurn({ turn, message, text, files = [], action = null }: TurnStarted): Turn {
   const empty = { answers: [], calls: [], unread: [], outcome: null, problem: null };
-  return { number: turn, id: message, text, files, action, ...empty };
+  return { number: turn, id: message, text, files, action, ...empty, rating: null, note: null };
 }
 
 export function evolveTurn(turn: Turn, event: BrowserEvent): Turn {
@@ -56,6 +56,8 @@ export function evolveTurn(turn: Turn, event: BrowserEvent): Turn {
       const { status, body, error } = event;
       return withCall(turn, event.call, { lateResult: { status, body, error } });
     }
+    case "feedback.given":
+      return { ...turn, rating: event.rating, note: event.note ?? null };
     default:
       return turn;
   }

@@ -2,7 +2,13 @@
 
 import type { BrowserEvent, Events, ServerFrame } from "./protocol.js";
 import { activityOf, type Call, type ChatState, INITIAL_STATE } from "./state.js";
-import { EMPTY_TRANSCRIPT, type Transcript, withDelta, withEvents } from "./transcript.js";
+import {
+  EMPTY_TRANSCRIPT,
+  type Transcript,
+  withDelta,
+  withEvents,
+  withOlder,
+} from "./transcript.js";
 
 export interface View {
   readonly state: ChatState;
@@ -50,7 +56,7 @@ export function withFrame(view: View, frame: ServerFrame): View {
     case "delta":
       return withState({ ...view, transcript: withDelta(view.transcript, frame) }, {});
     case "older": {
-      const transcript = withEvents(view.transcript, frame.events);
+      const transcript = withOlder(view.transcript, frame.events);
       const older = frame.older === null ? "none" : "available";
       return withState({ ...view, transcript, olderCursor: frame.older }, { older });
     }

@@ -96,6 +96,13 @@ export function allowance(allowed: boolean): wire.AllowanceChanged {
   return { type: "allowance.changed", user, tool: "addNote", allowed, fingerprint: "" };
 }
 
+export function rated(
+  rating: wire.FeedbackGiven["rating"],
+  change: Partial<wire.FeedbackGiven> = {},
+): wire.FeedbackGiven {
+  return { type: "feedback.given", turn: 1, user, rating, ...change };
+}
+
 export function delta(text: string, offset = 0, change: Partial<wire.Delta> = {}): wire.Delta {
   return { type: "delta", turn: 1, step: 1, attempt: 1, offset, text, ...change };
 }

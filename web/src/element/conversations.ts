@@ -5,6 +5,7 @@ import { repeat } from "lit/directives/repeat.js";
 import { type Listing, MOST_LISTED_CONVERSATIONS, TITLE_CHARACTERS } from "../protocol.js";
 import type { ChatState } from "../state.js";
 import { ChildElement } from "./child-element.js";
+import { localTime } from "./editor/dates.js";
 import { icon } from "./icons.js";
 import { onEscape } from "./keys.js";
 
@@ -63,10 +64,7 @@ export class SaysoConversations extends ChildElement {
         ? this.#renderErase(listing)
         : this.#renderRename(listing);
     }
-    const active = new Date(listing.active_at ?? listing.started_at).toLocaleString(undefined, {
-      dateStyle: "medium",
-      timeStyle: "short",
-    });
+    const active = localTime(listing.active_at ?? listing.started_at);
     const mark = html`<span class="waits" part="waiting-mark">${strings.waitsForYou}</span>`;
     const rename = strings.renameNamed(title);
     return html`<li data-id=${id}>

@@ -19,6 +19,9 @@ const PATHS = {
   clock: "M12 4a8 8 0 100 16 8 8 0 000-16zM12 8v4l2.5 2",
   spinner: "M12 4a8 8 0 108 8",
   copy: "M9 9h11v11H9zM15 9V4H4v11h5",
+  thumbsUp: "M3 11h4v9H3zM7 11l4-8a2.5 2.5 0 012.5 3L13 9h6a2 2 0 012 2.4l-1.4 7a2 2 0 01-2 1.6H7",
+  thumbsDown:
+    "M21 13h-4V4h4zM17 13l-4 8a2.5 2.5 0 01-2.5-3l.5-3H5a2 2 0 01-2-2.4l1.4-7A2 2 0 016.4 4H17",
   clip: "M17 7v9a5 5 0 01-10 0V6.5a3.3 3.3 0 016.6 0V15.5a1.6 1.6 0 01-3.2 0V8",
   file: "M6 3h8l4 4v14H6zM14 3v4h4M9 13h6M9 17h4",
   bubble: "M4 5h16v12H11l-5 4v-4H4zM9 11l2 2 4-4",

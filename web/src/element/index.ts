@@ -9,6 +9,7 @@ import { SaysoComposer } from "./composer.js";
 import { SaysoConversations } from "./conversations.js";
 import { SaysoCopy } from "./copy.js";
 import { SaysoEditor } from "./editor/editor.js";
+import { SaysoFeedback } from "./feedback.js";
 import { SaysoThumbnail } from "./files.js";
 import { SaysoFollowUp } from "./follow-up.js";
 
@@ -22,6 +23,7 @@ if (!customElements.get("sayso-chat")) {
   customElements.define("sayso-chat-conversations", SaysoConversations);
   customElements.define("sayso-chat-copy", SaysoCopy);
   customElements.define("sayso-chat-editor", SaysoEditor);
+  customElements.define("sayso-chat-feedback", SaysoFeedback);
   customElements.define("sayso-chat-follow-up", SaysoFollowUp);
   customElements.define("sayso-chat-line", SaysoLine);
   customElements.define("sayso-chat-thumbnail", SaysoThumbnail);

@@ -41,7 +41,7 @@ function queuedInWords({ queued, sending }: ChatState, strings: Strings): string
     [count("approve", "decline", "decide"), strings.queuedDecisions],
     [count("report"), strings.queuedResults],
     [count("stop"), () => strings.queuedStop],
-    [count("edit", "propose", "revoke", "rename", "erase"), strings.queuedOthers],
+    [count("edit", "propose", "revoke", "rename", "erase", "feedback"), strings.queuedOthers],
   ];
   const actions = counted.filter(([number]) => number > 0).map(([number, words]) => words(number));
   return actions.length > 0 ? strings.queuedActions(actions) : "";

@@ -1,6 +1,7 @@
 /** Every word that the element shows. */
 
 import type { Problem } from "../protocol.js";
+import { localTime } from "./editor/dates.js";
 import { EDITOR_STRINGS } from "./editor/strings.js";
 
 const things = (count: number) => (count === 1 ? "1 thing" : `${count} things`);
@@ -31,6 +32,18 @@ export const STRINGS = {
   copied: "Copied",
   notCopied: "The browser did not allow copying",
 
+  thumbsUp: "Good answer",
+  thumbsDown: "Bad answer",
+  feedbackSaving: "Saving…",
+  feedbackSaved: "Thank you.",
+  feedbackReaders: "The app’s team can read your feedback and this conversation.",
+  feedbackNotSaved: (reason: string) => `Your feedback was not saved. ${reason}`,
+  note: "Your note (optional)",
+  addNote: "Add a note",
+  editNote: "Edit the note",
+  sendNote: "Send the note",
+  noNote: "Not now",
+
   attach: "Attach files",
   dropFiles: "Drop to attach",
   removeFile: (name: string) => `Remove ${name}`,
@@ -54,6 +67,8 @@ export const STRINGS = {
   waitingForModel: "The model is busy. Waiting to try again…",
   stopped: "Stopped",
   failed: "Something went wrong.",
+  budgetSpent: (time: string) =>
+    `You have reached your daily limit. You can send again on ${time}.`,
   notFound: "This reference was not found. It may be a mistake.",
   uncheckedLink: (host: string) => `unchecked: ${host}`,
   uncheckedLinkHint: "The assistant wrote this address itself. It is in no result or message.",
@@ -175,10 +190,11 @@ export const STRINGS = {
 export type Strings = typeof STRINGS;
 
 /** The app's own words for a problem, if it has given any. */
-export function wordsFor(
-  { code = "", message }: Partial<Problem> & { message: string },
-  strings: Strings,
-) {
+export function wordsFor(problem: Partial<Problem> & { message: string }, strings: Strings) {
+  const { code = "", until } = problem;
+  // The server's own message gives the time in UTC.
+  const message =
+    code === "budget_spent" && until ? strings.budgetSpent(localTime(until)) : problem.message;
   const words = Object.hasOwn(strings.problems, code) ? strings.problems[code] : undefined;
   return typeof words === "function" ? words(message) : (words ?? message);
 }

@@ -12,7 +12,6 @@ import {
   type Sending,
   type Turn,
 } from "../state.js";
-import { renderCopy } from "./copy.js";
 import { renderFiles, renderUploads } from "./files.js";
 import { type Group, groupsOf } from "./groups.js";
 import { icon } from "./icons.js";
@@ -73,7 +72,7 @@ function renderTurn(
   isTurnOpen: boolean,
   context: RenderContext,
 ) {
-  const { strings } = context;
+  const { client, strings } = context;
   const groups = groupsOf(turn.calls);
   // The sort is stable, so a step's answer stays ahead of its calls.
   const parts = [...turn.answers, ...groups].sort((a, b) => a.step - b.step);
@@ -83,9 +82,10 @@ function renderTurn(
       : html`<div class="answer" part="answer" aria-busy=${!part.complete && !turn.outcome}>
           ${guard([part, earlier.length, strings], () => renderAnswer(part, [...earlier, turn], strings))}
         </div>`;
-  const said = turn.outcome ? turn.answers.map(({ text }) => text).join("\n\n") : "";
+  const feedback = html`<sayso-chat-feedback .turn=${turn} .client=${client}
+    .strings=${strings}></sayso-chat-feedback>`;
   return html`${renderOpening(turn, context)} ${repeat(parts, keyOf, renderPart)}
-    ${said ? renderCopy(said, strings.copyAnswer, strings) : nothing}
+    ${turn.outcome && turn.answers.length > 0 ? feedback : nothing}
     ${turn.unread.map((name) => renderFileNote(strings.fileUnread(name)))}
     ${renderApproveReads(groups, context)} ${renderEnding(turn, isLast, context)}`;
 }

@@ -24,6 +24,11 @@ export function fromLocal(local: string, like = ""): string {
   return `${clock}${fraction.replace(/\d/g, "0")}${zone}`;
 }
 
+/** For reading, in the user's own language and time zone. */
+export function localTime(moment: string | Date): string {
+  return new Date(moment).toLocaleString(undefined, { dateStyle: "medium", timeStyle: "short" });
+}
+
 function instantOf(text: string): number {
   return Date.parse(text.toUpperCase().replace(" ", "T"));
 }

@@ -2,6 +2,7 @@
 
 import { isObject, type Json, type JsonObject } from "../../json.js";
 import type { Preview } from "../../state.js";
+import { localTime } from "./dates.js";
 import type { Entry } from "./entries.js";
 import { choicesOf, schemasIn } from "./forms.js";
 import type { EditorStrings } from "./strings.js";
@@ -45,7 +46,7 @@ export function inWords(
   if (value === null || value === "") return strings.noValue;
   const moment = entry.kind === "date-time" ? new Date(value) : undefined;
   if (!moment || Number.isNaN(moment.getTime())) return String(value);
-  return moment.toLocaleString(undefined, { dateStyle: "medium", timeStyle: "short" });
+  return localTime(moment);
 }
 
 /** What to call one of a schema's alternatives: its title, the constant that marks it, or its type. */

@@ -23,6 +23,14 @@ export const answerStyles = css`
   .answer a[part~="unchecked"] { color: inherit; text-decoration-style: dashed; unicode-bidi: isolate; }
   .unchecked-note { padding: 0 0.35em; border: 1px solid; border-radius: 0.35em; color: var(--_warning); font-size: 0.8667em; -webkit-box-decoration-break: clone; box-decoration-break: clone; }
 
+  sayso-chat-feedback { display: grid; gap: 0.6em; }
+  .answer-buttons { display: flex; margin: -0.6em -0.5em -0.5em; font-size: 0.875em; }
+  .answer-buttons [aria-pressed="true"] { color: var(--_accent); }
+  .answer-buttons [aria-pressed="true"] .icon { fill: currentColor; fill-opacity: 0.35; }
+  .feedback { display: grid; justify-items: start; gap: 0.2em; }
+  .feedback form { display: grid; gap: 0.6em; width: 100%; margin-top: 0.3em; }
+  .feedback .note { padding-inline-start: 0.7em; border-inline-start: 3px solid var(--_border); font-size: 0.9333em; overflow-wrap: anywhere; }
+
   .table { overflow-x: auto; overflow-wrap: normal; }
   table { border-collapse: collapse; font-size: 0.9333em; }
   th, td { padding: 0.35em 0.7em; border-bottom: 1px solid var(--_border); text-align: start; }

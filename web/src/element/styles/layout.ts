@@ -33,7 +33,6 @@ export const layoutStyles = css`
   .log { display: flex; flex-direction: column; gap: 0.75em; }
   .older { align-self: center; margin-bottom: 0.75em; }
   .latest { position: absolute; z-index: 2; bottom: 0.75em; align-self: center; box-shadow: 0 2px 8px #0003; }
-  .log > sayso-chat-copy { align-self: start; margin: -0.6em -0.5em -0.5em; font-size: 0.875em; }
   .approve-reads { align-self: start; }
 
   .message {
