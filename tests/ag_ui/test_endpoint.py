@@ -242,7 +242,7 @@ def test_a_gateway_that_stops_says_so_to_an_open_run(stack, thread):
     gate.release()
 
     assert (error["type"], error["code"]) == ("RUN_ERROR", "unavailable")
-    assert "Traceback" not in leaving.log
+    assert "error" not in {line["level"] for line in leaving.log_lines}
 
 
 async def test_an_erased_conversation_is_an_error(stack, thread):

@@ -12,7 +12,6 @@ from sayso.gateway import service as gateway
 from sayso.messaging.app import ConsumerRouter, run_app
 from sayso.messaging.bus import Bus, connect
 from sayso.proposal_validator import service as validator
-from sayso.runtime.settings import ProcessSettings
 from sayso.runtime.web_server import listening
 from sayso.testing import offline_model
 from tests.support.servers import free_port
@@ -82,6 +81,6 @@ async def embedded(bus, script=offline_model, *, without=(), **settings):
         if "proposal-validator" not in without:
             await start(validator, validator.ValidatorSettings)
         app = Router(await start(gateway, gateway.GatewaySettings))
-        await running.enter_async_context(listening(app, ProcessSettings(port=port)))
+        await running.enter_async_context(listening(app, "127.0.0.1", port))
         yield Embedded(bus, model, f"ws://127.0.0.1:{port}/ws")
         assert model.refusals == []

@@ -5,13 +5,12 @@ import gc
 import importlib
 import signal
 from collections.abc import Callable, Sequence
-from contextlib import AbstractAsyncContextManager
+from contextlib import AbstractAsyncContextManager, AsyncExitStack
 from functools import partial
 from typing import Annotated, Literal, get_type_hints
 
 import structlog
 import typer
-import uvicorn
 import uvloop
 from starlette.routing import BaseRoute, Router
 
@@ -20,10 +19,10 @@ from sayso.messaging.bus import Bus, connect
 from sayso.messaging.readiness import Readiness
 from sayso.runtime import tracing
 from sayso.runtime.logs import configure_logs
-from sayso.runtime.probes import Probes
+from sayso.runtime.probes import METRICS, Probes
 from sayso.runtime.settings import BusSettings, ProcessSettings, load
 from sayso.runtime.tasks import background
-from sayso.runtime.web_server import listening
+from sayso.runtime.web_server import WebServer, listening
 
 app = typer.Typer(add_completion=False)
 
@@ -55,7 +54,7 @@ async def _serve(
     probes, stopping = Probes(), asyncio.Event()
     app = Router(probes.routes)
 
-    async def run(server: uvicorn.Server) -> None:
+    async def run(server: WebServer) -> None:
         async with connect(bus_settings, name, patience=None) as bus:
             readiness = Readiness(bus)
             probes.why_dead, probes.why_unready = readiness.why_dead, readiness.why_unready
@@ -68,24 +67,29 @@ async def _serve(
                 probes.serving = False
                 log.info("service.draining")
                 # Clients go to another replica while this one still has its bus.
-                server.should_exit = bool(routes)
-                while routes and server.server_state.tasks:  # noqa: ASYNC110
-                    await asyncio.sleep(0.05)
+                if routes:
+                    await server.stop()
 
-    with tracing.exporting(name):
-        async with listening(app, settings) as server:
-            running = asyncio.create_task(run(server))
+    async with AsyncExitStack() as started:
+        started.enter_context(tracing.exporting(name))
+        if settings.metrics_port and settings.metrics_port != settings.port:
+            metrics = listening(Router([METRICS]), settings.host, settings.metrics_port)
+            await started.enter_async_context(metrics)
+        else:
+            app.routes.append(METRICS)
+        server = await started.enter_async_context(listening(app, settings.host, settings.port))
+        running = asyncio.create_task(run(server))
 
-            def stop() -> None:
-                if not probes.serving and not stopping.is_set():
-                    running.cancel()
-                stopping.set()
+        def stop() -> None:
+            if not probes.serving and not stopping.is_set():
+                running.cancel()
+            stopping.set()
 
-            for stop_signal in (signal.SIGTERM, signal.SIGINT):
-                asyncio.get_running_loop().add_signal_handler(stop_signal, stop)
-            await asyncio.wait([running])
-            if not running.cancelled():
-                running.result()
+        for stop_signal in (signal.SIGTERM, signal.SIGINT):
+            asyncio.get_running_loop().add_signal_handler(stop_signal, stop)
+        await asyncio.wait([running])
+        if not running.cancelled():
+            running.result()
 
 
 def _collect_garbage_less_often() -> None:

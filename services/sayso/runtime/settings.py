@@ -65,6 +65,8 @@ class ProcessSettings(Settings):
     host: str = "127.0.0.1"
     port: int = Field(default=8080, ge=0, le=65535)
     """For `/healthz`, `/readyz` and `/metrics`, and for the gateway's own routes."""
+    metrics_port: int | None = Field(default=None, ge=1, le=65535)
+    """Serve `/metrics` only here, so that a firewall can keep it from those who reach `port`."""
     log_level: Literal["debug", "info", "warning", "error"] = "info"
     log_format: Literal["json", "console"] = "json"
     log_content: bool = False

@@ -23,11 +23,13 @@ def exporting(service: str) -> Iterator[None]:
         return
 
     from opentelemetry.exporter.otlp.proto.http.trace_exporter import OTLPSpanExporter
-    from opentelemetry.sdk.resources import Resource
+    from opentelemetry.sdk.resources import OTELResourceDetector, Resource
     from opentelemetry.sdk.trace import TracerProvider
     from opentelemetry.sdk.trace.export import BatchSpanProcessor
 
-    provider = TracerProvider(resource=Resource.create({"service.name": f"sayso-{service}"}))
+    # The later side of a merge wins, so OTEL_SERVICE_NAME replaces this name.
+    ours = Resource.create({"service.name": f"sayso-{service}"})
+    provider = TracerProvider(resource=ours.merge(OTELResourceDetector().detect()))
     provider.add_span_processor(BatchSpanProcessor(OTLPSpanExporter()))
     _tracer = provider.get_tracer("sayso")
     try:
