@@ -14,11 +14,12 @@ from jwt.algorithms import OKPAlgorithm
 from sayso.contracts import subjects
 from sayso.demo.plan_service import serving_plans
 from sayso.messaging.streams import consumer_config
-from sayso.testing import BedrockStandIn, GeminiStandIn, Refusal
+from sayso.testing import BedrockStandIn, Call, GeminiStandIn, Refusal
 from sayso.tickets import mint_ticket
 from tests.support.servers import RedisServer, free_port
 from tests.support.source_folder import write_source_folder
 from tests.support.stack import ISSUER, MANIFEST, ORIGIN, PROJECT, SECRET, ticket
+from tests.support.tab import open_tab
 
 GATEWAY = {"ticket_issuer": ISSUER, "allowed_origins": ORIGIN}
 
@@ -48,6 +49,36 @@ async def test_a_whole_set_up(stack, sayso):
     assert "No worker is free on decorator" in out
     assert SECRET not in out
     assert len(stack.model.heard[0].tools) == len(json.loads(MANIFEST.read_text())["tools"])
+
+
+async def test_a_conversation_through_the_gateway_runs_nothing_and_is_erased(stack, doctor):
+    stack.model.play([Call("getCurrentUser"), "Fine."])
+
+    out = await doctor("--gateway", stack.url, **GATEWAY, ticket_secret=SECRET)
+
+    assert "ok turn The model proposed a call, it became a card, and the turn completed." in out
+    assert stack.model.heard[1].results[0].status == "declined"
+    async with open_tab(stack.url, ticket=ticket("sayso-doctor")) as tab:
+        assert (await tab.ask("list", "conversations"))["conversations"] == []
+
+
+@pytest.mark.parametrize(
+    ("reply", "secret", "said"),
+    [
+        ("No call.", SECRET, "warn turn The turn completed with no call"),
+        (Refusal("No such model.", 404), SECRET, "fail turn The turn did not complete"),
+        (None, SECRET[::-1], "fail turn The gateway says bad_ticket"),
+        (None, None, "warn turn The gateway answers, but no turn was tried"),
+    ],
+)
+async def test_what_stands_in_the_way_of_a_conversation(stack, doctor, reply, secret, said):
+    stack.model.play([reply])
+    settings = GATEWAY | {"ticket_secret": secret} if secret else {"ticket_issuer": ISSUER}
+    assert said in await doctor("--gateway", stack.url, **settings)
+
+
+async def test_a_gateway_that_is_not_there(doctor):
+    assert "fail turn Cannot talk to" in await doctor("--gateway", f"ws://127.0.0.1:{free_port()}")
 
 
 async def test_with_nothing_configured_it_opens_no_connection(run_sayso, monkeypatch):

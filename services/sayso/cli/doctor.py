@@ -8,7 +8,7 @@ from typing import Annotated
 import typer
 
 from sayso.contracts.base import SaysoError
-from sayso.operations.doctor import broker, configuration, models, sources
+from sayso.operations.doctor import broker, configuration, conversation, models, sources
 from sayso.operations.doctor.findings import Finding
 from sayso.operations.terminal import count, log_to_stderr, plain
 
@@ -26,6 +26,10 @@ def run(
     ticket: Annotated[
         str | None, typer.Option(metavar="JWT", help="Also verify a ticket that your app signed.")
     ] = None,
+    gateway: Annotated[
+        str | None,
+        typer.Option(metavar="URL", help="Also have one short conversation at this ws:// address."),
+    ] = None,
 ) -> None:
     """Check what the SAYSO_* variables configure. Each configured model gets one short call."""
     log_to_stderr()
@@ -39,6 +43,7 @@ def run(
         "redis": sources.check_redis(),
         "model": models.check_chat_model(),
         "decorator": models.check_decorator_model(),
+        "turn": conversation.check(gateway, ticket),
     }
 
     async def report() -> None:

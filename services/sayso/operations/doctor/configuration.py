@@ -51,8 +51,10 @@ async def check_manifest() -> AsyncIterator[Finding]:
 
 async def check_tickets(ticket: str | None) -> AsyncIterator[Finding]:
     """Check the keys that verify tickets, and the origins whose pages may connect."""
-    if not (ticket or is_set("SAYSO_TICKET_") or is_set("SAYSO_ALLOWED_ORIGINS")):
-        yield Finding("skip", "No SAYSO_TICKET_* variable is set.")
+    # The issuer alone does not count, because the operator's commands read it too.
+    of_a_gateway = ("SAYSO_TICKET_SECRET", "SAYSO_TICKET_JWKS_URL", "SAYSO_ALLOWED_ORIGINS")
+    if not (ticket or any(map(is_set, of_a_gateway))):
+        yield Finding("skip", "Neither SAYSO_TICKET_SECRET nor SAYSO_TICKET_JWKS_URL is set.")
         return
     settings = load(TicketSettings)
     if secret := settings.ticket_secret:
