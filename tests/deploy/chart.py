@@ -27,7 +27,7 @@ def helm(*arguments, values=None, kubeconfig=os.devnull):
     """`values` win over those of any file in `arguments`."""
     with TemporaryDirectory() as home:
         return subprocess.run(
-            [tool("helm"), *arguments, "--values", "-"],
+            [tool("helm"), *arguments, *(() if values is None else ("--values", "-"))],
             input=yaml.safe_dump(values or {}),
             env={"HOME": home, "KUBECONFIG": str(kubeconfig)},
             capture_output=True,
@@ -47,8 +47,11 @@ class Rendered:
 
     @property
     def pods(self):
-        workloads = self.all("Deployment") | self.all("StatefulSet") | self.all("Job")
-        return {name: each["spec"]["template"] for name, each in workloads.items()}
+        scheduled = {name: job["spec"]["jobTemplate"] for name, job in self.all("CronJob").items()}
+        workloads = self.all("Deployment") | self.all("StatefulSet") | self.all("Job") | scheduled
+        return {name: each["spec"]["template"] for name, each in workloads.items()} | self.all(
+            "Pod"
+        )
 
     def container(self, name):
         return self.pods[name]["spec"]["containers"][0]

@@ -1,4 +1,4 @@
-"""What the chart renders. test_cluster.py installs it."""
+"""What the chart renders. test_cluster.py runs it."""
 
 import base64
 import re
@@ -26,6 +26,9 @@ SETTINGS = {
     "gateway": GatewaySettings,
     "provision": StreamSettings,
 }
+OPERATORS = ("provision", "cli", "backup", "test")
+TRIAL = {"trial": {"enabled": True}}
+BACKUPS = {"backup": {"enabled": True, "claim": "backups"}}
 LEAST = {
     "image": {"repository": "sayso"},
     "manifest": "{}",
@@ -39,7 +42,7 @@ LEAST = {
 
 @pytest.fixture(scope="module")
 def example():
-    return Rendered({}, "--values", EXAMPLE)
+    return Rendered(BACKUPS, "--values", EXAMPLE)
 
 
 @pytest.fixture(scope="module")
@@ -47,6 +50,7 @@ def production():
     nats = {"credentialsSecret": "creds", "caSecret": "ca", "clientCertificateSecret": "client"}
     return Rendered(
         LEAST
+        | BACKUPS
         | {
             "nats": LEAST["nats"] | nats,
             "redis": {"urlSecret": "redis", "caSecret": "redis-ca"},
@@ -94,6 +98,9 @@ def test_every_missing_value_is_named_at_once():
         ("redis.url=redis://redis", "redis.trial.enabled"),
         ("gateway.tickets.secret=tickets", "gateway.tickets.secret"),
         ("manifest=tools.json", "--set-file"),
+        ("manifestPath=/etc/tools.json", "only one of manifest and manifestPath"),
+        ("backup.enabled=true", "backup.claim"),
+        ("probes.startup.period=1", "period"),
         ("nats.trial.storage=10GB", "nats.trial.storage"),
     ],
 )
@@ -111,7 +118,7 @@ def test_every_variable_is_a_setting_of_its_reader(example, production, name):
 
 
 def test_every_pod_is_locked_down(example):
-    assert len(example.pods) == 7
+    assert len(example.pods) == 11
     for name, pod in example.pods.items():
         assert pod["spec"]["enableServiceLinks"] is False
         assert pod["spec"]["automountServiceAccountToken"] is False
@@ -121,9 +128,9 @@ def test_every_pod_is_locked_down(example):
     assert accounts == {f"sayso-{name}" for name in SERVICES}
 
 
-@pytest.mark.parametrize("name", SETTINGS)
+@pytest.mark.parametrize("name", [*SERVICES, *OPERATORS])
 def test_a_pod_gets_only_its_own_secrets(example, production, name):
-    user = "operator" if name == "provision" else name
+    user = "operator" if name in OPERATORS else name
     assert example.env(name)["SAYSO_NATS_PASSWORD"]["secretKeyRef"]["key"] == user
 
     volumes = {each["name"]: each for each in production.pods[name]["spec"]["volumes"]}
@@ -131,7 +138,8 @@ def test_a_pod_gets_only_its_own_secrets(example, production, name):
     assert production.env(name)["SAYSO_NATS_CREDENTIALS_FILE"].endswith(f"/{user}.creds")
     assert ("redis-ca" in volumes) == (name == "decorator")
     assert ("SAYSO_REDIS_URL" in production.env(name)) == (name == "decorator")
-    assert ("SAYSO_TICKET_SECRET" in production.env(name)) == (name == "gateway")
+    assert ("SAYSO_TICKET_SECRET" in production.env(name)) == (name in ("gateway", "test"))
+    assert ("backups" in volumes) == (name in ("cli", "backup"))
 
 
 def test_a_services_variables_win_and_keep_their_form():
@@ -167,7 +175,76 @@ def test_a_manifest_arrives_however_it_was_saved(tmp_path, encoding):
 
 def test_a_new_manifest_rolls_only_its_readers():
     before, after = (Rendered(LEAST | {"manifest": text}).pods for text in ("{}", "{ }"))
-    assert [n for n in before if before[n] != after[n]] == ["chat-agent", "proposal-validator"]
+    assert [n for n in SERVICES if before[n] != after[n]] == ["chat-agent", "proposal-validator"]
+
+
+def hook(resource):
+    annotations = resource["metadata"]["annotations"]
+    return annotations["helm.sh/hook"].split(","), int(annotations.get("helm.sh/hook-weight", 0))
+
+
+def test_a_manifest_is_checked_before_anything_changes_and_is_never_overwritten(production):
+    stored, jobs = production.all("ConfigMap")["manifest"], production.all("Job")
+    hooks = list(map(hook, (stored, jobs["check-manifest"], jobs["provision"])))
+    assert all("pre-upgrade" in moments for moments, _ in hooks)
+    assert [weight for _, weight in hooks] == [-2, -1, 0]
+    assert production.env("check-manifest").keys() == {"SAYSO_MANIFEST"}
+
+    other = Rendered(LEAST | {"manifest": "{ }"}).all("ConfigMap")["manifest"]
+    assert stored["immutable"]
+    assert stored["metadata"]["name"] != other["metadata"]["name"]
+
+
+def test_a_manifest_that_is_too_large_for_a_config_map_comes_from_the_image():
+    assert (
+        "manifestPath" in helm("template", CHART, values=LEAST | {"manifest": "{ " * 10**6}).stderr
+    )
+
+    rendered = Rendered(LEAST | {"manifest": "", "manifestPath": "/etc/tools.json"})
+    assert rendered.all("ConfigMap") == {}
+    for name in ("chat-agent", "proposal-validator", "check-manifest"):
+        assert rendered.env(name)["SAYSO_MANIFEST"] == "/etc/tools.json"
+        assert rendered.pods[name]["spec"]["volumes"] == []
+
+
+def test_a_trial_can_roll_on_a_node_with_two_cpus_and_4_gib():
+    rendered = Rendered(LEAST | BACKUPS | {"nats": TRIAL, "redis": TRIAL})
+
+    def requested(resource, unit):
+        # While a service rolls, it has one pod more than its two.
+        return sum(
+            int(rendered.container(name)["resources"]["requests"][resource].removesuffix(unit))
+            * (3 if name in SERVICES else 1)
+            for name in rendered.pods.keys() - {"check-manifest"}
+        )
+
+    # On a single node, kubeadm's own pods take 950m and 240Mi.
+    assert requested("cpu", "m") <= 2000 - 950
+    assert requested("memory", "Mi") <= 3800 - 240
+
+
+def test_only_a_trial_that_is_not_scaled_on_cpu_asks_for_less(production):
+    scaled = {"autoscaling": {"enabled": True}}
+    own = {"resources": {"requests": {"cpu": 2}}}
+    trial = Rendered(LEAST | {"nats": TRIAL, "chatAgent": scaled, "decorator": own})
+    usual, small = (
+        [rendered.container(name)["resources"]["requests"]["cpu"] for name in SERVICES]
+        for rendered in (production, trial)
+    )
+    assert usual == ["250m", "100m", "250m", "250m"]
+    assert small == ["250m", "50m", 2, "50m"]
+
+
+def test_the_timings_of_probes_are_values():
+    gateway = Rendered(LEAST | {"probes": {"startup": {"periodSeconds": 5}}}).container("gateway")
+    probe = {"httpGet": {"path": "/healthz", "port": "http"}, "failureThreshold": 120}
+    assert gateway["startupProbe"] == probe | {"periodSeconds": 5}
+
+
+def test_values_that_are_reused_from_a_chart_without_the_newer_ones_render():
+    rendered = Rendered(LEAST | dict.fromkeys(("cli", "backup", "probes", "manifestPath")))
+    assert rendered.pods.keys() == {*SERVICES, "check-manifest", "provision", "test"}
+    assert rendered.container("gateway")["startupProbe"]["failureThreshold"] == 120
 
 
 def test_grace_periods_outlast_the_drain(production):
@@ -179,8 +256,8 @@ def test_grace_periods_outlast_the_drain(production):
 
 
 def test_provisioning_is_a_hook_unless_nats_is_in_the_release(example, production):
-    hook = production.all("Job")["provision"]["metadata"]["annotations"]["helm.sh/hook"]
-    assert hook == "pre-install,pre-upgrade"
+    moments, _ = hook(production.all("Job")["provision"])
+    assert moments == ["pre-install", "pre-upgrade", "pre-rollback"]
     assert "annotations" not in example.all("Job")["provision"]["metadata"]
 
 
@@ -198,7 +275,13 @@ def test_keda_watches_the_decorators_consumer(example):
 def test_an_upgrade_leaves_the_replicas_of_a_scaled_service_alone(example, production):
     assert "replicas" not in example.all("Deployment")["decorator"]["spec"]
     replicas = {name: d["spec"].get("replicas") for name, d in production.all("Deployment").items()}
-    assert replicas == {"chat-agent": None, "proposal-validator": 5, "decorator": 2, "gateway": 2}
+    assert replicas == {
+        "cli": None,
+        "chat-agent": None,
+        "proposal-validator": 5,
+        "decorator": 2,
+        "gateway": 2,
+    }
     assert list(production.all("HorizontalPodAutoscaler")) == ["chat-agent"]
 
 
@@ -228,6 +311,21 @@ def test_only_the_gateway_is_open_to_all(example, production):
     assert redis["from"][0]["podSelector"]["matchLabels"][COMPONENT] == "decorator"
 
 
+def test_only_the_scraper_reaches_the_gateways_metrics(example):
+    port = int(example.env("gateway")["SAYSO_METRICS_PORT"])
+    rules = example.all("NetworkPolicy")["gateway"]["spec"]["ingress"]
+    [[scraper]] = [rule["from"] for rule in rules if {"port": port} in rule["ports"]]
+    assert scraper["namespaceSelector"]["matchLabels"].popitem()[1] == "monitoring"
+    assert all(rule["ports"] for rule in rules)
+
+
+def test_helm_test_reaches_a_gateway_that_is_open_to_few():
+    proxy = {"podSelector": {"matchLabels": {COMPONENT: "proxy"}}}
+    policies = Rendered(LEAST | {"networkPolicy": {"gatewayFrom": [proxy]}}).all("NetworkPolicy")
+    peers = policies["gateway"]["spec"]["ingress"][-1]["from"]
+    assert [peer["podSelector"]["matchLabels"][COMPONENT] for peer in peers] == ["proxy", "test"]
+
+
 def test_egress_is_limited_only_where_rules_are_given(production):
     policies = production.all("NetworkPolicy").items()
     limited = [name for name, policy in policies if "Egress" in policy["spec"]["policyTypes"]]
@@ -241,7 +339,12 @@ def test_the_service_monitor_finds_every_service(production):
     for name in SERVICES:
         service = production.all("Service")[name]
         assert service["metadata"]["labels"].items() >= wanted.items()
-        assert service["spec"]["ports"][0]["name"] == monitor["spec"]["endpoints"][0]["port"]
+        targets = {port["name"]: port["targetPort"] for port in service["spec"]["ports"]}
+        ports = {
+            each["name"]: each["containerPort"] for each in production.container(name)["ports"]
+        }
+        scraped = ports[targets[monitor["spec"]["endpoints"][0]["port"]]]
+        assert scraped == int(production.env(name).get("SAYSO_METRICS_PORT", 8080))
 
 
 @pytest.mark.parametrize("release", ["1.2", "a" * 53])

@@ -8,8 +8,10 @@ image:
   pullPolicy: IfNotPresent
   pullSecrets: []
 
-# Required. The manifest's text, JSON or YAML: --set-file manifest=tools.json
+# Required. The manifest's text, JSON or YAML, up to 1 MB: --set-file manifest=tools.json
 manifest: ""
+# Or, for a manifest of any size, its path in your image.
+manifestPath: ""
 
 # Variables for all four services. Each service has an `env` of its own, which wins.
 # A value is a plain one, or whatever Kubernetes takes under `valueFrom`:
@@ -19,6 +21,14 @@ env: {}
 
 # How long running work may go on after SIGTERM. The pods' grace periods follow it.
 drainSeconds: 25
+
+# Timings for the services' probes: initialDelaySeconds, periodSeconds, timeoutSeconds and
+# failureThreshold. By default a service has 2 minutes to start, is unready after 9 s of failures,
+# and is restarted after 30 s.
+probes:
+  startup: {}
+  readiness: {}
+  liveness: {}
 
 nats:
   # Required, unless `trial` is on. Separate several with commas.
@@ -59,7 +69,7 @@ redis:
       requests: {cpu: 50m, memory: 64Mi}
       limits: {memory: 256Mi}
 
-# The Job that runs `sayso provision`.
+# The Job that runs `sayso provision`. The one that checks the manifest is placed and sized alike.
 provision:
   # SAYSO_STREAM_REPLICAS, SAYSO_EVENT_RETENTION_DAYS, SAYSO_EVENT_MAX_BYTES, and so on.
   env: {}
@@ -71,6 +81,33 @@ provision:
   nodeSelector: {}
   tolerations: []
 
+# An idle pod in which `kubectl exec` runs sayso's commands as the operator. The pods of backups and
+# of `helm test` take these values too.
+cli:
+  enabled: true
+  # Added to those of `provision`.
+  env: {}
+  resources:
+    requests: {cpu: 10m, memory: 64Mi}
+    limits: {memory: 1Gi}
+  podAnnotations: {}
+  podLabels: {}
+  nodeSelector: {}
+  tolerations: []
+  volumes: []
+  volumeMounts: []
+
+backup:
+  # Runs `sayso backup` on the schedule, which is in UTC.
+  enabled: false
+  # Required if enabled. A PersistentVolumeClaim of yours, which the cli pod also has at /backups.
+  claim: ""
+  schedule: "17 3 * * *"
+  # The number of backups to keep.
+  keep: 7
+
+# Unless you set `resources.requests.cpu`, a service asks for 250m and the validator for 100m.
+# With the trial NATS each asks for 50m, if it is not scaled on CPU.
 chatAgent:
   <<: &service
     replicas: 2
@@ -92,19 +129,19 @@ chatAgent:
     volumes: []
     volumeMounts: []
   resources:
-    requests: {cpu: 250m, memory: 256Mi}
+    requests: {memory: 256Mi}
     limits: {memory: 1Gi}
 
 proposalValidator:
   <<: *service
   resources:
-    requests: {cpu: 100m, memory: 128Mi}
+    requests: {memory: 128Mi}
     limits: {memory: 256Mi}
 
 decorator:
   <<: *service
   resources:
-    requests: {cpu: 250m, memory: 256Mi}
+    requests: {memory: 256Mi}
     limits: {memory: 1Gi}
   # Answers that one replica works on at once.
   concurrency: 32
@@ -125,7 +162,7 @@ decorator:
 gateway:
   <<: *service
   resources:
-    requests: {cpu: 250m, memory: 256Mi}
+    requests: {memory: 256Mi}
     limits: {memory: 1Gi}
   # Required. The pages that may connect, such as https://app.example.com.
   allowedOrigins: []
@@ -149,6 +186,7 @@ networkPolicy:
   enabled: true
   # Who may reach the gateway. Empty is anyone, as a cloud load balancer needs.
   gatewayFrom: []
+  # Who may read the services' metrics.
   metricsFrom:
     - namespaceSelector: {matchLabels: {kubernetes.io/metadata.name: monitoring}}
   # Who may reach the trial NATS besides Sayso's own pods, such as your subscribers.

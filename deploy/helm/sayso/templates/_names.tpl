@@ -37,6 +37,10 @@ labels:
   app.kubernetes.io/managed-by: {{ .root.Release.Service }}
 {{- end }}
 
+{{- define "sayso.manifestSuffix" -}}
+-{{ sha256sum .Values.manifest | trunc 10 }}
+{{- end }}
+
 {{- define "sayso.natsPasswords" -}}
 {{- if .Values.nats.passwordsSecret }}
 {{- .Values.nats.passwordsSecret }}

@@ -2,6 +2,7 @@
 
 {{- define "sayso.settings" -}}
 {{- $all := .root.Values }}
+{{- if .user }}
 {{- if $all.nats.trial.enabled }}
 SAYSO_NATS_URL: nats://{{ include "sayso.name" (dict "root" .root "name" "nats") }}:4222
 {{- else }}
@@ -21,14 +22,15 @@ SAYSO_NATS_CA_FILE: /etc/sayso/nats-ca/ca.crt
 SAYSO_NATS_CERT_FILE: /etc/sayso/nats-client/tls.crt
 SAYSO_NATS_KEY_FILE: /etc/sayso/nats-client/tls.key
 {{- end }}
+{{- end }}
 
-{{- if ne .name "provision" }}
+{{- if include "sayso.isService" . }}
 SAYSO_HOST: 0.0.0.0
 SAYSO_DRAIN_TIMEOUT: {{ int $all.drainSeconds }}
 {{- end }}
 
 {{- if include "sayso.readsManifest" . }}
-SAYSO_MANIFEST: /etc/sayso/manifest/manifest
+SAYSO_MANIFEST: {{ $all.manifestPath | default "/etc/sayso/manifest/manifest" | quote }}
 {{- end }}
 
 {{- /* The chat-agent tells the model of links only if the decorator has a source. */}}
@@ -54,25 +56,40 @@ SAYSO_REDIS_URL: {{ quote $all.redis.url }}
 {{- with pick ($all.chatAgent.env | default dict) "SAYSO_STORE_SOFT_LIMIT" }}
 {{ toYaml . }}
 {{- end }}
-SAYSO_ALLOWED_ORIGINS: {{ join "," .values.allowedOrigins | quote }}
-SAYSO_TICKET_ISSUER: {{ quote .values.tickets.issuer }}
-{{- with .values.tickets.jwksUrl }}
+{{- /* Anyone may reach port 8080, and a network policy can tell only ports apart. */}}
+SAYSO_METRICS_PORT: 9090
+{{- end }}
+
+{{- if has .name (list "gateway" "test" "cli") }}
+SAYSO_TICKET_ISSUER: {{ quote $all.gateway.tickets.issuer }}
+{{- end }}
+{{- if has .name (list "gateway" "test") }}
+SAYSO_ALLOWED_ORIGINS: {{ join "," $all.gateway.allowedOrigins | quote }}
+{{- with $all.gateway.tickets.jwksUrl }}
 SAYSO_TICKET_JWKS_URL: {{ quote . }}
 {{- end }}
-{{- with .values.tickets.secret }}
+{{- with $all.gateway.tickets.secret }}
 SAYSO_TICKET_SECRET: {secretKeyRef: {name: {{ quote . }}, key: secret}}
 {{- end }}
 {{- end }}
 {{- end }}
 
+{{- define "sayso.isService" -}}
+{{ if hasKey (include "sayso.services" . | fromYaml) .name }}yes{{ end }}
+{{- end }}
+
 {{- define "sayso.readsManifest" -}}
-{{ if has .name (list "chat-agent" "proposal-validator") }}yes{{ end }}
+{{ if has .name (list "chat-agent" "proposal-validator" "check-manifest") }}yes{{ end }}
 {{- end }}
 
 {{/* References come first, so that a plain value can use them as $(NAME). */}}
 {{- define "sayso.env" -}}
 {{- $env := include "sayso.settings" . | fromYaml }}
-{{- range list (ternary dict .root.Values.env (eq .name "provision")) .values.env }}
+{{- $shared := dict }}
+{{- if include "sayso.isService" . }}{{ $shared = .root.Values.env }}{{ end }}
+{{- /* A restore, and the doctor, must know how the streams are meant to be set. */}}
+{{- if eq (.user | default "") "operator" }}{{ $shared = .root.Values.provision.env }}{{ end }}
+{{- range list $shared .values.env }}
 {{- range $name, $value := . }}{{ $_ := set $env $name $value }}{{ end }}
 {{- end }}
 {{- $references := list }}
@@ -93,10 +110,12 @@ SAYSO_TICKET_SECRET: {secretKeyRef: {name: {{ quote . }}, key: secret}}
 {{/* Each is mounted at /etc/sayso/NAME. */}}
 {{- define "sayso.files" -}}
 {{- $all := .root.Values }}
-{{- if include "sayso.readsManifest" . }}
+{{- if and $all.manifest (include "sayso.readsManifest" .) }}
 - name: manifest
-  configMap: {name: {{ include "sayso.name" (dict "root" .root "name" "manifest") }}}
+  configMap:
+    name: {{ include "sayso.name" (dict "root" .root "name" "manifest") }}{{ include "sayso.manifestSuffix" .root }}
 {{- end }}
+{{- if .user }}
 {{- with $all.nats.credentialsSecret }}
 - name: nats-credentials
   secret: {secretName: {{ quote . }}, items: [{key: {{ $.user }}.creds, path: {{ $.user }}.creds}]}
@@ -109,20 +128,33 @@ SAYSO_TICKET_SECRET: {secretKeyRef: {name: {{ quote . }}, key: secret}}
 - name: nats-client
   secret: {secretName: {{ quote . }}}
 {{- end }}
+{{- end }}
 {{- with and (eq .name "decorator") $all.redis.caSecret }}
 - name: redis-ca
   secret: {secretName: {{ quote . }}, items: [{key: ca.crt, path: ca.crt}]}
 {{- end }}
 {{- end }}
 
+{{- define "sayso.hasBackups" -}}
+{{ if and (.root.Values.backup).claim (has .name (list "cli" "backup")) }}yes{{ end }}
+{{- end }}
+
 {{- define "sayso.volumes" -}}
-{{ toYaml (concat (include "sayso.files" . | fromYamlArray) (.values.volumes | default list) | default list) }}
+{{- $volumes := concat (include "sayso.files" . | fromYamlArray) (.values.volumes | default list) }}
+{{- if include "sayso.hasBackups" . }}
+{{- $claim := dict "claimName" .root.Values.backup.claim }}
+{{- $volumes = append $volumes (dict "name" "backups" "persistentVolumeClaim" $claim) }}
+{{- end }}
+{{- toYaml ($volumes | default list) }}
 {{- end }}
 
 {{- define "sayso.volumeMounts" -}}
 {{- $mounts := .values.volumeMounts | default list }}
 {{- range include "sayso.files" . | fromYamlArray }}
 {{- $mounts = append $mounts (dict "name" .name "mountPath" (print "/etc/sayso/" .name) "readOnly" true) }}
+{{- end }}
+{{- if include "sayso.hasBackups" . }}
+{{- $mounts = append $mounts (dict "name" "backups" "mountPath" "/backups") }}
 {{- end }}
 {{- toYaml $mounts }}
 {{- end }}

@@ -7,7 +7,11 @@
   "image.repository is required: build deploy/Dockerfile and push it"
     (not .image.repository)
   "manifest is required: --set-file manifest=tools.json"
-    (not .manifest)
+    (not (or .manifest .manifestPath))
+  "set only one of manifest and manifestPath"
+    (and .manifest .manifestPath)
+  "manifest is over 1 MB, which is too large for a ConfigMap: add it to your image, and set manifestPath"
+    (gt (len .manifest) 1000000)
   "manifest takes a file's text, not its path: use --set-file"
     (regexMatch `^[^\s{]+$` .manifest)
   "nats.url is required, unless nats.trial.enabled is true"
@@ -24,6 +28,10 @@
     (not $tickets.issuer)
   "exactly one of gateway.tickets.jwksUrl and gateway.tickets.secret is required"
     (eq (empty $tickets.jwksUrl) (empty $tickets.secret))
+  "backup.claim is required: the name of a PersistentVolumeClaim"
+    (and (.backup).enabled (not .backup.claim))
+  "backup.enabled needs cli.enabled"
+    (and (.backup).enabled (not (.cli).enabled))
   "ingress.host is required"
     (and .ingress.enabled (not .ingress.host))
   "decorator.keda.monitoringEndpoint is required"

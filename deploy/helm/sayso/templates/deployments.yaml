@@ -1,12 +1,8 @@
 {{- range $name, $key := include "sayso.services" . | fromYaml }}
-{{- $values := get $.Values $key }}
+{{- $values := include "sayso.serviceValues" (dict "root" $ "name" $name "values" (get $.Values $key)) | fromYaml }}
 {{- $part := dict "root" $ "name" $name "user" $name "values" $values }}
 {{- /* An Ingress goes on sending for a moment after a pod has been told to stop. */}}
 {{- $preStop := ternary 5 0 (eq $name "gateway") }}
-{{- $annotations := deepCopy $values.podAnnotations }}
-{{- if include "sayso.readsManifest" $part }}
-{{- $_ := set $annotations "checksum/manifest" (sha256sum $.Values.manifest) }}
-{{- end }}
 ---
 apiVersion: v1
 kind: ServiceAccount
@@ -23,6 +19,7 @@ spec:
   selector: {{- include "sayso.selector" $part | nindent 4 }}
   ports:
     - {name: http, port: 8080, targetPort: http}
+    - {name: metrics, port: 9090, targetPort: {{ ternary "metrics" "http" (eq $name "gateway") }}}
 ---
 apiVersion: apps/v1
 kind: Deployment
@@ -39,7 +36,7 @@ spec:
   template:
     metadata:
       labels: {{- include "sayso.podLabels" $part | nindent 8 }}
-      annotations: {{- toYaml $annotations | nindent 8 }}
+      annotations: {{- toYaml $values.podAnnotations | nindent 8 }}
     spec:
       {{- include "sayso.pod" $part | nindent 6 }}
       serviceAccountName: {{ include "sayso.name" $part }}
@@ -64,17 +61,13 @@ spec:
           env: {{- include "sayso.env" $part | nindent 12 }}
           ports:
             - {name: http, containerPort: 8080}
-          startupProbe:
-            httpGet: {path: /healthz, port: http}
-            periodSeconds: 1
-            failureThreshold: 120
-          readinessProbe:
-            httpGet: {path: /readyz, port: http}
-            periodSeconds: 3
-            timeoutSeconds: 3
-          livenessProbe:
-            httpGet: {path: /healthz, port: http}
-            timeoutSeconds: 5
+            {{- if eq $name "gateway" }}
+            - {name: metrics, containerPort: 9090}
+            {{- end }}
+          {{- range $probe, $usual := include "sayso.probes" $ | fromYaml }}
+          {{- $timings := dig $probe dict ($.Values.probes | default dict) }}
+          {{ $probe }}Probe: {{- merge dict $timings $usual | toYaml | nindent 12 }}
+          {{- end }}
           {{- if $preStop }}
           lifecycle:
             preStop:

@@ -23,7 +23,7 @@ spec:
   rules:
     - host: {{ quote .host }}
       http:
-        {{- /* Not /, because the same port serves /metrics. */}}
+        {{- /* Not /, because the same port serves the probes. */}}
         paths:
           {{- range list "/ws" "/ag-ui" "/sayso.js" "/sayso-query.js" }}
           - path: {{ . }}

@@ -32,11 +32,13 @@ spec:
 {{- $release := dict "podSelector" (dict "matchLabels" (include "sayso.release" $ | fromYaml)) }}
 {{- $dns := dict "ports" (list (dict "port" 53 "protocol" "UDP") (dict "port" 53)) }}
 {{- $trial := dict "to" (list $release) "ports" (list (dict "port" 4222) (dict "port" 6379)) }}
-{{- $metrics := include "sayso.admit" (dict "from" .metricsFrom "port" 8080) | fromYamlArray }}
-{{- $browsers := dict "from" .gatewayFrom "ports" (list (dict "port" 8080)) }}
+{{- $test := dict "podSelector" (dict "matchLabels" (include "sayso.selector" (dict "root" $ "name" "test") | fromYaml)) }}
+{{- $browsers := dict "from" (and .gatewayFrom (append .gatewayFrom $test)) "ports" (list (dict "port" 8080)) }}
+{{- $scrapers := .metricsFrom }}
 
 {{- range $name, $key := include "sayso.services" $ | fromYaml }}
 {{- $part := dict "root" $ "name" $name }}
+{{- $metrics := include "sayso.admit" (dict "from" $scrapers "port" (ternary 9090 8080 (eq $name "gateway"))) | fromYamlArray }}
 {{- $_ := set $part "ingress" (ternary (append $metrics $browsers) $metrics (eq $name "gateway")) }}
 {{- $egress := (get $.Values $key).egress }}
 {{- if kindIs "slice" $egress }}

@@ -9,6 +9,6 @@ spec:
   selector:
     matchLabels: {{- include "sayso.release" $ | nindent 6 }}
   endpoints:
-    - {port: http, path: /metrics, interval: {{ quote .interval }}}
+    - {port: metrics, path: /metrics, interval: {{ quote .interval }}}
 {{- end }}
 {{- end }}
