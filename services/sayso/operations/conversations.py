@@ -47,8 +47,8 @@ async def find_trail(bus: Bus, conversation: str, user: User | None) -> list[Any
 
 async def read_trail(bus: Bus, address: Address) -> list[AnyCloudEvent]:
     """Every public event of a conversation, as subscribers got it."""
-    head = await read_head(bus, address)
     try:
+        head = await read_head(bus, address)
         entries = [logged.entry async for logged in read_back(bus, address, head)]
     except BrokenLog as error:
         raise SaysoError(f"{error} Run `sayso doctor` to look for a limit on the log.") from None

@@ -87,6 +87,9 @@ def _describe(event: events.PublicEvent) -> _Text:
             return _Text(f'{event.user.subject} {verb} "always allow" for {event.tool}')
         case events.HistorySummarised():
             return _Text(f"the turns before turn {event.first_kept_turn}", event.summary)
+        case events.FeedbackGiven(user=user):
+            did = f"gave a thumbs-{event.rating} to" if event.rating else "took back the rating of"
+            return _Text(f"{user.subject} {did} turn {event.turn}", event.note or "")
         case events.ConversationErased():
             return _Text("the conversation was erased")
         case _:
