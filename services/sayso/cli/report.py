@@ -1,0 +1,44 @@
+"""`sayso report`"""
+
+from datetime import UTC, datetime
+from typing import Annotated
+
+import typer
+
+from sayso.cli.manifest import Output
+from sayso.cli.usage import PricesFile
+from sayso.contracts.base import SaysoError
+from sayso.manifest.authoring.update import save
+from sayso.operations.connection import run_connected
+from sayso.operations.prices import load_prices
+from sayso.operations.report.figures import read_figures
+from sayso.operations.report.page import render
+from sayso.operations.tail import parse_since
+from sayso.operations.terminal import count, plain
+
+app = typer.Typer(add_completion=False)
+
+
+@app.command()
+def run(
+    since: Annotated[
+        str,
+        typer.Option(metavar="WHEN", help="30d, or an ISO 8601 date. Its whole day in UTC counts."),
+    ] = "7d",
+    prices_file: PricesFile = None,
+    output: Output = None,
+) -> None:
+    """Write one HTML page about how the assistant is used, and what to improve."""
+    now = datetime.now(UTC)
+    if (start := parse_since(since, now)) > now:
+        raise SaysoError(f"--since {plain(since)} is in the future.")
+    prices = load_prices(prices_file) if prices_file else None
+    figures = run_connected(lambda bus: read_figures(bus, start, now))
+    for unreadable in figures.unreadable:
+        typer.echo(plain(str(unreadable)), err=True)
+    page = render(figures, prices)
+    if output:
+        save(output, page)
+        typer.echo(f"Wrote {output}, with {count(len(figures.turns), 'turn')}.", err=True)
+    else:
+        typer.echo(page.encode(), nl=False)
