@@ -3,10 +3,14 @@
 import json
 import os
 import urllib.request
+from contextlib import asynccontextmanager
 
+import nats
+
+from sayso.contracts import subjects
 from tests.deploy.chart import CHART
 from tests.support.servers import NatsServer
-from tests.support.stack import SERVICES
+from tests.support.stack import SERVICES, Stack
 
 ACCOUNT = CHART / "files/nats-account.conf"
 USERS = (*SERVICES, "operator", "subscriber")
@@ -17,12 +21,36 @@ def password(user):
     return f"1234k-{user}"
 
 
+def credentials(user):
+    return {"nats_user": user, "nats_password": password(user)}
+
+
 def account_server(folder, *arguments, config=ACCOUNT):
     server = NatsServer(folder, "--config", config, *arguments)
     server.env = os.environ | {
         f"NATS_{user.upper().replace('-', '_')}_PASSWORD": f'"{password(user)}"' for user in USERS
     }
     return server
+
+
+class LeastPrivilegeStack(Stack):
+    """Each service signs in as its own user, and commands run as the operator."""
+
+    def __init__(self, folder, server, **options):
+        super().__init__(folder, nats_url=server.url, **credentials("operator"), **options)
+
+    def start(self, name, **settings):
+        return super().start(name, **credentials(name), **settings)
+
+
+@asynccontextmanager
+async def signed_in(server, user, **options):
+    options.setdefault("inbox_prefix", subjects.inbox_prefix(user))
+    client = await nats.connect(server.url, user=user, password=password(user), **options)
+    try:
+        yield client
+    finally:
+        await client.close()
 
 
 def store_limit(config, **env):

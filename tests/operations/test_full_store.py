@@ -11,15 +11,15 @@ from sayso.contracts import subjects
 from sayso.messaging.bus import Outgoing, StoreFull, connect
 from sayso.runtime.settings import BusSettings
 from sayso.testing import Call
-from tests.deploy.account import ACCOUNT, account_server, password
+from tests.deploy.account import ACCOUNT, LeastPrivilegeStack, account_server, credentials
 from tests.operations.scenes import PAGE, address_of, approval_cycle, tab_of
 from tests.support.observing import stored
 from tests.support.servers import wait_until
-from tests.support.stack import PROJECT, Stack
+from tests.support.stack import PROJECT
 
 LIMIT = 2_000_000
 FILLER = subjects.event("call.noted", subjects.Address("someone", "else"))
-OPERATOR = {"nats_user": "operator", "nats_password": password("operator")}
+OPERATOR = credentials("operator")
 
 
 def server_limit(account):
@@ -32,9 +32,10 @@ def account_limit(account, more=""):
 
 def older_account(account):
     """The account of a release that did not yet measure the store."""
-    older = account.replace('"$JS.API.INFO"', "", 1).replace(', "sayso.index.probe"', "")
-    assert len(older) == len(account) - len('"$JS.API.INFO", "sayso.index.probe"')
-    return server_limit(older)
+    services, operator = account.split("user: operator")
+    assert '"sayso.index.>"' in operator
+    services = services.replace('"$JS.API.INFO"', "", 1)
+    return server_limit(services + "user: operator" + operator.replace('"sayso.index.>"', ""))
 
 
 def small_server(folder, configure):
@@ -42,17 +43,12 @@ def small_server(folder, configure):
     return account_server(folder / "nats", config=folder / "nats.conf")
 
 
-class SmallStack(Stack):
-    def start(self, name, **settings):
-        return super().start(name, nats_user=name, nats_password=password(name), **settings)
-
-
 @asynccontextmanager
 async def small_stack(folder, configure):
     services = "chat-agent", "proposal-validator", "gateway"
     with (
         small_server(folder, configure) as server,
-        SmallStack(folder, services=services, nats_url=server.url, **OPERATOR) as stack,
+        LeastPrivilegeStack(folder, server, services=services) as stack,
     ):
         async with connect(BusSettings(nats_url=server.url, **OPERATOR), "operator") as bus:
             yield stack, bus
