@@ -144,6 +144,6 @@ def test_a_refused_message_returns_to_the_box(open_chat, host):
     host.config["context"] = {"project": "not-in-the-ticket"}
     chat = open_chat()
     chat.say("Two\nlines")
-    expect(chat.page.get_by_role("alert")).to_contain_text("does not name this project")
+    expect(chat.page.get_by_role("alert")).to_contain_text("assistant in this project")
     expect(chat.box).to_have_value("Two\nlines")
     expect(chat.messages).to_have_count(0)

@@ -116,7 +116,7 @@ async def test_a_wait_past_the_steps_time_fails_at_once(bus):
     script = [Reply(fault="throttle", retry_after=3600)]
     async with embedded(bus, script) as sayso, sayso.tab() as tab:
         await tab.send("Hello.")
-        assert "too many requests" in (await tab.event("turn.ended"))["problem"]["message"]
+        assert "is busy" in (await tab.event("turn.ended"))["problem"]["message"]
 
 
 async def test_a_fallback_that_is_set_up_wrongly_does_not_end_the_turn(bus):
@@ -136,7 +136,7 @@ async def test_a_mistake_in_the_first_models_settings_is_not_hidden(bus):
         async with embedded(bus, refuse, model_fallbacks=[entry(other)]) as sayso:
             async with sayso.tab() as tab:
                 await tab.send("Hello.")
-                assert "subscribed" in (await tab.event("turn.ended"))["problem"]["message"]
+                assert "not working" in (await tab.event("turn.ended"))["problem"]["message"]
             sayso.model.refusals.clear()
     assert other.requests == []
 

@@ -53,4 +53,4 @@ async def test_each_command_is_judged_by_the_latest_ticket(bus):
         assert (reply["refusal"]["code"], reply["grant"]) == ("forbidden", None)
 
         await tab.ask("renew", "renewed", ticket=ticket(assistant="gone"))
-        assert '"gone"' in (await tab.command("send", text="Hi"))["refusal"]["message"]
+        assert (await tab.command("send", text="Hi"))["refusal"]["code"] == "unknown_assistant"

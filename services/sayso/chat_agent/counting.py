@@ -7,6 +7,7 @@ Any replica updates the count by compare-and-set.
 
 import asyncio
 import secrets
+import time
 
 import structlog
 from pydantic_core import to_json
@@ -16,20 +17,21 @@ from sayso.contracts.people import User
 from sayso.contracts.subjects import Address
 from sayso.contracts.usage import DailyUsage, MonthlyUsage
 from sayso.event_store.conversation_log import is_erased
-from sayso.event_store.stored import RACES, Conflict, append
+from sayso.event_store.stored import Conflict, append
 from sayso.event_store.usage import read_month
 from sayso.messaging.bus import Bus, Outage, StoreFull
 
 log = structlog.get_logger()
 
 _REMEMBERED_CALLS = 32
+_PATIENCE_SECONDS = 30
 _PAUSE_SECONDS = 0.5
 
 
 async def count_call(bus: Bus, address: Address, user: User, call: DailyUsage) -> None:
     """A failure is only logged. Raising would lose the reply, and the model would be paid again."""
-    call_id = secrets.token_hex(6)
-    for _ in range(RACES):
+    call_id, deadline = secrets.token_hex(6), time.monotonic() + _PATIENCE_SECONDS
+    while time.monotonic() < deadline:
         try:
             await _add(bus, address, user, call, call_id)
             return

@@ -16,7 +16,7 @@ from sayso.chat_agent.conversations import ConversationStore, Request
 from sayso.chat_agent.drafts import Draft, Notifier, waiting_notice
 from sayso.chat_agent.models.fallback import Candidate, ModelOrder
 from sayso.chat_agent.models.metering import Meter, Used
-from sayso.chat_agent.models.port import Model, ModelError, Prompt
+from sayso.chat_agent.models.port import Model, ModelError, Prompt, Throttled
 from sayso.chat_agent.models.tracing import traced_reply
 from sayso.chat_agent.models.unreadable_files import fewer_files
 from sayso.chat_agent.prompting import prompts, summaries, wording
@@ -91,11 +91,12 @@ class Step:
             except ModelError as error:
                 metrics.MODEL_ERRORS.labels(error.kind).inc()
                 name = candidate.model.name
-                log.warning("model.failed", model=name, kind=error.kind, error=str(error))
+                log.warning(
+                    "model.failed", model=name, kind=error.kind, error=str(error), cause=error.cause
+                )
                 seconds = self._wait_after(error, state, attempt, candidate)
                 if seconds is None:
-                    problem = Problem(code="model_error", message=str(error))
-                    await self._execute(FailStep(attempt, problem), self._id)
+                    await self._execute(FailStep(attempt, _for_user(error), str(error)), self._id)
                     return
                 if seconds:
                     self._notice = waiting_notice(attempt)
@@ -280,3 +281,10 @@ class Step:
 
     async def _execute(self, command: InternalCommand, command_id: str) -> Conversation:
         return await self._agent.conversations.execute(self.address, Request(command_id, command))
+
+
+def _for_user(error: ModelError) -> Problem:
+    """The error's own message names vendors and settings, which a user can do nothing about."""
+    if error.kind == "transient":
+        return problems.MODEL_BUSY if isinstance(error, Throttled) else problems.MODEL_DOWN
+    return problems.MODEL_SET_UP_WRONGLY if error.kind == "fatal" else problems.TOO_LONG_FOR_MODEL

@@ -6,6 +6,7 @@ from sayso.chat_agent.clock import Clock
 from sayso.chat_agent.conversations import Request
 from sayso.chat_agent.rules.decide import decide
 from sayso.chat_agent.rules.evolve import evolve_all
+from sayso.chat_agent.rules.internal_commands import FailStep
 from sayso.chat_agent.rules.state import CommandContext, Conversation, Policy
 from sayso.contracts.events import Event
 from sayso.contracts.people import User
@@ -31,6 +32,8 @@ class Memory:
         self.policy, self.clock = policy, clock
         self.state = Conversation()
         self.events: list[Event] = []
+        self.model_error: str | None = None
+        """Why the model failed, in the operator's words. The events have only the user's."""
 
     async def execute(self, address: Address, request: Request) -> Conversation:
         now = self.clock.now()
@@ -40,6 +43,8 @@ class Memory:
         events = decide(self.state, request.command, context)
         self.state = evolve_all(self.state, events, now)
         self.events += events
+        if isinstance(request.command, FailStep):
+            self.model_error = request.command.cause
         return self.state
 
     async def load(self, address: Address) -> Conversation:

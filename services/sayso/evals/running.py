@@ -70,8 +70,7 @@ class Runner:
         except (SaysoError, Refused) as fault:
             error = str(fault)
         turn, seconds = transcripts(play.memory.events)[-1], time.monotonic() - started
-        if turn.ended and turn.ended.problem and turn.ended.problem.code == "model_error":
-            error = turn.ended.problem.message
+        error = play.memory.model_error or error
         return Run(case, turn, seconds, () if error else failures(case, turn), error)
 
 

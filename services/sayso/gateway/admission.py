@@ -27,7 +27,7 @@ _EXPECTED = {
 
 
 class BadTicket(Exception):
-    """The message is for the developer who mints tickets, and never quotes the ticket."""
+    """The message is logged for the developer who mints tickets, and never quotes the ticket."""
 
 
 class KeysUnavailable(Exception):

@@ -12,7 +12,8 @@ _MINUTE = 60
 
 
 class TooManySockets(Exception):
-    pass
+    def __init__(self, limit: int) -> None:
+        self.message = f"At most {limit} tabs can be open at once."
 
 
 @dataclass(slots=True)
@@ -64,7 +65,7 @@ class Quotas:
             ),
         )
         if quota.sockets >= settings.sockets_per_user:
-            raise TooManySockets(f"At most {settings.sockets_per_user} tabs can be open at once.")
+            raise TooManySockets(settings.sockets_per_user)
         self._idle_since.pop(owner, None)
         quota.sockets += 1
         try:

@@ -13,7 +13,7 @@ from sayso.contracts.commands import Reply
 from sayso.contracts.events import Problem
 from sayso.contracts.frames import Close
 from sayso.event_store.conversation_log import START, BrokenLog, OtherHistory, Position
-from sayso.gateway import metrics
+from sayso.gateway import metrics, problems
 from sayso.gateway.admission import BadTicket, KeysUnavailable, Ticket
 from sayso.gateway.channel import Channel
 from sayso.gateway.gateway import Gateway
@@ -44,7 +44,7 @@ async def serve_socket(gateway: Gateway, socket: WebSocket) -> None:
     except (Hangup, BadTicket, TooManySockets, KeysUnavailable, BrokenLog, Outage) as error:
         hangup = _as_hangup(error)
         metrics.REFUSALS.labels(hangup.problem.code).inc()
-        log.info("socket.closed", code=hangup.problem.code, reason=hangup.problem.message)
+        log.info("socket.closed", code=hangup.problem.code, cause=hangup.cause)
         await wire.hang_up(hangup)
 
 
@@ -53,22 +53,23 @@ def _as_hangup(error: BaseException) -> Hangup:
         case Hangup():
             return error
         case BadTicket():
-            return Hangup(Close.BAD_TICKET, str(error))
+            return Hangup(Close.BAD_TICKET, problems.NOT_SIGNED_IN, cause=str(error))
         case TooManySockets():
-            return Hangup(Close.TOO_MANY, str(error))
+            return Hangup(Close.TOO_MANY, error.message)
         case BrokenLog():
-            return Hangup(Close.UNAVAILABLE, str(error))
-    return Hangup(Close.UNAVAILABLE, "The assistant is unavailable for a moment.")
+            return Hangup(Close.UNAVAILABLE, problems.UNREADABLE, cause=str(error))
+    return Hangup(Close.UNAVAILABLE, problems.UNAVAILABLE, cause=type(error).__name__)
 
 
 async def _admit(gateway: Gateway, wire: Wire, origin: str | None) -> None:
     if not gateway.allows(origin):
-        raise Hangup(Close.BAD_ORIGIN, "This page's origin is not in SAYSO_ALLOWED_ORIGINS.")
+        raise Hangup(Close.BAD_ORIGIN, problems.WRONG_PAGE, cause=problems.unknown_origin(origin))
     try:
         async with asyncio.timeout(gateway.settings.hello_timeout):
             hello = await wire.receive()
     except TimeoutError:
-        raise Hangup(Close.NO_HELLO, "No `hello` came in time.") from None
+        cause = "No `hello` came within SAYSO_HELLO_TIMEOUT."
+        raise Hangup(Close.NO_HELLO, problems.TOO_SLOW, cause=cause) from None
     if not isinstance(hello, frames.Hello):
         detail = f" {hello.problem.message}" if isinstance(hello, frames.Error) else ""
         raise Hangup(Close.BAD_FRAME, f"The first frame must be a valid `hello`.{detail}")
@@ -178,7 +179,8 @@ class _Session:
                 gateway.bus, self._channel.address, before, gateway.settings.replay_turns
             )
         except BrokenLog as error:
-            return frames.Error(problem=Problem(code="bad_cursor", message=str(error)))
+            log.info("older.refused", cause=str(error))
+            return frames.Error(problem=Problem(code="bad_cursor", message=problems.UNREADABLE))
         return frames.Older(events=turns.events, older=turns.older)
 
     def _renew_in(self) -> float:
@@ -186,5 +188,4 @@ class _Session:
 
     def _count_frame(self) -> None:
         if not self._quota.frames.take():
-            limit = self._quota.frames.per_minute
-            raise Hangup(Close.TOO_MANY, f"At most {limit} frames a minute.")
+            raise Hangup(Close.TOO_MANY, problems.TOO_FAST, cause=problems.OVER_FRAME_LIMIT)

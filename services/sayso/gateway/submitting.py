@@ -9,6 +9,8 @@ import time
 from collections.abc import Collection
 from contextlib import suppress
 
+import structlog
+
 from sayso.contracts.base import digest
 from sayso.contracts.commands import (
     STORE_FULL,
@@ -35,9 +37,12 @@ from sayso.gateway.admission import Ticket
 from sayso.gateway.quotas import Quota
 from sayso.messaging.bus import Bus, Outage, StoreFull
 
+log = structlog.get_logger()
+
 _CROSSING_SECONDS = 1
 """A copy that comes this soon after a refusal was sent before the client had heard it."""
 _TOO_DEEP = Problem(code="too_deep", message=f"JSON may nest {JSON_DEPTH} levels at most.")
+_UNNAMED_PROJECT = "The page's `project` is not among the ticket's `projects`."
 NO_FILE = Problem(code="no_file", message="A file is no longer stored. Attach it again.")
 
 
@@ -49,7 +54,8 @@ def _screen(frame: Submit, ticket: Ticket) -> Problem | None:
         return Problem(code="bad_frame", message=message)
     match command:
         case Send(context=context) if context.project and context.project not in ticket.projects:
-            return Problem(code="forbidden", message="Your ticket does not name this project.")
+            log.info("command.refused", code="forbidden", cause=_UNNAMED_PROJECT)
+            return Problem(code="forbidden", message="You cannot use the assistant in this project.")
         case Edit(arguments=value) | Report(body=value) if is_too_deep(value):
             return _TOO_DEEP
         case Report(omitted_names=[_, _, *_]):

@@ -9,6 +9,7 @@ from starlette.websockets import WebSocket, WebSocketDisconnect
 from sayso.contracts.commands import Reply
 from sayso.contracts.events import Problem
 from sayso.contracts.frames import ClientFrame, Close, Error, ServerFrame
+from sayso.gateway import problems
 from sayso.gateway.client_json import explain, top_level_id, well_formed
 
 _SEND_SECONDS = 10
@@ -18,8 +19,10 @@ _CLIENT_FRAME: TypeAdapter[ClientFrame] = TypeAdapter(ClientFrame)
 
 
 class Hangup(Exception):
-    def __init__(self, code: Close, message: str) -> None:
-        self.code = code
+    """`message` is for the user, and `cause` for the log."""
+
+    def __init__(self, code: Close, message: str, *, cause: str | None = None) -> None:
+        self.code, self.cause = code, cause or message
         self.problem = Problem(code=code.name.lower(), message=message)
 
 
@@ -54,7 +57,7 @@ class Wire:
             async with asyncio.timeout(_SEND_SECONDS):
                 await self._socket.send_text(frame.model_dump_json())
         except TimeoutError:
-            raise Hangup(Close.TOO_SLOW, "The connection is too slow.") from None
+            raise Hangup(Close.TOO_SLOW, problems.TOO_SLOW) from None
         except RuntimeError:  # The server has closed the socket itself.
             raise WebSocketDisconnect from None
 

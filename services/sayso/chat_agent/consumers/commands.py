@@ -64,7 +64,9 @@ def commands_router(bus: Bus, conversations: Conversations) -> ConsumerRouter:
         try:
             state = await conversations.execute(address, request)
         except Refused as refusal:
-            log.info("command.refused", command=command.type, code=refusal.code)
+            log.info(
+                "command.refused", command=command.type, code=refusal.code, cause=refusal.cause
+            )
             reply = Reply(id=queued.id, refusal=refusal.problem)
         else:
             reply = Reply(id=queued.id, grant=grant_for(state, command))

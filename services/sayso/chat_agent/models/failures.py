@@ -1,6 +1,6 @@
 """What operators are told when a call fails, in the same words for every vendor.
 
-A vendor's own message is never passed on to them, because it may quote the conversation or a key.
+A vendor's own message is never passed on, because it may quote the conversation or a key.
 """
 
 import re

@@ -7,6 +7,8 @@ from typing import Literal, Protocol, Self
 from sayso.contracts.history import Message, ModelReply, Usage
 from sayso.contracts.manifest import Tool
 
+_DEEPEST_CAUSE = 8
+
 
 @dataclass(frozen=True)
 class Prompt:
@@ -33,6 +35,19 @@ class ModelError(Exception):
         """The seconds that the vendor asked us to wait."""
         self.usage = Usage()
         """What the vendor counted for a reply that came whole and could not be used."""
+
+    @property
+    def cause(self) -> str:
+        """The errors beneath this one, such as `ConnectError: ConnectionRefusedError`.
+
+        Only their types are given, because their text can quote a prompt, a key or a URL.
+        """
+        names: list[str] = []
+        error = self.__cause__
+        while error and len(names) < _DEEPEST_CAUSE:
+            names.append(type(error).__name__)
+            error = error.__cause__ or error.__context__
+        return ": ".join(dict.fromkeys(names))
 
     def with_details(self, vendor_text: str, retry_after: float | None = None) -> Self:
         self.vendor_text, self.retry_after = vendor_text, retry_after

@@ -43,6 +43,8 @@ class FinishStep:
 class FailStep:
     attempt: Attempt
     problem: Problem
+    cause: str | None = None
+    """In the operator's words, for `sayso eval`. It is never stored."""
 
 
 @dataclass(frozen=True, slots=True)

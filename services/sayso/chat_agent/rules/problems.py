@@ -18,6 +18,18 @@ FILTERED = Problem(code="filtered", message="A content filter stopped this answe
 TOO_LARGE = Problem(
     code="too_large", message="The answer was too large to keep. Ask for less at once."
 )
+MODEL_BUSY = Problem(code="model_error", message="The assistant is busy. Try again in a minute.")
+MODEL_DOWN = Problem(
+    code="model_error", message="The assistant is unavailable at the moment. Try again shortly."
+)
+MODEL_SET_UP_WRONGLY = Problem(
+    code="model_error",
+    message="The assistant is not working. If this goes on, tell the people who run this app.",
+)
+TOO_LONG_FOR_MODEL = Problem(
+    code="model_error",
+    message="This is more than the assistant can read at once. Send less, or start a new chat.",
+)
 MODEL_TIMEOUT = Problem(code="timeout", message="The model did not answer in time. Try again.")
 NO_VERDICT = Problem(
     code="timeout", message="The request could not be checked, so it was not run. Try again."

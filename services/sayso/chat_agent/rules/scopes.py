@@ -34,8 +34,8 @@ class Offer:
 
 def resolve(policy: Policy, access: Access, client: Client) -> Scope:
     if access.assistant and access.assistant not in policy.manifest.assistants:
-        message = f'The ticket names the assistant "{access.assistant}", which the manifest lacks.'
-        raise Refused("unknown_assistant", message)
+        cause = f'The ticket names the assistant "{access.assistant}", which the manifest lacks.'
+        raise Refused("unknown_assistant", "The assistant is not set up for you.", cause=cause)
     scope = Scope(assistant=access.assistant, permitted=access.tools, can_query=client.can_query)
     if client.tools is None:
         return scope

@@ -232,12 +232,18 @@ class CommandContext(NamedTuple):
 
 
 class Refused(Exception):
-    """The command is not legal now, and changes nothing."""
+    """The command is not legal now, and changes nothing.
 
-    def __init__(self, code: str, message: str, until: datetime | None = None) -> None:
-        super().__init__(message)
+    `message` is for the user. If the operator has something to mend, `cause` tells the log what.
+    """
+
+    def __init__(
+        self, code: str, message: str, *, until: datetime | None = None, cause: str | None = None
+    ) -> None:
+        super().__init__(cause or message)
+        self.cause = cause
         self.code, self.problem = code, Problem(code=code, message=message, until=until)
 
     @classmethod
     def because(cls, problem: Problem) -> Self:
-        return cls(problem.code, problem.message, problem.until)
+        return cls(problem.code, problem.message, until=problem.until)

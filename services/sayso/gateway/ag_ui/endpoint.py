@@ -12,7 +12,7 @@ from starlette.responses import JSONResponse
 from starlette.types import Receive, Scope, Send
 
 from sayso.event_store.conversation_log import BrokenLog, OtherHistory
-from sayso.gateway import metrics
+from sayso.gateway import metrics, problems
 from sayso.gateway.admission import BadTicket, KeysUnavailable, Ticket
 from sayso.gateway.ag_ui.event_stream import EventStream
 from sayso.gateway.ag_ui.follower import Follower, count_frame
@@ -56,8 +56,8 @@ class Endpoint:
 
 
 async def _admit(gateway: Gateway, http: Request) -> Ticket:
-    if not gateway.allows(http.headers.get("origin")):
-        raise Refusal("bad_origin", "This page's origin is not in SAYSO_ALLOWED_ORIGINS.", 403)
+    if not gateway.allows(origin := http.headers.get("origin")):
+        raise Refusal("bad_origin", problems.WRONG_PAGE, 403, cause=problems.unknown_origin(origin))
     scheme, _, ticket = http.headers.get("authorization", "").partition(" ")
     if scheme.lower() != "bearer":
         raise BadTicket("Send the ticket as `Authorization: Bearer <ticket>`.")
@@ -71,8 +71,9 @@ async def _read(http: Request, limit: int) -> core.RunAgentInput:
             async for chunk in http.stream():
                 body += chunk
                 if len(body) > limit:
-                    message = f"A request may have {limit} bytes (SAYSO_AG_UI_MAX_REQUEST_BYTES)."
-                    raise Refusal("too_large", message, 413)
+                    message = "This conversation is too large to send. Start a new one."
+                    cause = f"The request is over SAYSO_AG_UI_MAX_REQUEST_BYTES, which is {limit}."
+                    raise Refusal("too_large", message, 413, cause=cause)
         return core.RunAgentInput.model_validate_json(well_formed(body.decode(errors="replace")))
     except TimeoutError:
         raise Refusal("too_slow", "The request did not arrive in time.", 408) from None
@@ -114,11 +115,13 @@ def _refuse(error: BaseException) -> Refusal:
         case Refusal():
             refusal = error
         case BadTicket():
-            refusal = Refusal("bad_ticket", str(error), 401)
+            refusal = Refusal("bad_ticket", problems.NOT_SIGNED_IN, 401, cause=str(error))
         case TooManySockets():
-            refusal = Refusal("too_many", str(error), 429)
+            refusal = Refusal("too_many", error.message, 429)
+        case BrokenLog():
+            refusal = Refusal("unavailable", problems.UNREADABLE, 503, cause=str(error))
         case _:
-            refusal = Refusal("unavailable", "The assistant is unavailable for a moment.", 503)
+            refusal = Refusal("unavailable", problems.UNAVAILABLE, 503, cause=type(error).__name__)
     metrics.REFUSALS.labels(refusal.problem.code).inc()
-    log.info("run.refused", code=refusal.problem.code, cause=type(error).__name__)
+    log.info("run.refused", code=refusal.problem.code, cause=refusal.cause)
     return refusal

@@ -7,6 +7,7 @@ from sayso.contracts import events
 from sayso.contracts.commands import Reply
 from sayso.contracts.frames import Delta, Events, Submit
 from sayso.contracts.limits import FRAME_BYTES
+from sayso.gateway import problems
 from sayso.gateway.admission import Ticket
 from sayso.gateway.ag_ui.refusal import Refusal
 from sayso.gateway.ag_ui.thread import Thread
@@ -18,8 +19,7 @@ _RESEND_SECONDS = 3.0
 
 def count_frame(quota: Quota) -> None:
     if not quota.frames.take():
-        limit = quota.frames.per_minute
-        raise Refusal("too_many", f"At most {limit} requests and commands a minute.", 429)
+        raise Refusal("too_many", problems.TOO_FAST, 429, cause=problems.OVER_FRAME_LIMIT)
 
 
 class Follower:

@@ -7,10 +7,15 @@ from sayso.gateway.client_json import explain
 
 
 class Refusal(Exception):
-    """`status` counts only before the stream starts. After that it is a `RUN_ERROR`."""
+    """`message` is for the user, and `cause` for the log.
 
-    def __init__(self, code: str, message: str, status: int = 400) -> None:
-        self.problem, self.status = Problem(code=code, message=message), status
+    `status` counts only before the stream starts. After that it is a `RUN_ERROR`.
+    """
+
+    def __init__(
+        self, code: str, message: str, status: int = 400, *, cause: str | None = None
+    ) -> None:
+        self.problem, self.status, self.cause = Problem(code=code, message=message), status, cause
 
 
 def invalid(what: str, error: ValidationError) -> Refusal:

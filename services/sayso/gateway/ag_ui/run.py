@@ -54,6 +54,8 @@ class Run:
         # A new message supersedes whatever waits, so decisions that come with it no longer count.
         if message := new_message(self._request, self._thread):
             if refusal := (await self._follower.carry_out(message)).refusal:
+                if refusal.until:
+                    await self._say_refused(refusal)  # A `RUN_ERROR` has no field for the time.
                 raise Refusal(refusal.code, refusal.message)
         else:
             await self._decide(interrupts.decisions(self._request.resume or [], self._thread))

@@ -73,7 +73,8 @@ async def _call(model: Model, settings: ModelChoice, tools: Sequence[Tool]) -> F
         async with aclosing(model), asyncio.timeout(_PATIENCE_SECONDS):
             await model.reply(prompt, lambda _: None)
     except ModelError as error:
-        return Finding("fail", f"{model.name}: {error}{_vendors_words(error, settings)}")
+        cause = f" ({error.cause})" if error.cause else ""
+        return Finding("fail", f"{model.name}: {error}{_vendors_words(error, settings) or cause}")
     except TimeoutError:
         return Finding("fail", f"{model.name}: No answer within {_PATIENCE_SECONDS} s.")
     accepted = f", and accepts the manifest's {count(len(tools), 'tool')}" if tools else ""
