@@ -30,6 +30,8 @@ async def cause_every_kind_of_event(stack):
         await tab.command("decline", call=card["call"], reason="Not now.")
         await tab.event("answer.decorated")
 
+        await tab.command("feedback", turn=1, rating="down", note="Too eager.")
+
         first = await tab.event("call.validated", call=f"{await tab.send('eggs, tea')}-1-1")
         await tab.approve(first, always=True)
         await tab.command("report", call=first["call"], status="unknown")
@@ -56,6 +58,9 @@ async def test_it_reads_every_kind_of_event(tmp_path):
 
         command = [RELEASED_PYTHON, Path(__file__).with_name("print_events.py")]
         subscriber = Process(command, None, tmp_path / "subscriber.log", stack.env()).start()
+
+        # The release has no class for feedback, so it must pass over that and go on.
+        announced = {id: e for id, e in announced.items() if e["data"]["type"] != "feedback.given"}
 
         def printed():
             assert "Traceback" not in subscriber.log, subscriber.log

@@ -1,12 +1,17 @@
 """An upgrade replaces one process at a time, and leaves the NATS account as it was."""
 
 import asyncio
+import json
 import os
 
 import pytest
 
+from sayso.contracts import subjects
+from sayso.messaging.bus import connect
+from sayso.runtime.settings import BusSettings
 from tests.compatibility.release import RELEASE, RELEASED_SAYSO, NotesStack
 from tests.deploy.account import USERS, password
+from tests.support.observing import stored
 from tests.support.servers import NatsServer
 from tests.support.stack import SERVICES, ticket
 from tests.support.tab import open_tab
@@ -56,6 +61,29 @@ async def test_released_and_current_services_share_conversations(tmp_path):
         assert stack.model.refusals == []
 
 
+async def test_the_release_goes_on_with_a_conversation_that_has_feedback(tmp_path):
+    """As after a rollback, and for whichever released process gets the next command."""
+    with NotesStack(tmp_path) as stack:
+        async with open_tab(stack.url) as tab:
+            await cycle(tab, tab, "milk")
+            card = await tab.card("tea")
+            assert (await tab.command("feedback", turn=1, rating="up"))["refusal"] is None
+        stack.stop(*(stack[name] for name in SERVICES))
+        stack.program = RELEASED_SAYSO
+        for service in [stack.start(name) for name in SERVICES]:
+            service.ready()
+
+        async with open_tab(stack.url, tab.conversation) as tab:
+            await tab.run(card, None)
+            assert await tab.answer(2) == "ok"
+            await cycle(tab, tab, "eggs")
+        async with connect(BusSettings(nats_url=stack.nats.url), "test") as bus:
+            announced = [json.loads(m.payload) for m in await stored(bus, subjects.EVENT_STREAM)]
+            assert await stored(bus, subjects.DEAD_STREAM) == []
+    positions = sorted(event["position"] for event in announced)
+    assert positions == list(range(1, len(positions) + 1))
+
+
 class SignedInStack(NotesStack):
     def start(self, name):
         return super().start(name, nats_user=name, nats_password=password(name))
@@ -72,5 +100,8 @@ async def test_the_released_nats_account_is_enough_for_todays_services(tmp_path)
         async with open_tab(stack.url) as tab:
             await cycle(tab, tab, "milk")
             assert (await tab.ask("list", "conversations"))["conversations"]
+            assert (await tab.command("feedback", turn=1, rating="up"))["refusal"] is None
             assert (await tab.command("erase"))["refusal"] is None
+        assert json.loads(stack.sayso("usage", "--json"))["total"]["calls"] == 2
+        assert "count of tokens" in stack.sayso("erase", "--user", "sample-user")
         assert [name for name in SERVICES if not stack[name].is_ready()] == []

@@ -1,6 +1,7 @@
 """What a release stored opens, whole. Add a sample for each new version, and never edit one."""
 
 import json
+from datetime import UTC, datetime
 from pathlib import Path
 
 import pytest
@@ -8,9 +9,11 @@ import pytest
 from sayso.contracts.attachments import Attachment
 from sayso.contracts.cloud_events import AnyCloudEvent
 from sayso.contracts.commands import QueuedCommand
+from sayso.contracts.events import FeedbackGiven
 from sayso.contracts.log import DeadLetter, Entry, Index
 from sayso.contracts.subjects import Address
 from sayso.event_store.files import is_stored, read_file
+from sayso.operations.usage import read_usage
 from tests.support.embedded import embedded
 
 RECORDS = {
@@ -70,3 +73,24 @@ async def test_a_file_of_version_1_is_read_whole(bus):
     address = Address("owner", "kept")
     assert await read_file(bus, address, "3-abc") == b"Exit sign"
     assert await is_stored(bus, address, Attachment(id="3-abc", **about))
+
+
+async def test_a_count_of_tokens_of_version_1_is_read_whole(bus):
+    user = {"issuer": "https://app.test", "subject": "ada"}
+    usage = {"input_tokens": 4, "output_tokens": 3, "cache_read_tokens": 2, "cache_write_tokens": 1}
+    day = {"day": "2026-12-01", "assistant": "shop", "model": "bedrock:a", "calls": 2}
+    day |= {"usage": usage, "estimated_tokens": 5}
+    record = {"version": 1, "user": user, "days": [day], "latest_calls": ["a1", "b2"]}
+    await bus.js.publish("sayso.index.usage-2026-12-owner", json.dumps(record).encode())
+    [row] = await read_usage(bus, datetime(2020, 1, 1, tzinfo=UTC))
+    assert (dict(row.user), row.used.model_dump(mode="json")) == (user, day)
+
+
+def test_feedback_in_an_entry_of_version_1_is_read_whole():
+    user = {"issuer": "https://app.test", "subject": "ada"}
+    given = {"type": "feedback.given", "turn": 1, "user": user, "rating": "down", "note": "Wrong."}
+    stored = {"type": "answer.decorated", "turn": 0, "step": 0, "markdown": "", "feedback": given}
+    record = {"previous": 3, "command": "user:a", "time": "2030-01-01T00:00:00Z", "announced": 4}
+    entry = Entry.model_validate_json(json.dumps(record | {"events": [stored]}))
+    assert entry.events == (FeedbackGiven(**given),)
+    assert entry.model_dump(mode="json")["events"] == [stored]

@@ -46,7 +46,8 @@ async def test_no_stream_holds_the_users_text_or_name_afterwards(stack, stack_bu
 
     assert await streams_with(stack_bus, secret) == set()
     assert await streams_with(stack_bus, name) == set()
-    assert await streams_with(stack_bus, neighbour) == {subjects.LOG_STREAM, subjects.EVENT_STREAM}
+    named_in = {subjects.LOG_STREAM, subjects.EVENT_STREAM, subjects.INDEX_STREAM}
+    assert await streams_with(stack_bus, neighbour) == named_in
     assert "Nothing is stored" in (await sayso("erase", "--user", name)).out
 
 

@@ -1,3 +1,6 @@
+from dataclasses import replace
+from datetime import timedelta
+
 import pytest
 
 from sayso.chat_agent.prompting import summaries
@@ -6,7 +9,7 @@ from sayso.contracts.commands import Abandon, Erase, Expire, Reject, Send, Stop
 from sayso.contracts.events import HistorySummarised
 from sayso.contracts.history import Usage
 from sayso.contracts.people import PageContext
-from tests.support.story import Story, refused, types
+from tests.support.story import USER, Story, refused, types
 
 
 def asked(text="Go.", **settings):
@@ -19,6 +22,21 @@ def test_a_plain_answer_ends_the_turn():
     events = asked().model_says("Hello.")
     assert types(events) == ["step.recorded", "answer.completed", "turn.ended"]
     assert events[-1].outcome == "completed"
+
+
+def test_the_end_of_a_turn_names_its_model_and_the_wait_for_its_first_word():
+    story = asked()
+    story.wait(2)
+    first = story.reply(story.begin(), "Let me look.", story.use("read"))
+    story.when(replace(first, model="a:first", first_word_at=story.now - timedelta(seconds=0.5)))
+    story.accept("1-1-1")
+    story.run("1-1-1")
+    story.wait(30)
+
+    ended = story.when(replace(story.reply(story.begin(), "Found."), model="b:second"))[-1]
+
+    assert (ended.user, ended.model, ended.first_word_seconds) == (USER, "b:second", 1.5)
+    assert asked().when(Stop(turn=1))[-1].first_word_seconds is None
 
 
 def test_the_page_reaches_the_model_as_data_that_cannot_leave_its_tag():

@@ -17,7 +17,7 @@ from sayso.chat_agent.rules.internal_commands import Attempt, BeginAttempt, Fini
 from sayso.chat_agent.rules.state import CommandContext, Conversation, Refused
 from sayso.chat_agent.service import policy_of
 from sayso.chat_agent.settings import AgentSettings
-from sayso.contracts.commands import Accept, Approve, Report, Send
+from sayso.contracts.commands import Accept, Approve, Feedback, Report, Send
 from sayso.contracts.history import ModelReply, Reasoning, Text, ToolUse
 from sayso.contracts.manifest import Manifest, Preview, Tool
 from sayso.contracts.people import User
@@ -62,7 +62,7 @@ class Story:
         self.state, self.now = Conversation(), datetime(2030, 1, 1, tzinfo=UTC)
         self.entries, self.store_full = [], False
         self.address = Address(USER.owner, "c")
-        self.access = Access()
+        self.access, self.tokens_today = Access(), 0
         self._ids = itertools.count()
         self.deploy(**settings)
 
@@ -88,7 +88,9 @@ class Story:
         command_id, now = f"c{next(self._ids)}", self.now
         context = CommandContext(
             self.policy, self.address, command_id, now, now, user=USER, store_full=self.store_full
-        )._replace(access=self.access)
+        )._replace(access=self.access, tokens_today=self.tokens_today)
+        if isinstance(command, Feedback):
+            context = context._replace(since_rated_turn=self.events)
         events = decide(self.state, command, context)
         self.state = evolve_all(self.state, events, now)
         if events:

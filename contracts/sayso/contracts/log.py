@@ -4,7 +4,7 @@ from datetime import datetime
 from operator import attrgetter
 from typing import Annotated, Any, Literal
 
-from pydantic import AfterValidator, AwareDatetime, Field, PlainSerializer
+from pydantic import AwareDatetime, Field, PlainSerializer, ValidateAs
 
 from sayso.contracts.base import Id, Record, optional
 from sayso.contracts.events import ConversationErased, Event, FeedbackGiven, UnknownEvent
@@ -39,8 +39,9 @@ def _wrap_feedback(event: Record) -> Any:
     return _WrappedFeedback(feedback=event) if isinstance(event, FeedbackGiven) else event
 
 
+_UnwrappedFeedback = Annotated[FeedbackGiven, ValidateAs(_WrappedFeedback, attrgetter("feedback"))]
 _StoredEvent = Annotated[
-    Annotated[_WrappedFeedback, AfterValidator(attrgetter("feedback"))] | Event | UnknownEvent,
+    _UnwrappedFeedback | Event | UnknownEvent,
     Field(union_mode="left_to_right"),
     PlainSerializer(_wrap_feedback),
 ]
