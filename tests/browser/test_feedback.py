@@ -72,14 +72,19 @@ def test_a_rating_can_be_changed_and_taken_back_and_every_tab_follows(
     assert stored_feedback(notes_stack, chat) == [("up", None), ("down", None), (None, None)]
 
 
-def test_a_rating_given_offline_waits_and_says_so(answered, network):
+def test_feedback_given_offline_waits_and_leaves_the_focus_where_the_user_has_gone(answered, network):
     chat = answered
     with network.cut():
         expect(chat.page.locator("[part~=connection]")).to_be_visible()
         chat.click("Good answer")
         expect(chat.log).to_contain_text("Saving…")
         expect(chat.page.locator("[part~=connection]")).to_contain_text("a change")
+        chat.click("Add a note")
+        chat.page.get_by_role("textbox", name="Your note").press_sequentially("Spot on\n")
+        chat.box.focus()
+    expect(chat.button("Edit the note")).to_be_visible()
     expect_rating(chat, "Good answer")
+    expect(chat.box).to_be_focused()
 
 
 def test_a_refusal_is_said_in_the_apps_words_and_keeps_the_note_that_was_typed(answered):

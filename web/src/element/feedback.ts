@@ -89,7 +89,8 @@ export class SaysoFeedback extends ChildElement {
     const { strings } = this;
     const close = () => {
       this.isWriting = false;
-      this.focusOn(".link");
+      // A note can be stored long after it was sent, when the user is typing somewhere else.
+      if (this.matches(":focus-within")) this.focusOn(".link");
     };
     const submit = async (event: Event) => {
       event.preventDefault();
