@@ -27,10 +27,11 @@ from tests.support.story import ANY_OBJECT, Story
 
 LARGE, SMALL = "bedrock:made-up-large", "openai:made-up-small"
 PRICES = Prices(
+    currency="USD",
     per_million_tokens={
         LARGE: {"input": 3.0, "output": 15.0, "cache_read": 0.3},
         SMALL: {"input": 0.8, "output": 3.2, "cache_read": 0.2},
-    }
+    },
 )
 _RESTORES = {"preview": Preview(tool="getTask", fields={"due": "due"}), "undo": "restore"}
 TOOLS = [

@@ -144,7 +144,7 @@ def test_turns_of_the_first_release_are_counted_and_what_they_lack_is_said():
 
 def test_a_cost_that_lacks_a_price_never_looks_whole():
     figures = week_of(answered(MONDAY), answered(MONDAY, model=SMALL))
-    partial = Prices(per_million_tokens={LARGE: PRICES.per_million_tokens[LARGE]})
+    partial = Prices(currency="USD", per_million_tokens={LARGE: PRICES.per_million_tokens[LARGE]})
 
     assert "Cost, USD 0.0071" in text_of(render(figures, PRICES))
     assert "Cost, USD over 0.0054" in text_of(render(figures, partial))
