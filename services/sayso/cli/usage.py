@@ -14,6 +14,10 @@ from sayso.operations.usage_text import Grouping, UsageTable
 
 app = typer.Typer(add_completion=False)
 
+Since = Annotated[
+    str,
+    typer.Option(metavar="WHEN", help="30d, or an ISO 8601 date. Its whole day in UTC counts."),
+]
 PricesFile = Annotated[
     Path | None,
     typer.Option("--prices", metavar="FILE", help="Each model's prices, in JSON or YAML."),
@@ -22,10 +26,7 @@ PricesFile = Annotated[
 
 @app.command()
 def run(
-    since: Annotated[
-        str,
-        typer.Option(metavar="WHEN", help="30d, or an ISO 8601 date. Its whole day in UTC counts."),
-    ] = "7d",
+    since: Since = "7d",
     by: Annotated[Grouping, typer.Option(help="What each row is for.")] = "model",
     prices_file: PricesFile = None,
     as_json: Annotated[bool, typer.Option("--json", help="One JSON object.")] = False,
