@@ -145,3 +145,15 @@ def test_origins_are_compared_as_browsers_send_them():
     origins = "HTTPS://App.test:443/, http://localhost:5173"
     settings = GatewaySettings(ticket_issuer=ISSUER, ticket_secret=SECRET, allowed_origins=origins)
     assert settings.allowed_origins == ["https://app.test", "http://localhost:5173"]
+
+
+async def test_while_the_secret_changes_the_old_and_the_new_one_work_and_no_other():
+    new = "another-secret-for-tests-only-0123456789"
+    both = TicketSettings(ticket_issuer=ISSUER, ticket_secret=new, ticket_previous_secret=SECRET)
+    for key in (SECRET, new):
+        admitted = await Verifier(both).verify(mint_ticket("ada", key=key, issuer=ISSUER))
+        assert admitted.user.subject == "ada"
+    with pytest.raises(BadTicket, match="not signed with the key"):
+        await Verifier(both).verify(mint_ticket("ada", key=new[::-1], issuer=ISSUER))
+    with pytest.raises(BadTicket, match="expired"):
+        await Verifier(both).verify(ticket(lifetime=-60))

@@ -170,6 +170,7 @@ gateway:
     # Required. The `iss` of the tickets that your backend signs.
     issuer: ""
     # One is required: your public keys, or a Secret with the shared secret under `secret`.
+    # While you change that, the Secret may also have the old one under `previous`.
     jwksUrl: ""
     secret: ""
 

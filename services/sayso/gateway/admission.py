@@ -2,6 +2,7 @@
 
 import asyncio
 import time
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
@@ -58,17 +59,7 @@ class Verifier:
 
     async def verify(self, ticket: str) -> Ticket:
         try:
-            key, algorithms = await self._key(ticket)
-            claims = jwt.decode(
-                ticket,
-                key,
-                algorithms,
-                audience=AUDIENCE,
-                issuer=self._settings.ticket_issuer,
-                leeway=_CLOCK_SKEW,
-                # A token for several audiences is an access token, which we must not be given.
-                options={"require": ["exp", "iss", "sub", "aud"], "strict_aud": True},
-            )
+            claims = await self._claims(ticket)
         except jwt.PyJWKClientConnectionError as error:
             log.warning("jwks.unavailable", error=str(error))
             raise KeysUnavailable from None
@@ -78,12 +69,27 @@ class Verifier:
             raise BadTicket(_explain(error)) from None
         return self._ticket(claims)
 
-    async def _key(self, ticket: str) -> tuple[Any, list[str]]:
+    async def _claims(self, ticket: str) -> dict[str, Any]:
         if self._keys:
             key = await asyncio.to_thread(self._keys.get_signing_key_from_jwt, ticket)
-            return key, PUBLIC_KEY_ALGORITHMS
-        secret = self._settings.ticket_secret
-        return secret and secret.get_secret_value(), ["HS256"]
+            return self._decode(ticket, key, PUBLIC_KEY_ALGORITHMS)
+        secret, previous = self._settings.ticket_secret, self._settings.ticket_previous_secret
+        if previous:
+            with suppress(jwt.InvalidSignatureError):
+                return self._decode(ticket, previous.get_secret_value(), ["HS256"])
+        return self._decode(ticket, secret and secret.get_secret_value(), ["HS256"])
+
+    def _decode(self, ticket: str, key: Any, algorithms: list[str]) -> dict[str, Any]:
+        return jwt.decode(
+            ticket,
+            key,
+            algorithms,
+            audience=AUDIENCE,
+            issuer=self._settings.ticket_issuer,
+            leeway=_CLOCK_SKEW,
+            # A token for several audiences is an access token, which we must not be given.
+            options={"require": ["exp", "iss", "sub", "aud"], "strict_aud": True},
+        )
 
     def _ticket(self, claims: dict[str, Any]) -> Ticket:
         projects, expires_at = claims.get("projects", []), float(claims["exp"])

@@ -13,6 +13,8 @@ class TicketSettings(Settings):
     ticket_issuer: str
     ticket_secret: SecretStr | None = Field(default=None, min_length=32)
     """Verifies HS256 tickets."""
+    ticket_previous_secret: SecretStr | None = Field(default=None, min_length=32)
+    """Also verifies them, while the app changes from it to `ticket_secret`."""
     ticket_jwks_url: AnyHttpUrl | None = None
     """Verifies RS256, ES256 and EdDSA tickets."""
     ticket_max_lifetime: Seconds = 900

@@ -70,6 +70,7 @@ SAYSO_TICKET_JWKS_URL: {{ quote . }}
 {{- end }}
 {{- with $all.gateway.tickets.secret }}
 SAYSO_TICKET_SECRET: {secretKeyRef: {name: {{ quote . }}, key: secret}}
+SAYSO_TICKET_PREVIOUS_SECRET: {secretKeyRef: {name: {{ quote . }}, key: previous, optional: true}}
 {{- end }}
 {{- end }}
 {{- end }}
