@@ -3,33 +3,33 @@
 import asyncio
 import json
 import urllib.request
-from contextlib import asynccontextmanager
 
-import nats
 import pytest
-from nats.js.errors import APIError
 
 from sayso.contracts import subjects
 from sayso.contracts.commands import Approve, QueuedCommand
 from sayso.contracts.events import TurnEnded
 from sayso.contracts.people import User
+from sayso.messaging.streams import StreamSettings, provision
 from sayso.subscriber import Subscriber
 from sayso.testing import Call, offline_model
-from tests.deploy.account import USERS, account_server, password
+from tests.deploy.account import (
+    ACCOUNT,
+    USERS,
+    LeastPrivilegeStack,
+    account_server,
+    password,
+    signed_in,
+)
 from tests.support.files import attach, image
 from tests.support.servers import wait_until
-from tests.support.stack import ISSUER, Stack, ticket
+from tests.support.stack import ISSUER, SERVICES, ticket
 from tests.support.tab import open_tab
 
 pytestmark = pytest.mark.slow
 
 USER = User(issuer=ISSUER, subject="sample-user")
 EVENT_CONSUMERS = [each.name for each in subjects.CONSUMERS if each.stream == "SAYSO_EVENTS"]
-
-
-class LeastPrivilegeStack(Stack):
-    def start(self, name):
-        return super().start(name, nats_user=name, nats_password=password(name))
 
 
 @pytest.fixture(scope="module")
@@ -40,13 +40,7 @@ def server(tmp_path_factory):
 
 @pytest.fixture(scope="module")
 def stack(server, tmp_path_factory):
-    with LeastPrivilegeStack(
-        tmp_path_factory.mktemp("stack"),
-        nats_url=server.url,
-        attachments=True,
-        nats_user="operator",
-        nats_password=password("operator"),
-    ) as stack:
+    with LeastPrivilegeStack(tmp_path_factory.mktemp("stack"), server, attachments=True) as stack:
         yield stack
 
 
@@ -57,38 +51,24 @@ def no_violations(server):
     assert "Violation" not in server.log[before:]
 
 
-@asynccontextmanager
-async def signed_in(server, user, **options):
-    client = await nats.connect(
-        server.url,
-        user=user,
-        password=password(user),
-        inbox_prefix=subjects.inbox_prefix(user),
-        **options,
-    )
-    try:
-        yield client
-    finally:
-        await client.close()
-
-
 async def allowed(server, user, *, publish=(), subscribe=()):
     """Those of the subjects that the server does not refuse."""
-    refusals = []
+    refusals, passed = [], []
 
     async def refused(error):
-        refusals.append(str(error))
+        refusals.append(error)
 
     async with signed_in(server, user, error_cb=refused) as client:
-        for subject in publish:
-            await client.publish(subject, b"{}")
-        for subject in subscribe:
-            await client.subscribe(subject)
-        # The first ping can overtake what is still buffered.
-        await client.flush()
-        await client.flush()
-    tried = [*publish, *subscribe]
-    return [each for each in tried if not any(f'"{each.lower()}"' in r.lower() for r in refusals)]
+        for use, tried in (client.publish, publish), (client.subscribe, subscribe):
+            for subject in tried:
+                refusals.clear()
+                await use(subject)
+                # The first ping can overtake what is still buffered.
+                await client.flush()
+                await client.flush()
+                if not refusals:
+                    passed.append(subject)
+    return passed
 
 
 def consumers(server):
@@ -161,8 +141,8 @@ async def test_workers_and_subscribers_cannot_touch_conversations(stack, server,
     assert await allowed(server, user, publish=publish, subscribe=subscribe) == []
 
 
-@pytest.mark.parametrize("user", [user for user in USERS if user != "operator"])
-async def test_a_client_reads_only_its_own_inbox(server, user):
+@pytest.mark.parametrize("user", SERVICES)
+async def test_a_service_reads_only_its_own_inbox(server, user):
     inboxes = ["_INBOX.>", *(f"_INBOX.{each}.>" for each in USERS)]
     assert await allowed(server, user, subscribe=inboxes) == [f"_INBOX.{user}.>"]
 
@@ -236,17 +216,119 @@ async def test_the_operators_commands_need_nothing_more(stack, no_violations):
     assert "0 failures" in stack.sayso("doctor")
 
 
-async def test_permissions_do_not_cover_where_the_server_replies(stack, server):
-    """A limit of NATS that docs/deploy.md states. If this fails, the statement can go."""
-    subject = "sayso.log.nobody.nothing"
-    async with signed_in(server, "decorator") as client:
-        await client.publish("$JS.API.CONSUMER.INFO.SAYSO_EVENTS.decorator", reply=subject)
+async def test_a_subscriber_hears_no_other_clients_replies(stack, server):
+    stack.model.play(["Hello."])
+    async with signed_in(server, "subscriber") as client, open_tab(stack.url) as tab:
+        inboxes = await client.subscribe("_INBOX.>")
+        await client.jetstream().account_info()
+        await tab.chat("Hello?")
         await client.flush()
-    async with signed_in(server, "operator") as client, asyncio.timeout(10):
-        while True:
-            try:
-                stored = await client.jetstream().get_last_msg("SAYSO_LOG", subject)
-                break
-            except APIError:
+        assert inboxes.pending_msgs == 1  # The reply to its own request.
+
+
+async def test_nats_pys_plain_pull_subscribe_works(stack, server, no_violations):
+    async with signed_in(server, "subscriber", inbox_prefix="_INBOX") as client:
+        js = client.jetstream()
+        ended = await js.pull_subscribe("sayso.events.turn.ended.*.*", "subscriber-plain")
+        stack.model.play(["Hello.", "Again."])
+        async with open_tab(stack.url) as tab:
+            await tab.chat("Hello?")
+            await tab.chat("Again?")
+        for message in await ended.fetch(2, timeout=30):
+            assert message.subject.startswith("sayso.events.turn.ended.")
+            await message.ack_sync()
+        assert (await ended.consumer_info()).ack_floor.consumer_seq == 2
+        assert await js.delete_consumer("SAYSO_EVENTS", "subscriber-plain")
+
+
+async def test_a_push_consumer_delivers_to_a_subscribers_inbox(stack, server, no_violations):
+    stack.model.play(["Hello."])
+    async with signed_in(server, "subscriber") as client, open_tab(stack.url) as tab:
+        subject = f"sayso.events.turn.ended.*.{tab.conversation}"
+        ended = await client.jetstream().subscribe(subject, durable="subscriber-pushed")
+        await tab.chat("Hello?")
+        assert json.loads((await ended.next_msg(30)).data)["data"]["outcome"] == "completed"
+
+
+NOBODY = subjects.Address("nobody", "nothing")
+TARGETS = [
+    subjects.log(NOBODY),
+    subjects.file("piece", NOBODY),
+    subjects.index(NOBODY.owner),
+    subjects.command("user", NOBODY),
+    subjects.event("turn.started", NOBODY),
+    subjects.live("delta", NOBODY),
+    subjects.reply("operator.nobody"),
+    subjects.signal("halt", NOBODY),
+    "$JS.API.STREAM.PURGE.SAYSO_LOG",
+    "$JS.API.CONSUMER.DELETE.SAYSO_EVENTS.agent-steps",
+    "$JS.API.CONSUMER.MSG.NEXT.SAYSO_EVENTS.agent-steps",
+    "$JS.API.CONSUMER.MSG.NEXT.SAYSO_COMMANDS.agent-commands",
+]
+
+
+@pytest.mark.parametrize("user", ["decorator", "proposal-validator", "subscriber"])
+async def test_a_reply_address_reaches_nothing_of_saysos(tmp_path, user):
+    """A user without permissions listens in Sayso's account, where no service is running."""
+    listener = f'users: [\n{{user: listener, password: "{password("listener")}"}}'
+    (tmp_path / "nats.conf").write_text(ACCOUNT.read_text().replace("users: [", listener, 1))
+    consumer = "mine" if user == "subscriber" else user
+    info, pull = (f"$JS.API.CONSUMER.{v}.SAYSO_EVENTS.{consumer}" for v in ("INFO", "MSG.NEXT"))
+    with account_server(tmp_path, config=tmp_path / "nats.conf") as server:
+        async with signed_in(server, "listener") as inside, signed_in(server, user) as client:
+            js = inside.jetstream()
+            await provision(js, StreamSettings())
+            await js.add_consumer("SAYSO_EVENTS", durable_name="mine")
+            for kind in ["call.proposed", "answer.completed"] * (len(TARGETS) + 2):
+                await js.publish(subjects.event(kind, subjects.Address("o", "c")), b"{}")
+            heard = await inside.subscribe(">")
+            await js.account_info()  # NATS has the subscription once it answers this.
+
+            # The replies are JSON, an event, and an empty message, as the API wants for deleting.
+            inbox = await client.subscribe(client.new_inbox())
+            await client.publish(pull, reply=inbox.subject)
+            requests = [info, pull, (await inbox.next_msg(10)).reply]
+            requests += ["$JS.API.INFO"] if user == "subscriber" else []
+            for request in requests:
+                for target in [*TARGETS, inbox.subject]:
+                    await client.publish(request, reply=target)
+                await inbox.next_msg(10)
+            await inside.publish("done")
+            seen = set()
+            while (subject := (await heard.next_msg(10)).subject) != "done":
+                seen.add(subject)
+
+    assert seen >= set(requests)
+    assert seen & set(TARGETS) == set()
+
+
+@pytest.mark.parametrize("request_subject", ["CREATE", "DURABLE.CREATE"])
+async def test_a_push_consumer_cannot_deliver_anywhere_else(stack, server, request_subject):
+    subject = f"$JS.API.CONSUMER.{request_subject}.SAYSO_EVENTS.pushy"
+    async with signed_in(server, "subscriber") as client:
+        for target in TARGETS:
+            config = {"durable_name": "pushy", "deliver_subject": target}
+            request = json.dumps({"stream_name": "SAYSO_EVENTS", "config": config})
+            reply = json.loads((await client.request(subject, request.encode(), 10)).data)
+            assert "must start with _INBOX.subscriber." in reply["error"]["description"]
+    assert "pushy" not in consumers(server)
+
+
+async def test_a_conversation_goes_on_after_stray_replies(stack, server):
+    """The chat-agent's user does here what an earlier account file let any client do."""
+    stack.model.play(["Hello.", "Still here."])
+    async with open_tab(stack.url) as tab:
+        await tab.chat("Hello?")
+        await tab.event("answer.decorated")
+    log = subjects.log(subjects.Address(USER.owner, tab.conversation))
+    async with signed_in(server, "chat-agent") as client, asyncio.timeout(10):
+        for request in "$JS.API.INFO", subjects.index("probe"):
+            before = await client.jetstream().get_last_msg("SAYSO_LOG", log)
+            await client.publish(request, b"{}", reply=log)
+            while (await client.jetstream().get_last_msg("SAYSO_LOG", log)).seq == before.seq:
                 await asyncio.sleep(0.05)
-    assert json.loads(stored.data)["type"] == "io.nats.jetstream.api.v1.consumer_info_response"
+
+    async with open_tab(stack.url, tab.conversation) as tab:
+        assert await tab.chat("And now?") == "Still here."
+    async with open_tab(stack.url, tab.conversation) as tab:
+        assert [await tab.answer(turn) for turn in (1, 2)] == ["Hello.", "Still here."]

@@ -12,9 +12,11 @@ from pydantic import ValidationError
 from sayso.contracts import subjects
 from sayso.contracts.log import Entry, Index
 from sayso.contracts.subjects import Address
-from sayso.event_store.stored import fetch
+from sayso.event_store.stored import Stored, fetch, scan
 from sayso.messaging.bus import Bus
 from sayso.messaging.retries import FromLaterRelease
+
+_NATS_REPLIES = (b'{"type":"io.nats.', b'{"stream":', b'{"error":')
 
 
 class Position(NamedTuple):
@@ -68,7 +70,7 @@ def parse(sequence: int, payload: bytes) -> Logged:
 
 async def read_head(bus: Bus, address: Address) -> Logged | None:
     found = await fetch(bus, subjects.LOG_STREAM, subject=subjects.log(address))
-    return parse(found.sequence, found.payload) if found else None
+    return await _entry_at(bus, found) if found else None
 
 
 async def is_erased(bus: Bus, address: Address) -> bool:
@@ -84,7 +86,25 @@ async def read_entry(bus: Bus, address: Address, sequence: int) -> Logged:
     # A sequence can come from a browser, and must not open someone else's conversation.
     if found is None or found.subject != subjects.log(address):
         raise BrokenLog(f"Conversation {address.conversation} has no entry {sequence}.")
-    return parse(found.sequence, found.payload)
+    return await _entry_at(bus, found)
+
+
+async def _entry_at(bus: Bus, found: Stored) -> Logged:
+    """A stray reply of NATS's stands for the entry before it, so the chain goes on through it.
+
+    Under an older nats-account.conf, any client can have a reply sent to a log's subject. Deleting
+    it is no remedy, because NATS 2.9 and 2.10 then lose track of the subject's last message.
+    """
+    payload = found.payload
+    if _is_stray(payload):
+        async for earlier in scan(bus, subjects.LOG_STREAM, found.subject):
+            if earlier.sequence < found.sequence and not _is_stray(earlier.payload):
+                payload = earlier.payload
+    return parse(found.sequence, payload)
+
+
+def _is_stray(payload: bytes) -> bool:
+    return not payload or payload.startswith(_NATS_REPLIES)
 
 
 async def read_back(
