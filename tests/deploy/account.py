@@ -25,6 +25,11 @@ def credentials(user):
     return {"nats_user": user, "nats_password": password(user)}
 
 
+def operator_env(server):
+    settings = credentials("operator") | {"nats_url": server.url}
+    return {f"SAYSO_{name.upper()}": value for name, value in settings.items()}
+
+
 def account_server(folder, *arguments, config=ACCOUNT):
     server = NatsServer(folder, "--config", config, *arguments)
     server.env = os.environ | {

@@ -9,8 +9,9 @@ from pydantic import ByteSize
 
 from sayso.contracts.base import SaysoError
 from sayso.event_store.capacity import record_allowance
+from sayso.event_store.reservations import reserve
 from sayso.messaging.bus import Bus, Outage, connect
-from sayso.messaging.streams import StreamSettings, provision
+from sayso.messaging.streams import StreamSettings, TooFewServers, provision, stream_configs
 from sayso.runtime.settings import BusSettings, load
 
 app = typer.Typer(add_completion=False)
@@ -31,7 +32,11 @@ async def _provision(bus_settings: BusSettings, streams: StreamSettings, wait: f
     async with connect(bus_settings, "operator", patience=wait) as bus:
         while True:
             try:
-                return [*await provision(bus.js, streams), await _measure(bus)]
+                reserved = await reserve(bus.js, stream_configs(streams))
+                return [*await provision(bus.js, streams, reserved), await _measure(bus)]
+            except TooFewServers:
+                if clock() > deadline:
+                    raise
             except Outage as error:
                 # A new cluster takes connections before it has elected a leader.
                 if clock() > deadline:
@@ -39,7 +44,7 @@ async def _provision(bus_settings: BusSettings, streams: StreamSettings, wait: f
                         f"JetStream does not answer ({error}). Is it enabled (nats-server -js), "
                         "and may this user manage streams?"
                     ) from None
-                await asyncio.sleep(0.5)
+            await asyncio.sleep(0.5)
 
 
 async def _measure(bus: Bus) -> str:

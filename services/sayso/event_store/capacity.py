@@ -20,7 +20,9 @@ from pydantic import ByteSize, Field
 
 from sayso.contracts import subjects
 from sayso.messaging.bus import Bus, Outage, Outgoing, StoreFull
+from sayso.messaging.metrics import STORE_BYTES, watch_streams
 from sayso.runtime.settings import Settings
+from sayso.runtime.tasks import background
 
 log = structlog.get_logger()
 
@@ -30,7 +32,8 @@ _MEASURE_SECONDS = 5
 _ASK_AGAIN_SECONDS = 60
 _SCRATCH_STREAM = "sayso-measuring"
 _CANNOT_RESERVE = 10047
-_TEST_WRITES = [Outgoing(subjects.index("probe"), b"{}".ljust(size)) for size in (4096, 0)]
+PROBE = subjects.index("probe")
+_TEST_WRITES = [Outgoing(PROBE, b"{}".ljust(size)) for size in (4096, 0)]
 """An empty index that is nobody's. Each copy replaces the last, so a short one follows the long
 one: otherwise the next long one would need no new room."""
 
@@ -39,7 +42,7 @@ async def record_allowance(js: JetStreamContext) -> int:
     """Find how many bytes the account's streams may hold in all, and record it on the log."""
     config = (await js.stream_info(subjects.LOG_STREAM)).config
     replicas = config.num_replicas or 1
-    allowed = await _largest_reservation(js, replicas) * replicas
+    allowed = await largest_reservation(js, replicas) * replicas
     # What the account's streams have reserved already is theirs to fill too.
     for stream in await js.streams_info():
         if stream.config.storage == api.StorageType.FILE:
@@ -48,7 +51,12 @@ async def record_allowance(js: JetStreamContext) -> int:
     return allowed
 
 
-async def _largest_reservation(js: JetStreamContext, replicas: int) -> int:
+def recorded_allowance(log_description: str | None) -> float:
+    recorded = re.match(r"NATS allows (\d+) bytes", log_description or "")
+    return int(recorded[1]) if recorded else inf
+
+
+async def largest_reservation(js: JetStreamContext, replicas: int) -> int:
     """A binary search, to within 1%, on an empty stream.
 
     It updates one stream, because a cluster judges a new one by the room that is free just now.
@@ -84,7 +92,7 @@ class Capacity:
     def __init__(self, bus: Bus, soft_limit: int) -> None:
         self._bus, self._soft_limit = bus, soft_limit
         self._log_share = self._store_share = 0.0
-        self._other_bytes, self._ask_at = 0, 0.0
+        self._stored, self._other_bytes, self._ask_at = 0, 0, 0.0
         self.allowed: float = inf
         self.refuses_writes = False
         self.changed = asyncio.Event()
@@ -117,10 +125,17 @@ class Capacity:
             raise StoreFull
 
     async def watch(self) -> None:
+        """Keep this measurement, and the metrics about NATS, up to date."""
+        async with background(watch_streams(self._bus)):
+            await self._keep_measuring()
+
+    async def _keep_measuring(self) -> None:
         while True:
             before = self.is_full(), self.refuses_writes
             with suppress(Outage):
                 await self.measure()
+                STORE_BYTES.labels("used").set(self._stored)
+                STORE_BYTES.labels("allowed").set(self.allowed)
             if (self.is_full(), self.refuses_writes) != before:
                 self.changed.set()
                 if self.is_full():
@@ -143,14 +158,19 @@ class Capacity:
     async def measure_size(self) -> None:
         """The part that writes nothing, which is all that a gateway may do."""
         stream = await self._bus.js.stream_info(subjects.LOG_STREAM)
-        log_bytes = stream.state.bytes * (stream.config.num_replicas or 1)
+        replicas = stream.config.num_replicas or 1
+        log_bytes = stream.state.bytes * replicas
         if time.monotonic() >= self._ask_at:
             try:
                 self._other_bytes = (await self._bus.js.account_info()).storage - log_bytes
             except Outage:
                 # An older nats-account.conf forbids this request, and NATS logs each attempt.
                 self._ask_at = time.monotonic() + _ASK_AGAIN_SECONDS
-        recorded = re.match(r"NATS allows (\d+) bytes", stream.config.description or "")
-        self.allowed = int(recorded[1]) if recorded else inf
+        self.allowed = recorded_allowance(stream.config.description)
+        self._stored = log_bytes + self._other_bytes
         self._log_share = stream.state.bytes / self._soft_limit
-        self._store_share = (log_bytes + self._other_bytes) / (self.allowed * _USABLE)
+        self._store_share = self._stored / (self.allowed * _USABLE)
+        # Where the account demands a limit on each stream, the log can use only its own part.
+        if (reserved := stream.config.max_bytes or -1) > 0:
+            self.allowed = min(self.allowed, self._stored - log_bytes + reserved * replicas)
+            self._store_share = max(self._store_share, stream.state.bytes / (reserved * _USABLE))

@@ -30,6 +30,8 @@ Outage = nats.errors.Error
 """What a request raises while NATS cannot serve it. Python's own `TimeoutError` is not one."""
 
 _NO_ROOM = {10002, 10023, 10047}
+_STREAM_IS_FULL = "maximum bytes exceeded"
+"""This refusal shares its code with every other failure to store."""
 
 
 class StoreFull(Outage):
@@ -79,7 +81,7 @@ class Bus:
         try:
             return await self.js.publish(message.subject, message.payload, headers=headers or None)
         except APIError as error:
-            if error.err_code in _NO_ROOM:
+            if error.err_code in _NO_ROOM or error.description == _STREAM_IS_FULL:
                 raise StoreFull(error.description) from None
             raise
 

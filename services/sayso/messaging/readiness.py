@@ -7,9 +7,11 @@ JetStream request through it fails. So the process makes such requests itself, n
 import asyncio
 
 import structlog
+from nats.js.api import ConsumerInfo
 from nats.js.errors import NotFoundError
 
 from sayso.messaging.bus import Bus, Outage, StoreFull
+from sayso.messaging.metrics import observe_backlog
 
 log = structlog.get_logger()
 
@@ -55,4 +57,6 @@ _NO_ANSWER = "JetStream does not answer"
 
 async def check(bus: Bus) -> None:
     """Raises `Outage` unless each of the process's checks succeeds."""
-    await asyncio.gather(*(each() for each in bus.checks))
+    for answer in await asyncio.gather(*(each() for each in bus.checks)):
+        if isinstance(answer, ConsumerInfo):
+            observe_backlog(answer)

@@ -1,5 +1,6 @@
 """The streams and consumers. Only `sayso provision` creates or changes them."""
 
+from collections.abc import Mapping
 from dataclasses import replace
 
 from nats.js import JetStreamContext, api
@@ -14,7 +15,15 @@ from sayso.runtime.settings import Settings
 ACK_WAIT = 10.0
 """A killed worker's messages go to another after this long."""
 
+KEPT_WHOLE = (subjects.LOG_STREAM, subjects.INDEX_STREAM, subjects.COMMAND_STREAM)
+"""If an account demands a limit on these, they refuse new messages at it and drop no old one."""
+
 _DAY = 86_400
+_NO_PEERS = 10005
+
+
+class TooFewServers(SaysoError):
+    """A cluster cannot place a stream's replicas. One that is still forming soon can."""
 
 
 class StreamSettings(Settings):
@@ -78,18 +87,35 @@ def consumer_config(consumer: subjects.Consumer) -> api.ConsumerConfig:
     )
 
 
-async def provision(js: JetStreamContext, settings: StreamSettings) -> list[str]:
-    """Create what is missing and update the rest. Returns a line about each."""
-    report = []
-    for config in stream_configs(settings):
+async def provision(
+    js: JetStreamContext, settings: StreamSettings, reserved: Mapping[str, int] | None = None
+) -> list[str]:
+    """Create what is missing, and give the rest just these settings. Returns a line about each.
+
+    `reserved` is the `max_bytes` of each stream, in the order in which NATS has room for them.
+    """
+    configs, report = {str(config.name): config for config in stream_configs(settings)}, []
+    if reserved:
+        configs = {name: _limited(configs[name], size) for name, size in reserved.items()}
+    for config in configs.values():
         try:
             report.append(f"stream {config.name}: {await _apply(js, config)}")
         except APIError as error:
-            raise SaysoError(f"NATS refused stream {config.name}: {error.description}.") from None
+            kind = TooFewServers if error.err_code == _NO_PEERS else SaysoError
+            raise kind(f"NATS refused stream {config.name}: {error.description}.") from None
+    await add_consumers(js)
+    return report + [f"consumer {consumer.name}: ready" for consumer in subjects.CONSUMERS]
+
+
+def _limited(config: api.StreamConfig, max_bytes: int) -> api.StreamConfig:
+    discard = api.DiscardPolicy.NEW if config.name in KEPT_WHOLE else api.DiscardPolicy.OLD
+    return replace(config, max_bytes=max_bytes, discard=discard)
+
+
+async def add_consumers(js: JetStreamContext) -> None:
+    """One that exists keeps its place in its stream."""
     for consumer in subjects.CONSUMERS:
         await js.add_consumer(consumer.stream, consumer_config(consumer))
-        report.append(f"consumer {consumer.name}: ready")
-    return report
 
 
 async def _apply(js: JetStreamContext, config: api.StreamConfig) -> str:

@@ -121,7 +121,9 @@ def _republish(config: api.StreamConfig) -> tuple[str | None, str | None] | None
 
 
 def _log_faults(log: api.StreamConfig) -> Iterator[Finding]:
-    names = ("max_age", "max_bytes", "max_msgs", "max_msgs_per_subject")
+    names = ["max_age", "max_msgs", "max_msgs_per_subject"]
+    if log.discard != api.DiscardPolicy.NEW:
+        names.insert(1, "max_bytes")
     if limits := [name for name in names if (getattr(log, name) or 0) > 0]:
         yield Finding(
             "warn",
