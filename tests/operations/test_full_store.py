@@ -4,6 +4,7 @@ import asyncio
 import json
 import urllib.error
 from contextlib import asynccontextmanager, suppress
+from dataclasses import replace
 
 import pytest
 
@@ -11,7 +12,13 @@ from sayso.contracts import subjects
 from sayso.messaging.bus import Outgoing, StoreFull, connect
 from sayso.runtime.settings import BusSettings
 from sayso.testing import Call
-from tests.deploy.account import ACCOUNT, LeastPrivilegeStack, account_server, credentials
+from tests.deploy.account import (
+    ACCOUNT,
+    LeastPrivilegeStack,
+    account_server,
+    credentials,
+    operator_env,
+)
 from tests.operations.scenes import PAGE, address_of, approval_cycle, tab_of
 from tests.support.observing import stored
 from tests.support.servers import wait_until
@@ -28,6 +35,10 @@ def server_limit(account):
 
 def account_limit(account, more=""):
     return account.replace("jetstream: enabled", f"jetstream {{ max_file: {LIMIT}, {more} }}")
+
+
+def limits_required(account, more=""):
+    return account_limit(account, f"max_bytes_required: true, {more}")
 
 
 def older_account(account):
@@ -114,7 +125,7 @@ async def until_events_are(bus, address, types):
 @pytest.mark.parametrize("configure", [server_limit, account_limit])
 async def test_provision_finds_what_nats_allows(tmp_path, run_sayso, configure):
     with small_server(tmp_path, configure) as server:
-        env = {f"SAYSO_{k.upper()}": v for k, v in (OPERATOR | {"nats_url": server.url}).items()}
+        env = operator_env(server)
         async with connect(BusSettings(nats_url=server.url, **OPERATOR), "operator") as bus:
             # What a run that was killed while measuring leaves behind.
             await bus.js.add_stream(name="sayso-measuring", max_bytes=LIMIT // 2)
@@ -130,13 +141,85 @@ async def test_provision_finds_what_nats_allows(tmp_path, run_sayso, configure):
 
 async def test_provision_works_where_it_cannot_measure(tmp_path, run_sayso):
     with small_server(tmp_path, lambda text: account_limit(text, "max_streams: 5")) as server:
-        env = {f"SAYSO_{k.upper()}": v for k, v in (OPERATOR | {"nats_url": server.url}).items()}
+        env = operator_env(server)
         done = await run_sayso("provision", env=env)
         report = await run_sayso("doctor", env=env)
 
     assert (done.code, report.code) == (0, 0)
     assert "store: not measured (maximum number of streams reached)" in done.out
     assert "What NATS allows has not been measured" in report.out
+
+
+async def stream_limits(bus):
+    return {each.config.name: each.config.max_bytes for each in await bus.js.streams_info()}
+
+
+@pytest.mark.parametrize("more", ["", f"disk_max_stream_bytes: {LIMIT // 2}"])
+async def test_provision_shares_out_an_account_that_demands_limits(tmp_path, run_sayso, more):
+    with small_server(tmp_path, lambda text: limits_required(text, more)) as server:
+        env, runs = operator_env(server), []
+        async with connect(BusSettings(nats_url=server.url, **OPERATOR), "operator") as bus:
+            # The last run is an earlier revision's, as in a rollback.
+            for settings in {}, {"SAYSO_EVENT_MAX_BYTES": "900000"}, {}:
+                done = await run_sayso("provision", env=env | settings)
+                assert done.code == 0, done.err
+                runs.append(await stream_limits(bus))
+        report = await run_sayso("doctor", env=env)
+        greedy = await run_sayso("provision", env=env | {"SAYSO_EVENT_MAX_BYTES": str(LIMIT)})
+
+    first, changed, last = runs
+    assert last == pytest.approx(first, rel=0.02)
+    assert changed["SAYSO_EVENTS"] == 900_000
+    assert all(0.8 * LIMIT < sum(limits.values()) <= LIMIT for limits in runs)
+    assert "The 5 streams are in order" in report.out
+    assert "The store is at 0%" in report.out
+    assert "leaves none for the log" in greedy.err
+
+
+async def test_a_log_with_a_limit_never_drops_a_message(tmp_path, run_sayso):
+    piece = Outgoing(subjects.file("piece", subjects.Address("someone", "else")), b"x" * 20_000)
+    with small_server(tmp_path, limits_required) as server:
+        env = operator_env(server)
+        await run_sayso("provision", env=env)
+        as_gateway = BusSettings(nats_url=server.url, **credentials("gateway"))
+        async with connect(as_gateway, "gateway") as gateway:
+            with pytest.raises(StoreFull):
+                await gateway.store([piece] * (LIMIT * 7 // 10 // 20_000))
+        async with connect(BusSettings(nats_url=server.url, **OPERATOR), "operator") as bus:
+            full = await stored(bus, subjects.LOG_STREAM)
+            assert full[0].sequence == 1
+            report = await run_sayso("doctor", env=env)
+            assert "New turns are refused" in report.out
+            assert "max_file" in report.out
+
+            larger_events = env | {"SAYSO_EVENT_MAX_BYTES": str(LIMIT // 2)}
+            assert "NATS refused" in (await run_sayso("provision", env=larger_events)).err
+            assert await stored(bus, subjects.LOG_STREAM) == full
+
+            assert (await run_sayso("backup", tmp_path / "backups", env=env)).code == 0
+            for settings, code in (larger_events, 1), (env, 0):
+                for stream in await stream_limits(bus):
+                    await bus.js.delete_stream(stream)
+                await run_sayso("provision", env=settings)
+                restored = await run_sayso("restore", tmp_path / "backups", env=env)
+                assert restored.code == code, restored.err
+                assert ("for SAYSO_LOG, and NATS allows" in restored.err) == bool(code)
+            assert await stored(bus, subjects.LOG_STREAM) == full
+
+
+async def test_provision_sets_back_whatever_it_manages(bus, run_sayso, nats_url):
+    async def settings():
+        streams = [replace(s.config, description=None) for s in await bus.js.streams_info()]
+        consumers = [await bus.js.consumer_info(c.stream, c.name) for c in subjects.CONSUMERS]
+        return streams, [each.config for each in consumers]
+
+    env, before = {"SAYSO_NATS_URL": nats_url}, await settings()
+    for stream in before[0]:
+        await bus.js.update_stream(replace(stream, max_age=3600, max_bytes=10**6, discard="new"))
+    await bus.js.add_consumer(subjects.EVENT_STREAM, replace(before[1][-1], ack_wait=99))
+
+    assert (await run_sayso("provision", env=env)).code == 0
+    assert await settings() == before
 
 
 async def test_near_the_limit_only_new_turns_are_refused(tmp_path, run_sayso):
