@@ -129,7 +129,7 @@ async def test_an_unreadable_conversation_is_named_and_an_erased_one_is_not(
 async def test_a_period_costs_the_same_however_much_came_before_it(bus):
     async def store(prefix, count):
         for number in range(count):
-            await bus.js.publish(subjects.log(subjects.Address("owner", f"{prefix}{number}")), b"")
+            await bus.js.publish(subjects.log(subjects.Address("owner", f"{prefix}{number}")), b"x")
 
     async def requests_to_read(since):
         before = bus.nats.stats["out_msgs"]
@@ -149,7 +149,7 @@ async def test_a_period_costs_the_same_however_much_came_before_it(bus):
 
 async def test_the_period_goes_on_past_a_stretch_that_was_erased(bus):
     for conversation in ["first", *["erased"] * 1000, "last"]:
-        await bus.js.publish(f"sayso.log.owner.{conversation}", b"")
+        await bus.js.publish(f"sayso.log.owner.{conversation}", b"x")
     await bus.js.purge_stream(subjects.LOG_STREAM, subject="sayso.log.owner.erased")
 
     assert [each.address.conversation async for each in read_active(bus, None)] == ["last", "first"]

@@ -4,6 +4,7 @@ import json
 import re
 import shlex
 from datetime import UTC, datetime, timedelta
+from pathlib import Path
 
 import pytest
 from bs4 import BeautifulSoup
@@ -194,6 +195,21 @@ async def test_a_stored_week_has_the_totals_of_sayso_usage(bus, nats_url, run_sa
     assert "Conversation garbled is left out" in text_of(page, "#sources")
     assert (wrote.code, wrote.out) == (0, "")
     assert re.fullmatch(rf"Conversation garbled .*\nWrote .*, with {turns} turns\.\n", wrote.err)
+
+
+async def test_a_store_of_the_first_release_is_listed_and_reported(bus, nats_url, run_sayso):
+    sample = Path(__file__).parents[1] / "compatibility" / "v1.jsonl"
+    for message in map(json.loads, sample.read_text().splitlines()):
+        await bus.js.publish(message["subject"], json.dumps(message["record"]).encode())
+    env = {"SAYSO_NATS_URL": nats_url}
+
+    listed = await run_sayso("conversations", "list", "--json", env=env)
+    report = await run_sayso("report", "--since", "2000-01-01", env=env)
+
+    assert (json.loads(listed.out)["id"], listed.err, report.err) == ("kept", "", "")
+    assert "Turns 2 1 user, 1 conversation" in text_of(report.out)
+    assert "An earlier release ran 2 turns" in text_of(report.out)
+    assert "1 declined Not that one." in text_of(report.out, "#tools")
 
 
 async def test_the_commands_under_a_real_thumbs_down_work_as_printed(stack, sayso, name):

@@ -1,12 +1,11 @@
 """`sayso report`"""
 
 from datetime import UTC, datetime
-from typing import Annotated
 
 import typer
 
 from sayso.cli.manifest import Output
-from sayso.cli.usage import PricesFile
+from sayso.cli.usage import PricesFile, Since
 from sayso.contracts.base import SaysoError
 from sayso.manifest.authoring.update import save
 from sayso.operations.connection import run_connected
@@ -20,14 +19,7 @@ app = typer.Typer(add_completion=False)
 
 
 @app.command()
-def run(
-    since: Annotated[
-        str,
-        typer.Option(metavar="WHEN", help="30d, or an ISO 8601 date. Its whole day in UTC counts."),
-    ] = "7d",
-    prices_file: PricesFile = None,
-    output: Output = None,
-) -> None:
+def run(since: Since = "7d", prices_file: PricesFile = None, output: Output = None) -> None:
     """Write one HTML page about how the assistant is used, and what to improve."""
     now = datetime.now(UTC)
     if (start := parse_since(since, now)) > now:
