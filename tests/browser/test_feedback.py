@@ -72,7 +72,9 @@ def test_a_rating_can_be_changed_and_taken_back_and_every_tab_follows(
     assert stored_feedback(notes_stack, chat) == [("up", None), ("down", None), (None, None)]
 
 
-def test_feedback_given_offline_waits_and_leaves_the_focus_where_the_user_has_gone(answered, network):
+def test_feedback_given_offline_waits_and_leaves_the_focus_where_the_user_has_gone(
+    answered, network
+):
     chat = answered
     with network.cut():
         expect(chat.page.locator("[part~=connection]")).to_be_visible()
