@@ -212,9 +212,10 @@ async def test_a_store_of_the_first_release_is_listed_and_reported(bus, nats_url
     assert "1 declined Not that one." in text_of(report.out, "#tools")
 
 
-async def test_the_commands_under_a_real_thumbs_down_work_as_printed(stack, sayso, name):
+@pytest.mark.parametrize("chosen", [None, "--help"])
+async def test_the_commands_under_a_real_thumbs_down_work_as_printed(stack, sayso, name, chosen):
     user = f"{name} '; $(x)"
-    conversation = await approval_cycle(stack, user, "Exit \x1b[2J sign")
+    conversation = await approval_cycle(stack, user, "Exit \x1b[2J sign", conversation=chosen)
     async with tab_of(stack, user, conversation) as tab:
         await tab.command("feedback", turn=1, rating="down", note="Wrong sheet")
 

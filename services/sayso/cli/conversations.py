@@ -6,6 +6,7 @@ from typing import Annotated
 
 import typer
 
+from sayso.cli.options import USER, Issuer
 from sayso.operations import conversations
 from sayso.operations.active import Unreadable
 from sayso.operations.connection import run_connected
@@ -19,12 +20,6 @@ app = typer.Typer(
 )
 
 _SINCE, _LIMIT = "7d", 50
-
-USER = typer.Option(metavar="SUB", help="The `sub` of the user's tickets.")
-Issuer = Annotated[
-    str | None,
-    typer.Option(metavar="ISS", envvar="SAYSO_TICKET_ISSUER", help="The `iss` of those tickets."),
-]
 
 
 @app.command()

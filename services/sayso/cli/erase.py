@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from sayso.cli.conversations import USER, Issuer
+from sayso.cli.options import USER, Issuer
 from sayso.operations.connection import run_connected
 from sayso.operations.conversations import user_named
 from sayso.operations.erasure import erase_user

@@ -4,7 +4,7 @@ from typing import Annotated
 
 import typer
 
-from sayso.cli.conversations import USER, Issuer
+from sayso.cli.options import USER, Issuer
 from sayso.evals.recording import recorded_file
 from sayso.evals.transcript import transcripts
 from sayso.operations import conversations

@@ -16,9 +16,13 @@ COMMANDS = {
     "provision": "Create or update the streams and consumers.",
     "doctor": "Check the set-up, and say how to mend it.",
     "events": "Follow events as they happen.",
-    "conversations": "Show a conversation's audit trail.",
+    "conversations": "Find conversations, and show their audit trails.",
+    "usage": "Total the tokens that were used, and what they cost.",
+    "report": "Write one page about how the assistant is used, and what to improve.",
     "dlq": "List and replay dead letters.",
     "erase": "Remove a user's data from every stream.",
+    "backup": "Save every stream to a folder.",
+    "restore": "Bring the streams back from a backup.",
 }
 
 app = typer.Typer(
@@ -38,7 +42,12 @@ for name, summary in COMMANDS.items():
         name,
         help=summary,
         add_help_option=False,
-        context_settings={"allow_extra_args": True, "ignore_unknown_options": True},
+        # The subcommand gets its arguments as they were typed, with any `--`.
+        context_settings={
+            "allow_extra_args": True,
+            "allow_interspersed_args": False,
+            "ignore_unknown_options": True,
+        },
     )(_delegate)
 
 

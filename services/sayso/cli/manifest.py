@@ -8,6 +8,7 @@ from typing import Annotated
 import typer
 
 from sayso.cli.json_lines import texts_of
+from sayso.cli.options import Output
 from sayso.contracts.base import SaysoError
 from sayso.contracts.manifest import Manifest
 from sayso.manifest.authoring.added_links import read_added_links
@@ -17,11 +18,11 @@ from sayso.manifest.authoring.openapi.document import read_api
 from sayso.manifest.authoring.openapi.importer import Importer
 from sayso.manifest.authoring.routes import render_routes
 from sayso.manifest.authoring.typescript import typescript
-from sayso.manifest.authoring.update import new_manifest, render, save, update_file
+from sayso.manifest.authoring.update import new_manifest, render, update_file
 from sayso.manifest.loading import load_manifest
 from sayso.manifest.search import ToolSearch
 from sayso.operations.terminal import count
-from sayso.runtime.files import decode
+from sayso.runtime.files import decode, write_text
 
 app = typer.Typer(
     help="A manifest lists every call that the model may propose.",
@@ -30,10 +31,6 @@ app = typer.Typer(
 )
 
 ManifestFile = Annotated[Path, typer.Argument(metavar="FILE", help="A manifest, JSON or YAML.")]
-Output = Annotated[
-    Path | None,
-    typer.Option("--output", "-o", metavar="FILE", help="Write here, not to standard output."),
-]
 
 
 @app.command()
@@ -128,7 +125,7 @@ def _write(text: str, output: Path | None, what: str, manifest: Path) -> None:
     elif output.exists() and output.samefile(manifest):
         raise SaysoError(f"{output}: this is the manifest. Write the {what} to a .ts file.")
     else:
-        save(output, text)
+        write_text(output, text)
 
 
 @app.command()

@@ -4,16 +4,15 @@ from datetime import UTC, datetime
 
 import typer
 
-from sayso.cli.manifest import Output
-from sayso.cli.usage import PricesFile, Since
+from sayso.cli.options import Output, PricesFile, Since
 from sayso.contracts.base import SaysoError
-from sayso.manifest.authoring.update import save
 from sayso.operations.connection import run_connected
 from sayso.operations.prices import load_prices
 from sayso.operations.report.figures import read_figures
 from sayso.operations.report.page import render
 from sayso.operations.tail import parse_since
 from sayso.operations.terminal import count, plain
+from sayso.runtime.files import write_text
 
 app = typer.Typer(add_completion=False)
 
@@ -30,7 +29,7 @@ def run(since: Since = "7d", prices_file: PricesFile = None, output: Output = No
         typer.echo(plain(str(unreadable)), err=True)
     page = render(figures, prices)
     if output:
-        save(output, page)
+        write_text(output, page)
         typer.echo(f"Wrote {output}, with {count(len(figures.turns), 'turn')}.", err=True)
     else:
         typer.echo(page.encode(), nl=False)

@@ -1,11 +1,11 @@
 """`sayso usage`"""
 
 from datetime import UTC, datetime
-from pathlib import Path
 from typing import Annotated
 
 import typer
 
+from sayso.cli.options import PricesFile, Since
 from sayso.operations.connection import run_connected
 from sayso.operations.prices import load_prices
 from sayso.operations.tail import parse_since
@@ -13,15 +13,6 @@ from sayso.operations.usage import first_day, read_usage
 from sayso.operations.usage_text import Grouping, UsageTable
 
 app = typer.Typer(add_completion=False)
-
-Since = Annotated[
-    str,
-    typer.Option(metavar="WHEN", help="30d, or an ISO 8601 date. Its whole day in UTC counts."),
-]
-PricesFile = Annotated[
-    Path | None,
-    typer.Option("--prices", metavar="FILE", help="Each model's prices, in JSON or YAML."),
-]
 
 
 @app.command()

@@ -2,13 +2,11 @@
 
 import json
 import re
-import shutil
 from collections.abc import Sequence
 from copy import deepcopy
 from pathlib import Path
 from typing import get_args
 
-from sayso.contracts.base import SaysoError
 from sayso.contracts.manifest import Http, Manifest, Risk, Tool
 from sayso.manifest.authoring.added_links import AddedLinks, with_added_links
 from sayso.manifest.authoring.card_keys import switched_off, with_card_keys
@@ -20,7 +18,7 @@ from sayso.manifest.loading import load_manifest
 from sayso.manifest.operations import route
 from sayso.manifest.schema_tree import Schema, subschemas
 from sayso.manifest.yaml_format import write_yaml
-from sayso.runtime.files import read_text
+from sayso.runtime.files import read_text, write_text
 
 _YAML_COMMENT = re.compile(r"(?:^|\s)#.*", re.MULTILINE)
 _MOST_TOOLS_WITHOUT_SEARCH = 40
@@ -49,7 +47,7 @@ def update_file(
     """The manifest as saved, and what its author should know. A faulty file is left as it is."""
     before = read_text(path) if path.is_file() else ""
     if not before.strip():
-        save(path, render(manifest := new_manifest(tools, api, links), as_yaml=is_yaml(path)))
+        write_text(path, render(manifest := new_manifest(tools, api, links), as_yaml=is_yaml(path)))
         return manifest, []
 
     existing = load_manifest(path)
@@ -67,9 +65,9 @@ def update_file(
     if manifest != existing:
         after = render(manifest, as_yaml=is_yaml(path))
         if is_yaml(path) and any(c.strip() not in after for c in _YAML_COMMENT.findall(before)):
-            save(copy := path.with_name(f"{path.name}.bak"), before)
+            write_text(copy := path.with_name(f"{path.name}.bak"), before)
             notes.append(f"Comments are not carried over. The file as it was is {copy}.")
-        save(path, after)
+        write_text(path, after)
     return manifest, notes
 
 
@@ -166,19 +164,3 @@ def render(manifest: Manifest, *, as_yaml: bool) -> str:
     text = json.dumps(editor | root, indent=2, ensure_ascii=False) + "\n"
     # By way of JSON, so that an object that two tools share is written twice and not as an alias.
     return write_yaml(json.loads(text)) if as_yaml else text
-
-
-def save(path: Path, text: str) -> None:
-    """Writes a new file and then renames it, so that a full disk does not destroy the old one."""
-    if path.exists() and not path.is_file():
-        raise SaysoError(f"{path}: not a regular file. Without -o, it goes to standard output.")
-    target = path.resolve()
-    draft = target.with_name(f".{target.name}.new")
-    try:
-        target.parent.mkdir(parents=True, exist_ok=True)
-        draft.write_text(text, encoding="utf-8", newline="\n")
-        if target.exists():
-            shutil.copymode(target, draft)
-        draft.replace(target)
-    except OSError as error:
-        raise SaysoError(f"{path}: {error.strerror}.") from None

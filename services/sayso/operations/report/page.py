@@ -93,4 +93,6 @@ def _cost(cost: Cost) -> str:
 def _command(answer: ThumbsDown, *words: str) -> str:
     """It names the user, because two users can give their conversations the same id."""
     whose = "--user", answer.user.subject, "--issuer", answer.user.issuer
-    return shlex.join(["sayso", *words, *whose])
+    # A page chooses the id, and one that starts with a dash must not be read as a flag.
+    end_of_flags = ["--"] if answer.conversation.startswith("-") else []
+    return shlex.join(["sayso", *words, *whose, *end_of_flags, answer.conversation])
