@@ -22,6 +22,7 @@ from tests.deploy.account import (
     signed_in,
 )
 from tests.support.files import attach, image
+from tests.support.observing import eventually
 from tests.support.servers import wait_until
 from tests.support.stack import ISSUER, SERVICES, ticket
 from tests.support.tab import open_tab
@@ -321,12 +322,15 @@ async def test_a_conversation_goes_on_after_stray_replies(stack, server):
         await tab.chat("Hello?")
         await tab.event("answer.decorated")
     log = subjects.log(subjects.Address(USER.owner, tab.conversation))
-    async with signed_in(server, "chat-agent") as client, asyncio.timeout(10):
-        for request in "$JS.API.INFO", subjects.index("probe"):
-            before = await client.jetstream().get_last_msg("SAYSO_LOG", log)
-            await client.publish(request, b"{}", reply=log)
-            while (await client.jetstream().get_last_msg("SAYSO_LOG", log)).seq == before.seq:
-                await asyncio.sleep(0.05)
+    async with signed_in(server, "chat-agent") as client:
+
+        async def ends_in(start):
+            return (await client.jetstream().get_last_msg("SAYSO_LOG", log)).data.startswith(start)
+
+        await client.publish("$JS.API.INFO", reply=log)
+        await eventually(lambda: ends_in(b'{"type":"io.nats'))
+        await client.publish(subjects.index("probe"), b"{}", reply=log)
+        await eventually(lambda: ends_in(b'{"stream"'))
 
     async with open_tab(stack.url, tab.conversation) as tab:
         assert await tab.chat("And now?") == "Still here."

@@ -3,7 +3,6 @@
 import asyncio
 import json
 import shutil
-from itertools import count
 
 import pytest
 
@@ -47,6 +46,7 @@ def stack(server, tmp_path_factory):
         services=("chat-agent", "proposal-validator", "gateway"),
         attachments=True,
         turns_per_minute=10_000,
+        result_timeout=10,
     ) as stack:
         yield stack
 
@@ -87,7 +87,9 @@ async def restore(stack, sayso, *arguments):
 async def test_a_backup_under_load_brings_everything_back(
     stack, server, bus, sayso, tmp_path, monkeypatch
 ):
-    picture, cycles = noise(300), count()
+    picture = noise(300)
+    async with tab_of(stack, "eve") as running:
+        await running.approve(await running.card("Add a finding", context=PAGE))
     async with tab_of(stack, "ada") as tab:
         file = await attach(tab, "plan.png", picture)
         card = await tab.card("Add a finding", context=PAGE, files=[file])
@@ -95,7 +97,6 @@ async def test_a_backup_under_load_brings_everything_back(
         async def keep_busy(user):
             for _ in range(1000):
                 await cycle(stack, user)
-                next(cycles)
 
         async def download_after_a_while(*arguments, **options):
             """As with large streams, turns begin and end between any two snapshots."""
@@ -132,14 +133,15 @@ async def test_a_backup_under_load_brings_everything_back(
         await tab.command("report", call=card["call"], status="ok", body={"id": 7})
         assert await tab.answer(1) == "Added."
 
+    async with tab_of(stack, "eve", running.conversation) as running:
+        assert (await running.event("call.closed"))["status"] == "unknown"
+
     conversations = await addresses(bus, subjects.LOG_STREAM, EVERY_LOG)
     assert len(conversations) > 8
 
     async def nothing_waits_for_a_service():
         heads = [(await read_head(bus, each)).entry for each in conversations]
-        turns = [head.open_turn for head in heads if head.open_turn]
-        released = [head for head in heads if head.events[-1].type == "call.released"]
-        return sum(turn.working for turn in turns) <= len(released)
+        return not any(head.open_turn and head.open_turn.working for head in heads)
 
     async def every_event_is_announced():
         events = await stored(bus, subjects.EVENT_STREAM)
@@ -152,6 +154,10 @@ async def test_a_backup_under_load_brings_everything_back(
         }
 
     await eventually(nothing_waits_for_a_service, 25)
+    ended = await stored(
+        bus, subjects.EVENT_STREAM, subjects.event("turn.ended", subjects.EVERYONE)
+    )
+    assert {json.loads(each.payload)["data"]["outcome"] for each in ended} == {"completed"}
     await eventually(every_event_is_announced, 25)
     listed = set()
     for owner in {each.owner for each in conversations}:

@@ -180,7 +180,6 @@ async def test_a_subscriber_resumes_where_it_was_at_the_backup(bus, sayso, tmp_p
     for _ in range(3):
         await write(bus)
     await (await audit.fetch())[0].ack_sync()
-    await asyncio.sleep(0.3)  # NATS writes a consumer's state behind its acknowledgements.
     await sayso("backup", tmp_path)
     for message in await audit.fetch(2):
         await message.ack_sync()
@@ -220,6 +219,22 @@ async def test_consumers_that_move_during_a_snapshot_miss_nothing(bus, sayso, tm
     heard = []
     while new not in heard:
         heard += [each.metadata.sequence.stream for each in await audit.fetch(500)]
+
+
+async def test_a_list_that_is_rewritten_during_a_snapshot_is_saved(bus, sayso, tmp_path):
+    busy = subjects.index("busy")
+    for owner in range(40):
+        await bus.js.publish(subjects.index(str(owner)), randbytes(500_000))
+
+    saved = asyncio.ensure_future(sayso("backup", tmp_path))
+    for _ in range(100_000):
+        await bus.js.publish(busy, b"{}")
+        if (await asyncio.wait([saved], timeout=0.005))[0]:
+            break
+    assert len(await stored(bus, subjects.INDEX_STREAM, busy)) == 1
+
+    assert (await sayso("restore", tmp_path, "--overwrite")).code == 0
+    assert len(await stored(bus, subjects.INDEX_STREAM, busy)) == 1
 
 
 async def test_entries_whose_events_have_aged_out_are_announced_again(bus):

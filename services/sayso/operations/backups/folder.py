@@ -17,6 +17,7 @@ from sayso.contracts.base import Record, SaysoError, digest
 
 DESCRIPTION = "backup.json"
 ERASURES = "erased.jsonl"
+REWRITTEN = "rewritten.jsonl"
 
 _NAME = re.compile(r"\d{8}T\d{6}\.\d{3}Z")
 _UNFINISHED = ".unfinished"

@@ -22,6 +22,7 @@ from sayso.operations.backups.erasures import Erasure, queue_erasures, stored_er
 from sayso.operations.backups.folder import Description
 from sayso.operations.backups.permission import check_permission
 from sayso.operations.backups.reconciling import announce_missing, skip_delivered_sequences
+from sayso.operations.backups.rewritten import restore_rewritten
 from sayso.operations.terminal import count
 
 Configs = dict[str, dict[str, Any]]
@@ -44,6 +45,7 @@ async def restore(
         erasures = [*erasures, *await stored_erasures(bus)]
     try:
         await _replace_streams(bus, backup, saved, present)
+        await restore_rewritten(bus, backup / folder.REWRITTEN)
         await skip_delivered_sequences(bus)
         await announce_missing(bus, saved.open_since)
         to_erase = await queue_erasures(bus, erasures)

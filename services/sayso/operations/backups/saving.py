@@ -17,8 +17,9 @@ from sayso.event_store.stored import delete, fetch, scan
 from sayso.messaging.bus import Bus
 from sayso.operations.backups import folder, snapshots
 from sayso.operations.backups.erasures import stored_erasures
-from sayso.operations.backups.folder import Description
+from sayso.operations.backups.folder import Description, SavedStream
 from sayso.operations.backups.permission import check_permission
+from sayso.operations.backups.rewritten import delete_old_copies, save_rewritten
 
 ORDER = (EVENT_STREAM, COMMAND_STREAM, INDEX_STREAM, DEAD_STREAM, LOG_STREAM)
 """The package's docstring says why."""
@@ -33,17 +34,13 @@ async def save(bus: Bus, parent: Path) -> Path:
     now, server = datetime.now(UTC), bus.nats.connected_server_version
     backup = parent / folder.name_for(now)
     with folder.writing(backup) as unfinished:
-        open_since, streams = await _open_since(bus), {}
-        for stream in ORDER:
-            # A queue holds only what is not handled yet, so its consumer can start anew.
-            file, is_queue = folder.snapshot_file(unfinished, stream), stream == COMMAND_STREAM
-            streams[stream] = await snapshots.download(
-                bus, stream, file, with_consumers=not is_queue
-            )
+        open_since = await _open_since(bus)
+        streams = {stream: await _save_stream(bus, stream, unfinished) for stream in ORDER}
         # This comes last, because the log's snapshot may hold a part of what was erased during it.
         lines = [each.model_dump_json() + "\n" for each in await stored_erasures(bus)]
         (unfinished / folder.ERASURES).write_text("".join(lines))
         await _delete_handled_commands(bus)
+        await delete_old_copies(bus)
         description = Description(
             time=now,
             nats_version=(server.major, server.minor),
@@ -53,6 +50,16 @@ async def save(bus: Bus, parent: Path) -> Path:
         ).with_checksum()
         (unfinished / folder.DESCRIPTION).write_text(description.model_dump_json(indent=2))
     return backup
+
+
+async def _save_stream(bus: Bus, stream: str, backup: Path) -> SavedStream:
+    before = (await bus.js.stream_info(stream)).state.last_seq
+    # A queue holds only what is not handled yet, so its consumer can start anew.
+    file, is_queue = folder.snapshot_file(backup, stream), stream == COMMAND_STREAM
+    saved = await snapshots.download(bus, stream, file, with_consumers=not is_queue)
+    if stream == INDEX_STREAM:
+        await save_rewritten(bus, backup / folder.REWRITTEN, after=before)
+    return saved
 
 
 def _refuse_to_follow_data(parent: Path) -> None:
