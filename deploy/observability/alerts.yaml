@@ -80,6 +80,53 @@ groups:
           summary: The store is full, so new turns are refused.
           description: Raise SAYSO_STORE_SOFT_LIMIT or NATS's own limit, or lower SAYSO_RETENTION_DAYS. `sayso doctor` says which limit it is.
 
+      - alert: SaysoNatsDiskFilling
+        expr: |
+          max(predict_linear(sayso_store_bytes{kind="used"}[6h], 3 * 86400))
+            > min(sayso_store_bytes{kind="allowed"})
+          and
+          max(sayso_store_bytes{kind="used"}) > 0.5 * min(sayso_store_bytes{kind="allowed"})
+        for: 1h
+        labels: { severity: warning }
+        annotations:
+          summary: NATS's store is over half full, and at this rate is full within three days.
+          description: Give NATS a larger disk and limit and run `sayso provision`, or lower SAYSO_RETENTION_DAYS or SAYSO_EVENT_RETENTION_DAYS.
+
+      - alert: SaysoStreamMissing
+        expr: max by (stream) (sayso_stream_missing) == 1
+        for: 2m
+        labels: { severity: critical }
+        annotations:
+          summary: NATS has no stream {{ $labels.stream }}.
+          description: If NATS has lost its data, run `sayso restore`. On a new installation, run `sayso provision`.
+
+      - alert: SaysoTurnsBacklog
+        expr: max by (consumer) (sayso_consumer_backlog{consumer!="decorator"}) > 0
+        for: 5m
+        labels: { severity: critical }
+        annotations:
+          summary: Messages have waited for a worker on {{ $labels.consumer }} for five minutes.
+          description: Users are waiting. `sayso doctor` says which service to start or to scale.
+
+      - alert: SaysoDecoratorBacklog
+        expr: max(sayso_consumer_backlog{consumer="decorator"}) > 0
+        for: 15m
+        labels: { severity: warning }
+        annotations:
+          summary: Answers have waited for their links for fifteen minutes.
+          description: Chat works. Start a decorator, or add a replica.
+
+      - alert: SaysoSocketsRefused
+        expr: |
+          sum by (code) (
+            increase(sayso_gateway_refusals_total{code=~"bad_ticket|bad_origin|too_many|unavailable"}[10m])
+          ) >= 20
+        for: 10m
+        labels: { severity: warning }
+        annotations:
+          summary: The gateway keeps refusing sockets with {{ $labels.code }}.
+          description: Its log has the cause. Check the ticket's keys and issuer, SAYSO_ALLOWED_ORIGINS, the limits on sockets, and NATS.
+
       - alert: SaysoSourceFailing
         expr: sum(rate(sayso_source_fetches_total{result="failed"}[10m])) / sum(rate(sayso_source_fetches_total[10m])) > 0.5
         for: 10m

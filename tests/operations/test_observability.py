@@ -3,6 +3,7 @@
 import json
 import os
 import re
+import subprocess
 from pathlib import Path
 from unittest.mock import patch
 from urllib.error import HTTPError
@@ -12,9 +13,9 @@ import yaml
 from prometheus_client.parser import text_string_to_metric_families
 
 from sayso.testing import Call, GeminiStandIn, Reply
-from tests.operations.scenes import PAGE, address_of, approval_cycle, tab_of
+from tests.operations.scenes import PAGE, address_of, approval_cycle, frozen, tab_of
 from tests.support.observing import eventually
-from tests.support.servers import wait_until
+from tests.support.servers import program, wait_until
 from tests.support.stack import SERVICES
 
 ROOT = Path(__file__).parents[2]
@@ -152,6 +153,49 @@ async def test_the_dashboard_the_alerts_and_the_docs_name_metrics_that_exist(
             assert used <= labels[metric], query
     documented = re.findall(r"^\| `(sayso_\w+)`", (ROOT / "docs/operations.md").read_text(), re.M)
     assert set(documented) == {re.sub("_(bucket|count|sum)$", "", metric) for metric in labels}
+
+
+def value(service, metric, label):
+    found = re.search(rf'^{metric}{{\w+="{label}"}} (\S+)$', service.get("/metrics"), re.M)
+    return found and float(found[1])
+
+
+async def test_backlog_is_seen_without_workers_and_leaves_out_waiting_timers(
+    stack, stack_bus, start_decorator, name
+):
+    agent, gateway = stack["chat-agent"], stack["gateway"]
+    start_decorator()
+    stack.replicas["decorator"].pop().terminate()
+    stack.model.play([Reply("One moment.", Call("getCurrentUser"))])
+    async with tab_of(stack, name) as tab:
+        await tab.card("Who am I?")
+        await eventually(lambda: value(agent, "sayso_consumer_backlog", "decorator"))
+        timers = await stack_bus.js.consumer_info("SAYSO_EVENTS", "agent-deadlines")
+        assert timers.num_ack_pending > 0
+        await eventually(lambda: value(agent, "sayso_consumer_backlog", "agent-deadlines") == 0)
+
+        with frozen(agent):
+            # A request for a message that was still open takes one of these.
+            for turn in 8, 9:
+                await tab.write("command", id=f"s{turn}", command={"type": "stop", "turn": turn})
+            await eventually(lambda: value(gateway, "sayso_consumer_backlog", "agent-commands"))
+
+
+async def test_a_missing_stream_is_seen(stack, stack_bus, sayso):
+    agent = stack["chat-agent"]
+    await stack_bus.js.delete_stream("SAYSO_DEAD")
+    try:
+        await eventually(lambda: value(agent, "sayso_stream_missing", "SAYSO_DEAD") == 1)
+        assert value(agent, "sayso_stream_missing", "SAYSO_LOG") == 0
+    finally:
+        await sayso("provision")
+
+
+@pytest.mark.heavy
+def test_the_alerts_fire_and_stay_quiet_when_they_should():
+    command = [program("promtool"), "test", "rules", OBSERVABILITY / "alerts.test.yaml"]
+    done = subprocess.run(command, capture_output=True, text=True)
+    assert done.returncode == 0, done.stdout + done.stderr
 
 
 def test_readiness_follows_the_bus_connection(stack, start_decorator):
