@@ -2,6 +2,7 @@
 
 import asyncio
 import json
+import re
 import urllib.error
 from contextlib import asynccontextmanager, suppress
 from dataclasses import replace
@@ -20,7 +21,7 @@ from tests.deploy.account import (
     operator_env,
 )
 from tests.operations.scenes import PAGE, address_of, approval_cycle, tab_of
-from tests.support.observing import stored
+from tests.support.observing import eventually, stored
 from tests.support.servers import wait_until
 from tests.support.stack import PROJECT
 
@@ -197,13 +198,24 @@ async def test_a_log_with_a_limit_never_drops_a_message(tmp_path, run_sayso):
             assert await stored(bus, subjects.LOG_STREAM) == full
 
             assert (await run_sayso("backup", tmp_path / "backups", env=env)).code == 0
-            for settings, code in (larger_events, 1), (env, 0):
+
+            async def restore_into(settings):
                 for stream in await stream_limits(bus):
                     await bus.js.delete_stream(stream)
                 await run_sayso("provision", env=settings)
+                return await run_sayso("restore", tmp_path / "backups", env=env)
+
+            assert "for SAYSO_LOG, and NATS allows" in (await restore_into(larger_events)).err
+            restored = await restore_into(env)
+            if bus.nats.connected_server_version.minor == 10:
+                needed = re.search(r"max_file to be (\d+)", restored.err)[1]
+                config = tmp_path / "nats.conf"
+                config.write_text(config.read_text().replace(str(LIMIT), needed))
+                server.terminate()
+                server.start().ready()
+                await eventually(lambda: bus.nats.stats["reconnects"] and bus.nats.is_connected)
                 restored = await run_sayso("restore", tmp_path / "backups", env=env)
-                assert restored.code == code, restored.err
-                assert ("for SAYSO_LOG, and NATS allows" in restored.err) == bool(code)
+            assert restored.code == 0, restored.err
             assert await stored(bus, subjects.LOG_STREAM) == full
 
 

@@ -7,7 +7,6 @@ from pathlib import Path
 from typing import Any
 
 from nats.errors import NoRespondersError
-from nats.js import api
 from nats.js.errors import APIError, NotFoundError
 from pydantic import ByteSize
 
@@ -38,6 +37,7 @@ async def restore(
     _check_version(bus, saved)
     present = await _present_configs(bus, saved)
     _check_room(present, saved)
+    await _check_spare_room(bus, present, saved)
     if not overwrite:
         await _check_empty(bus, present)
     await _check_agents_stopped(bus)
@@ -49,8 +49,10 @@ async def restore(
         await skip_delivered_sequences(bus)
         await announce_missing(bus, saved.open_since)
         to_erase = await queue_erasures(bus, erasures)
-        with suppress(APIError):  # As in `sayso provision`, Sayso works without the measurement.
-            await record_allowance(bus.js)
+        # A log that was there keeps its measurement. One from another NATS needs a new one.
+        if LOG_STREAM not in present:
+            with suppress(APIError):  # As in `sayso provision`, Sayso works without it.
+                await record_allowance(bus.js)
         # A chat-agent that has started meanwhile waits for the consumer of commands.
         await add_consumers(bus.js)
     except Outage as error:
@@ -81,16 +83,12 @@ async def _until_served(bus: Bus, stream: str) -> None:
         with suppress(Outage):
             info = await bus.js.stream_info(stream)
             consumers = await bus.js.consumers_info(stream)
-            if len(consumers) == info.state.consumer_count and all(
-                map(_is_led, [info, *consumers])
-            ):
+            clusters = [info.cluster, *(consumer.cluster for consumer in consumers)]
+            are_led = all(cluster is None or cluster.leader for cluster in clusters)
+            if are_led and len(consumers) == info.state.consumer_count:
                 return
         await asyncio.sleep(0.25)
     raise Outage(f"{stream} has no leader")
-
-
-def _is_led(info: api.StreamInfo | api.ConsumerInfo) -> bool:
-    return info.cluster is None or bool(info.cluster.leader)
 
 
 async def _present_configs(bus: Bus, saved: Description) -> Configs:
@@ -128,6 +126,21 @@ def _check_room(present: Configs, saved: Description) -> None:
                 f"{ByteSize(allowed).human_readable()}. Raise its limit and run `sayso provision`. "
                 "Nothing was changed."
             )
+
+
+async def _check_spare_room(bus: Bus, present: Configs, saved: Description) -> None:
+    """While NATS 2.10 restores a stream that has a limit, it counts the content on top of that."""
+    server, allowed = bus.nats.connected_server_version, (await bus.js.account_info()).limits
+    if (server.major, server.minor) != (2, 10) or not allowed.max_bytes_required or not present:
+        return
+    reserved = sum(config["max_bytes"] * config["num_replicas"] for config in present.values())
+    replicas = max(config["num_replicas"] for config in present.values())
+    needed = reserved + max(each.size for each in saved.streams.values()) * replicas
+    if needed > allowed.max_storage > 0:
+        raise SaysoError(
+            f"For the time of the restore, NATS 2.10 needs the account's max_file to be {needed}. "
+            "Raise it, without running `sayso provision`. Nothing was changed."
+        )
 
 
 async def _check_empty(bus: Bus, present: Configs) -> None:
