@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from sayso.messaging.consumer_requests import Forbidden, checked
+from sayso.chat_agent.consumers.subscribers import Forbidden, checked
 
 
 @pytest.mark.parametrize(

@@ -8,6 +8,7 @@ from sayso.chat_agent import metrics
 from sayso.chat_agent.consumers.commands import commands_router
 from sayso.chat_agent.consumers.deadlines import deadlines_router
 from sayso.chat_agent.consumers.steps import signals_router, steps_router
+from sayso.chat_agent.consumers.subscribers import consumer_requests_router
 from sayso.chat_agent.conversations import Conversations
 from sayso.chat_agent.models.choose import FallbackModel, open_model
 from sayso.chat_agent.prompting.facts import time_zones
@@ -21,6 +22,7 @@ from sayso.event_store.capacity import Capacity
 from sayso.manifest.loading import load_manifest
 from sayso.messaging.app import run_app
 from sayso.messaging.bus import Bus
+from sayso.messaging.metrics import watch_streams
 from sayso.runtime.tasks import background
 
 
@@ -73,10 +75,12 @@ async def running(bus: Bus, settings: AgentSettings) -> AsyncIterator[None]:
         deadlines_router(bus, conversations),
         commands_router(bus, conversations),
         signals_router(bus, steps),
+        consumer_requests_router(bus),
     )
     async with (
         aclosing(agent.order),
         background(capacity.watch()),
+        background(watch_streams(bus)),
         run_app(bus, *routers),
         background(keep_sweeping(bus, conversations, retention, capacity)),
     ):

@@ -20,9 +20,8 @@ from pydantic import ByteSize, Field
 
 from sayso.contracts import subjects
 from sayso.messaging.bus import Bus, Outage, Outgoing, StoreFull
-from sayso.messaging.metrics import STORE_BYTES, watch_streams
+from sayso.messaging.metrics import STORE_BYTES
 from sayso.runtime.settings import Settings
-from sayso.runtime.tasks import background
 
 log = structlog.get_logger()
 
@@ -125,11 +124,6 @@ class Capacity:
             raise StoreFull
 
     async def watch(self) -> None:
-        """Keep this measurement, and the metrics about NATS, up to date."""
-        async with background(watch_streams(self._bus)):
-            await self._keep_measuring()
-
-    async def _keep_measuring(self) -> None:
         while True:
             before = self.is_full(), self.refuses_writes
             with suppress(Outage):

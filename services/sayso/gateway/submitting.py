@@ -55,7 +55,9 @@ def _screen(frame: Submit, ticket: Ticket) -> Problem | None:
     match command:
         case Send(context=context) if context.project and context.project not in ticket.projects:
             log.info("command.refused", code="forbidden", cause=_UNNAMED_PROJECT)
-            return Problem(code="forbidden", message="You cannot use the assistant in this project.")
+            return Problem(
+                code="forbidden", message="You cannot use the assistant in this project."
+            )
         case Edit(arguments=value) | Report(body=value) if is_too_deep(value):
             return _TOO_DEEP
         case Report(omitted_names=[_, _, *_]):

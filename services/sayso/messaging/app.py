@@ -18,7 +18,6 @@ from sayso.contracts import subjects
 from sayso.contracts.commands import Abandon, QueuedCommand, Sender
 from sayso.messaging import readiness
 from sayso.messaging.bus import REQUEST_SECONDS, Bus, Outage
-from sayso.messaging.consumer_requests import consumer_requests_router
 from sayso.messaging.middleware import Concurrency, Heartbeat, Received, Slots, Tracing
 from sayso.messaging.retries import Failures, GiveUp, Retries
 
@@ -116,8 +115,6 @@ class ConsumerRouter(NatsRouter):
 @asynccontextmanager
 async def run_app(bus: Bus, *routers: NatsRouter) -> AsyncIterator[None]:
     """Run the routers for as long as the block does. Then they drain, in the order given."""
-    if bus.name == "chat-agent":
-        routers += (consumer_requests_router(bus),)
     bus.broker.include_routers(*routers)
     app = FastStream(bus.broker, logger=None)
     try:
@@ -127,6 +124,8 @@ async def run_app(bus: Bus, *routers: NatsRouter) -> AsyncIterator[None]:
         for router in routers:
             await (router.drain() if isinstance(router, ConsumerRouter) else _stop(router))
         with suppress(Outage, TimeoutError, ExceptionGroup):
+            # A stop that is cut short logs a traceback, so first see that NATS answers.
+            await asyncio.wait_for(bus.nats.flush(), REQUEST_SECONDS)
             await asyncio.wait_for(app.stop(), REQUEST_SECONDS)
 
 

@@ -1,1 +1,1 @@
-"""The durable consumers of the chat-agent: commands, steps and deadlines."""
+"""What the chat-agent listens to: commands, steps, deadlines, and requests from subscribers."""
