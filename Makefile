@@ -5,6 +5,7 @@ TESTED_NPM_PROJECTS := docs/examples/react-app docs/examples/subscribers tests/a
 # A current server: 2.15 or later.
 NATS_2_15 = PATH="$$(deploy/tools/nats-server.sh 2.15):$$PATH"
 LLAMA_CPP = folder=$$(deploy/tools/llama-cpp.sh) && PATH="$$folder:$$PATH"
+CONTROL_PLANE = for name in helm kubectl etcd kube-apiserver; do deploy/tools/conda-program.sh $$name || exit; done
 SMOLLM2 := .tools/smollm2-1.7b.gguf
 GITHUB_MANIFEST := build/github.manifest.json
 CARD_APIS := .tools/gitea-served.openapi.json .tools/github.openapi.json .tools/stripe.openapi.json
@@ -59,6 +60,10 @@ test-browsers: setup-tests ## Run a cycle, a reload, a query and an upload in Fi
 	driver=$$(deploy/tools/conda-program.sh geckodriver) && PATH="$$PATH:$${driver%/*}" \
 	  xvfb-run -a $(PYTEST) -m heavy tests/browser/test_other_browsers.py $(ARGS)
 
+test-alerts: setup-tests ## Check with Debian's promtool when the alerts fire
+	[ -d .tools/prometheus ] || deploy/tools/debian-unpack.sh bookworm $(CURDIR)/.tools/prometheus download prometheus
+	PATH="$$PATH:$(CURDIR)/.tools/prometheus/usr/bin" $(PYTEST) -m heavy tests/operations/test_observability.py
+
 test-live: setup-tests ## Run the model suite against a real vendor, with your credentials
 	$(PYTEST) -m live tests/models $(ARGS)
 
@@ -70,9 +75,18 @@ test-image: setup-tests ## Build the image, and complete a cycle from containers
 	deploy/tools/local-images.sh
 	deploy/tools/with-podman.sh $(PYTEST) -m heavy tests/deploy/test_image.py tests/deploy/test_containers.py
 
-deploy-check: setup-tests ## Install and upgrade the chart on a real API server. Takes KEDA_CRD=FILE
-	for program in helm etcd kube-apiserver; do deploy/tools/conda-program.sh $$program || exit; done
-	$(PYTEST) -m heavy tests/deploy/test_cluster.py $(ARGS)
+deploy-check: setup-tests ## Have a real API server check the chart. Takes KEDA_CRD=FILE
+	$(CONTROL_PLANE)
+	$(PYTEST) -m heavy tests/deploy/test_api_server.py $(ARGS)
+
+test-cluster: setup-tests $(GITHUB_MANIFEST) ## Upgrade, break and restore the chart on a real kubelet in QEMU. Needs root on Debian
+	deploy/ensure-programs.sh qemu-system-x86 debootstrap buildah e2fsprogs
+	$(CONTROL_PLANE)
+	tests/deploy/guest/build-disk.sh
+	tests/compatibility/build-release.sh
+	deploy/tools/local-images.sh build/released released
+	deploy/tools/local-images.sh
+	$(PYTEST) -m heavy --capture=no tests/deploy/test_cluster.py $(ARGS)
 
 chaos: setup-tests ## Run 2,000 cycles while processes are killed, frozen and cut off
 	$(NATS_2_15) $(BIN)/python -m tests.chaos.run $(ARGS)

@@ -2,6 +2,7 @@
 # Takes each named program from PATH, or else installs it with apt or Homebrew.
 # Usage: deploy/ensure-programs.sh [nats-server] [redis-server] [chromium] [python3-venv]
 # With apt alone, also: [firefox-esr] [webkit2gtk-driver] [xvfb] [xauth]
+# [qemu-system-x86] [debootstrap] [buildah] [e2fsprogs]
 set -eu
 
 fail() {
@@ -17,7 +18,9 @@ present() {
   case $1 in
     # Debian puts it in /usr/sbin, which is not on an ordinary user's PATH.
     nats-server) has nats-server || has /usr/sbin/nats-server ;;
-    redis-server | firefox-esr | xauth) has "$1" ;;
+    redis-server | firefox-esr | xauth | debootstrap | buildah) has "$1" ;;
+    qemu-system-x86) has qemu-system-x86_64 ;;
+    e2fsprogs) has mke2fs ;;
     webkit2gtk-driver) has WebKitWebDriver ;;
     xvfb) has xvfb-run ;;
     chromium)

@@ -1,6 +1,6 @@
 #!/bin/sh
 # Prints the path of a program: from PATH, or else from conda-forge, installed into .tools/.
-# Usage: deploy/tools/conda-program.sh helm|etcd|kube-apiserver|docker-compose|gitea|geckodriver
+# Usage: deploy/tools/conda-program.sh PROGRAM
 set -eu
 
 fail() {
@@ -12,9 +12,10 @@ program=${1:-}
 case $program in
   helm) package=kubernetes-helm ;;
   kube-apiserver) package=kubernetes-server ;;
+  kubectl) package=kubernetes-client ;;
   gitea) package=gitea=1.25.5 ;;
-  etcd | docker-compose | geckodriver) package=$program ;;
-  *) fail "Choose from helm, etcd, kube-apiserver, docker-compose, gitea and geckodriver." ;;
+  coredns | etcd | docker-compose | geckodriver) package=$program ;;
+  *) fail "Unknown program '$program'. This script lists the ones that it knows." ;;
 esac
 command -v "$program" && exit
 

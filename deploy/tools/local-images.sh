@@ -1,6 +1,7 @@
 #!/bin/sh
 # Builds the image where no registry can be reached, on stand-ins for the public base images.
 # Makes localhost/sayso, and localhost/stand-in/{python,node,nats,redis} if they are missing.
+# Usage: deploy/tools/local-images.sh [CHECKOUT TAG], to build another checkout as localhost/sayso:TAG
 # Needs root on Debian 12, Node, and: apt-get install buildah debootstrap
 set -eu
 
@@ -43,5 +44,6 @@ for image in python node nats redis; do
   base=localhost/stand-in/python
 done
 
-buildah build --layers --file deploy/Dockerfile --tag localhost/sayso \
+cd "${1:-.}"
+buildah build --layers --file deploy/Dockerfile --tag "localhost/sayso:${2:-latest}" \
   --build-arg PYTHON_IMAGE=localhost/stand-in/python --build-arg NODE_IMAGE=localhost/stand-in/node .

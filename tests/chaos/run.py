@@ -11,8 +11,6 @@ from contextlib import suppress
 from functools import partial
 from pathlib import Path
 
-import httpx2
-
 from sayso.messaging.bus import Outage, connect
 from sayso.runtime.settings import BusSettings
 from tests.chaos import checker
@@ -79,10 +77,10 @@ async def storm(world, api, options, evidence):
     return counts, unfinished
 
 
-async def settled(world, evidence, seconds):
+async def settled(nats, evidence, seconds):
     """Work that a dead worker held, such as a last decoration, may still be on its way."""
     deadline = time.monotonic() + seconds
-    async with connect(BusSettings(nats_url=world.stack.settings["nats_url"]), "test") as bus:
+    async with connect(nats, "operator") as bus:
         while time.monotonic() < deadline + STUCK_AFTER:
             is_last_look = time.monotonic() > deadline
             with suppress(Outage):
@@ -95,17 +93,12 @@ async def settled(world, evidence, seconds):
 
 async def run(world, options):
     evidence = Evidence()
-    # The demo closes a connection that is idle for 5 s, which could cut off a request.
-    limits = httpx2.Limits(keepalive_expiry=1)
-    async with httpx2.AsyncClient(
-        base_url=world.demo_url, trust_env=False, timeout=60, limits=limits
-    ) as api:
-        token = (await api.post("/api/session")).json()["accessToken"]
-        api.headers["Authorization"] = f"Bearer {token}"
+    async with world.demo.signed_in() as api:
         counts, unfinished = await storm(world, api, options, evidence)
         evidence.api_calls = (await api.get("/api/calls")).json()
 
-    evidence = await settled(world, evidence, min(SETTLE_SECONDS, options.stuck_after))
+    nats = BusSettings(nats_url=world.stack.settings["nats_url"])
+    evidence = await settled(nats, evidence, min(SETTLE_SECONDS, options.stuck_after))
     counts.update(checker.outcomes(evidence))
     violations = checker.violations(evidence) | {
         "cycles that a user could not finish": unfinished,

@@ -24,7 +24,7 @@ _FRAME = TypeAdapter(ServerFrame)
 
 class Tab:
     def __init__(self, subject, conversation, *, gateways, api, evidence, chance):
-        self._subject, self._gateways, self._api = subject, gateways, api
+        self.subject, self._gateways, self._api = subject, gateways, api
         self._evidence, self._chance = evidence, chance
         self.address = Address(User(issuer=ISSUER, subject=subject).owner, conversation)
         self.nonce = secrets.token_hex(16)
@@ -48,7 +48,7 @@ class Tab:
 
     async def _listen(self, socket):
         hello = Hello(
-            ticket=ticket(self._subject),
+            ticket=ticket(self.subject),
             conversation=self.address.conversation,
             cursor=self._cursor,
             mark=self._mark,

@@ -6,8 +6,9 @@ from dataclasses import dataclass
 
 from sayso.demo import sample
 from tests.chaos.cluster import Node, cluster
+from tests.chaos.demo_app import DemoApp
 from tests.chaos.users import script
-from tests.support.servers import Process, RedisServer, free_port
+from tests.support.servers import RedisServer
 from tests.support.stack import SERVICES, Stack
 
 
@@ -16,7 +17,7 @@ class World:
     stack: Stack
     nodes: list[Node]
     redis: RedisServer
-    demo_url: str
+    demo: DemoApp
 
     @property
     def victims(self):
@@ -34,7 +35,7 @@ def world(folder, *, compare_and_set):
     with ExitStack() as running:
         nodes = running.enter_context(cluster(folder))
         redis = running.enter_context(RedisServer(folder / "redis"))
-        grpc_port, demo_port = free_port(), free_port()
+        demo = running.enter_context(DemoApp(folder))
         stack = Stack(
             folder,
             script,
@@ -42,7 +43,7 @@ def world(folder, *, compare_and_set):
             nats_url=",".join(node.url for node in nodes),
             stream_replicas=3,
             redis_url=redis.url,
-            source_address=f"127.0.0.1:{grpc_port}",
+            source_address=f"127.0.0.1:{demo.grpc_port}",
             books=sample.BOOK.id,
             always_allow=True,
             # A user whose tab is lost with its grant waits this long.
@@ -51,16 +52,6 @@ def world(folder, *, compare_and_set):
             frames_per_minute=10**6,
         )
         running.enter_context(stack)
-        demo_env = stack.env(
-            port=demo_port,
-            demo_grpc_port=grpc_port,
-            demo_database=folder / "demo.sqlite",
-            demo_gateway_url="ws://127.0.0.1/unused",
-        )
-        demo = Process(
-            [sys.executable, "-m", "sayso.demo"], demo_port, folder / "demo.log", demo_env
-        )
-        running.enter_context(demo)
         sabotaged = [sys.executable, "-m", "tests.chaos.without_compare_and_set"]
         services = [
             stack.start(name, program=None if compare_and_set else sabotaged)
@@ -68,4 +59,4 @@ def world(folder, *, compare_and_set):
         ]
         for service in services:
             service.ready()
-        yield World(stack, nodes, redis, f"http://127.0.0.1:{demo_port}")
+        yield World(stack, nodes, redis, demo)

@@ -1,4 +1,4 @@
-"""A self-signed certificate for 127.0.0.1, which serves as authority, server and client."""
+"""A self-signed certificate, which serves as authority, server and client."""
 
 from datetime import UTC, datetime, timedelta
 from ipaddress import ip_address
@@ -8,8 +8,8 @@ from cryptography.hazmat.primitives import hashes, serialization
 from cryptography.hazmat.primitives.asymmetric import ec
 
 
-def write_certificate(folder):
-    """Returns the paths of the certificate and its key."""
+def write_certificate(folder, *addresses):
+    """For 127.0.0.1 and `addresses`. Returns the paths of the certificate and its key."""
     key, now = ec.generate_private_key(ec.SECP256R1()), datetime.now(UTC)
     form = serialization.Encoding.PEM, serialization.PrivateFormat.TraditionalOpenSSL
     (folder / "tls.key").write_bytes(key.private_bytes(*form, serialization.NoEncryption()))
@@ -17,7 +17,8 @@ def write_certificate(folder):
     builder = x509.CertificateBuilder(
         name, name, key.public_key(), 1, now - timedelta(hours=1), now + timedelta(days=1)
     )
-    loopback = x509.SubjectAlternativeName([x509.IPAddress(ip_address("127.0.0.1"))])
-    certificate = builder.add_extension(loopback, critical=False).sign(key, hashes.SHA256())
+    names = [x509.IPAddress(ip_address(each)) for each in ("127.0.0.1", *addresses)]
+    alternatives = x509.SubjectAlternativeName(names)
+    certificate = builder.add_extension(alternatives, critical=False).sign(key, hashes.SHA256())
     (folder / "tls.crt").write_bytes(certificate.public_bytes(serialization.Encoding.PEM))
     return folder / "tls.crt", folder / "tls.key"

@@ -1,4 +1,4 @@
-"""A real Kubernetes control plane on loopback: etcd, the API server and its controllers."""
+"""A real Kubernetes control plane on loopback: etcd, API server, controllers and scheduler."""
 
 import secrets
 import ssl
@@ -12,12 +12,14 @@ from tests.deploy.certificates import write_certificate
 from tests.deploy.chart import tool
 from tests.support.servers import Process, free_port, wait_until
 
-CONTROLLERS = "deployment,replicaset,statefulset,job,serviceaccount,garbagecollector,disruption"
+HOST = "10.0.2.100"
+"""Where a node's guest finds the servers on this machine's loopback."""
 
 
 class Cluster:
-    def __init__(self, api, kubeconfig):
-        self.api, self.kubeconfig = api, kubeconfig
+    def __init__(self, api, kubeconfig, authority, token):
+        self.api, self.kubeconfig, self.authority, self.token = api, kubeconfig, authority, token
+        self.port = api.base_url.port
 
     def get(self, path):
         return self.api.get(path).raise_for_status().json()
@@ -41,7 +43,7 @@ def _command(program, **flags):
     return [program, *(f"--{name.replace('_', '-')}={value}" for name, value in flags.items())]
 
 
-def _kubeconfig(path, server, authority, token):
+def write_kubeconfig(path, server, authority, token):
     cluster = {"server": server, "certificate-authority": str(authority)}
     config = {
         "clusters": [{"name": "test", "cluster": cluster}],
@@ -60,8 +62,8 @@ def control_plane(folder):
     store, peers = f"http://127.0.0.1:{store_port}", f"http://127.0.0.1:{free_port()}"
     server = f"https://127.0.0.1:{api_port}"
     (folder / "tokens.csv").write_text(f"{token},admin,admin,system:masters\n")
-    authority, key = write_certificate(folder)
-    kubeconfig = _kubeconfig(folder / "kubeconfig", server, authority, token)
+    authority, key = write_certificate(folder, HOST)
+    kubeconfig = write_kubeconfig(folder / "kubeconfig", server, authority, token)
 
     etcd = _command(
         tool("etcd"),
@@ -85,13 +87,19 @@ def control_plane(folder):
         service_account_key_file=key,
         service_account_signing_key_file=key,
         service_cluster_ip_range="10.96.0.0/16",
+        kubelet_preferred_address_types="Hostname",
+        kubelet_client_certificate=authority,
+        kubelet_client_key=key,
     )
+    programs = Path(api_server[0]).parent
+    alone = {"kubeconfig": kubeconfig, "secure_port": 0, "leader_elect": "false"}
+    scheduler = _command(programs / "kube-scheduler", **alone)
     manager = _command(
-        Path(api_server[0]).with_name("kube-controller-manager"),
-        kubeconfig=kubeconfig,
-        controllers=CONTROLLERS,
-        secure_port=0,
-        leader_elect="false",
+        programs / "kube-controller-manager",
+        **alone,
+        # An emulated node that is busy can be silent for a long time.
+        node_monitor_grace_period="30m",
+        flex_volume_plugin_dir=folder / "plugins",
     )
 
     with ExitStack() as running:
@@ -107,4 +115,5 @@ def control_plane(folder):
         running.enter_context(api)
         wait_until(lambda: api.get("/readyz").is_success, "the API server", 120)
         running.callback(Process(manager, None, folder / "manager.log").start().kill)
-        yield Cluster(api, kubeconfig)
+        running.callback(Process(scheduler, None, folder / "scheduler.log").start().kill)
+        yield Cluster(api, kubeconfig, authority, token)

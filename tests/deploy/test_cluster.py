@@ -1,171 +1,331 @@
-"""`make deploy-check`: helm against a real control plane, with a stand-in for the kubelet."""
+"""`make test-cluster`: the chart and the image on a real kubelet, with a stand-in for the model."""
 
-import os
-from contextlib import contextmanager
-from pathlib import Path
+import base64
+import json
+import secrets
+import time
+from asyncio import to_thread
+from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass
 
+import httpx2
 import pytest
-import yaml
 
-from sayso.testing import BedrockStandIn, offline_model
+from sayso.contracts import subjects
+from sayso.demo import sample
+from sayso.messaging.bus import connect
+from sayso.runtime.settings import BusSettings
+from sayso.testing import Call, Reply
+from tests.chaos import checker, users
+from tests.chaos.demo_app import DemoApp
+from tests.chaos.run import settled
+from tests.compatibility.release import RELEASE
+from tests.deploy import node
 from tests.deploy.account import USERS, account_server, password
 from tests.deploy.certificates import write_certificate
-from tests.deploy.chart import CHART, EXAMPLE, component, helm
-from tests.deploy.cluster import control_plane
-from tests.deploy.kubelet import running_pods
-from tests.support.servers import wait_until
-from tests.support.stack import ISSUER, MANIFEST, ORIGIN, SECRET, SERVICES
+from tests.deploy.chart import COMPONENT, ROOT
+from tests.deploy.cluster import HOST, Cluster, control_plane
+from tests.deploy.release import Release
+from tests.deploy.traffic import running_traffic
+from tests.support.servers import NatsServer, free_port, wait_until
+from tests.support.stack import ISSUER, ORIGIN, SECRET, Model, ticket
 from tests.support.tab import open_tab
 
-pytestmark = [pytest.mark.heavy, pytest.mark.timeout(600)]
+pytestmark = [pytest.mark.heavy, pytest.mark.timeout(5400)]
 
-KEDA = os.environ.get("KEDA_CRD")
-WAIT = ("--wait", "--timeout", "200s")
+PATIENCE = 900
+WAIT = ("--wait", "--wait-for-jobs", "--timeout", f"{PATIENCE}s")
+SERVERS = {name: f"localhost/stand-in/{name}" for name in ("nats", "redis")}
+LARGE_MANIFEST = ROOT / "build/github.manifest.json"
+# Under emulation a service needs half a minute of CPU to start, and stalls while others do.
+SLOW_PROBES = {
+    "startup": {"periodSeconds": 3, "failureThreshold": 300},
+    "readiness": {"timeoutSeconds": 20},
+    "liveness": {"timeoutSeconds": 60},
+}
+
+
+@dataclass
+class World:
+    cluster: Cluster
+    model: Model
+    demo: DemoApp
+    own_nats: NatsServer
+    ports: dict
+    """On loopback, for each component that a test can publish."""
+
+    @property
+    def gateway(self):
+        return f"ws://127.0.0.1:{self.ports['gateway']}/ws"
 
 
 @pytest.fixture(scope="module")
-def cluster(tmp_path_factory):
-    with control_plane(tmp_path_factory.mktemp("cluster")) as cluster:
-        if KEDA:
-            path = Path(KEDA)
-            for file in sorted(path.glob("*.yaml")) if path.is_dir() else [path]:
-                for definition in filter(None, yaml.safe_load_all(file.read_bytes())):
-                    cluster.define(definition)
-        yield cluster
-
-
-class Release:
-    def __init__(self, cluster, namespace):
-        self.cluster, self.namespace = cluster, namespace
-        cluster.create_restricted_namespace(namespace)
-
-    def helm(self, verb, values, *arguments):
-        arguments = (verb, "sayso", CHART, "--namespace", self.namespace, *arguments)
-        return helm(*arguments, values=values, kubeconfig=self.cluster.kubeconfig)
-
-    def apply(self, verb, values, *arguments):
-        done = self.helm(verb, values, *arguments)
-        assert (done.returncode, done.stderr) == (0, ""), done.stderr  # Warnings count too.
-
-    def add_secret(self, name, data):
-        secret = {"metadata": {"name": name}, "stringData": data}
-        self.cluster.create(f"/api/v1/namespaces/{self.namespace}/secrets", secret)
-
-    def list(self, api, kind):
-        return self.cluster.get(f"{api}/namespaces/{self.namespace}/{kind}")["items"]
+def world(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("cluster")
+    tls = tmp_path_factory.mktemp("own-nats")
+    certificate, key = write_certificate(tls, HOST)
+    mutual_tls = ["--tlsverify", "--tlscacert", certificate, "--tlscert", certificate]
+    ports = {"gateway": free_port(), "nats": free_port()}
+    with ExitStack() as running:
+        cluster = running.enter_context(control_plane(folder))
+        model = running.enter_context(Model())
+        demo = running.enter_context(DemoApp(folder))
+        nats = running.enter_context(account_server(tls, *mutual_tls, "--tlskey", key))
+        images = [
+            *(node.tagged(image, "local") for image in SERVERS.values()),
+            "localhost/sayso:released",
+            node.tagged("localhost/sayso", "today", {"/etc/tools.json": LARGE_MANIFEST}),
+        ]
+        guest = node.running_node(
+            cluster,
+            folder,
+            images=images,
+            reaches=[httpx2.URL(model.url).port, demo.grpc_port, nats.port],
+            publishes=ports.values(),
+        )
+        running.enter_context(guest)
+        yield World(cluster, model, demo, nats, ports)
 
 
 @contextmanager
-def working_release(cluster, namespace, folder):
-    """Yields the release, its kubelet, and values that name nothing outside this machine."""
-    release = Release(cluster, namespace)
+def new_release(world, namespace):
+    """Yields a release that is not yet installed, and values that all tests share."""
+    release = Release(world.cluster, namespace)
     release.add_secret("tickets", {"secret": SECRET})
-    with (
-        BedrockStandIn(offline_model) as model,
-        running_pods(cluster, namespace, folder) as kubelet,
-    ):
-        values = {
-            "image": {"repository": "sayso"},
-            "manifest": MANIFEST.read_text(),
-            "chatAgent": {"replicas": 1, "env": model.env},
-            "proposalValidator": {"replicas": 1},
-            "decorator": {"replicas": 1},
-            "gateway": {
-                "replicas": 1,
-                "allowedOrigins": [ORIGIN],
-                "tickets": {"issuer": ISSUER, "secret": "tickets"},
-            },
+    for name, target in {"gateway": 8080, "nats": 4222}.items():
+        published = {
+            "selector": {COMPONENT: name},
+            "externalIPs": [node.ADDRESS],
+            "ports": [{"port": world.ports[name], "targetPort": target}],
         }
-        yield release, kubelet, values
+        release.create("services", f"published-{name}", spec=published)
+    model = world.model.env | {"SAYSO_MODEL_ENDPOINT": world.model.url.replace("127.0.0.1", HOST)}
+    source = {"SAYSO_SOURCE_ADDRESS": f"{HOST}:{world.demo.grpc_port}"}
+    values = {
+        "image": {"repository": "localhost/sayso", "tag": "today", "pullPolicy": "Never"},
+        "chatAgent": {"replicas": 1, "env": model | {"SAYSO_VERDICT_TIMEOUT": PATIENCE}},
+        "proposalValidator": {"replicas": 1},
+        "decorator": {"replicas": 0, "env": source | {"SAYSO_BOOKS": sample.BOOK.id}},
+        "gateway": {
+            "replicas": 1,
+            "allowedOrigins": [ORIGIN],
+            "tickets": {"issuer": ISSUER, "secret": "tickets"},
+        },
+    }
+    try:
+        yield release, values
+    finally:
+        # The node has room for one release.
+        release.kubectl("delete", "namespace", namespace, "--wait=false")
 
 
-async def complete_a_cycle(kubelet):
-    for name in SERVICES:
-        wait_until(lambda name=name: len(kubelet.running(name)) == 1, f"one {name}")
-        assert kubelet.running(name)[0].is_ready()
-    async with open_tab(f"ws://{kubelet.running('gateway')[0].address}:8080/ws") as tab:
-        card = await tab.card("Who am I?")
-        await tab.run(card, {"name": "Ada", "role": "reviewer"})
-        assert "Ada" in await tab.answer(card["turn"])
-        await tab.event("answer.decorated")
+def script(request):
+    """The doctor gets one read, and everyone else what the chaos run's users do."""
+    if "test of the installation" in request.text:
+        return Reply(Call("getCurrentUser")) if request.starts_turn else Reply("Done.")
+    return users.script(request)
 
 
-def test_the_example_installs_as_it_stands_and_upgrades(cluster):
-    release = Release(cluster, "example")
-    values = {} if KEDA else {"decorator": {"keda": {"enabled": False}}}
-    release.apply("install", values, "--values", EXAMPLE)
-
-    def admitted():
-        return set(map(component, release.list("/api/v1", "pods")))
-
-    wait_until(lambda: admitted() == {*SERVICES, "nats", "redis", "provision"}, "every pod")
-    scaled = {"autoscaling": {"enabled": True}, "egress": []}
-    values |= {"gateway": scaled, "chatAgent": scaled, "image": {"tag": "next"}}
-    release.apply("upgrade", values, "--values", EXAMPLE)
-    assert len(release.list("/apis/autoscaling/v2", "horizontalpodautoscalers")) == 2
+def cli(release, *arguments):
+    return release.kubectl("exec", "deploy/sayso-cli", "--", "sayso", *arguments)
 
 
-def test_a_pod_below_the_restricted_level_would_be_noticed(cluster):
-    values = {"podSecurityContext": {"runAsUser": 0}, "decorator": {"keda": {"enabled": False}}}
-    done = Release(cluster, "root").helm("install", values, "--values", EXAMPLE)
-    assert "would violate PodSecurity" in done.stderr
+def replace_pods(release, name):
+    release.kubectl("delete", "pod", "--selector", f"{COMPONENT}={name}")
+    wait_until(lambda: is_ready(release, name), f"a new pod of {name}", PATIENCE)
 
 
-@pytest.mark.skipif(not KEDA, reason="Set KEDA_CRD to the file of KEDA's ScaledObject definition.")
-def test_keda_takes_every_field_of_the_scaled_object(cluster):
-    done = helm("template", "sayso", CHART, "--values", EXAMPLE, "-s", "templates/autoscaling.yaml")
-    scaled = yaml.safe_load(done.stdout)
-    path = "/apis/keda.sh/v1alpha1/namespaces/default/scaledobjects?fieldValidation=Strict"
-    misspelt = scaled | {"spec": scaled["spec"] | {"minReplicas": 1}}
-    assert "unknown field" in cluster.api.post(path, json=misspelt).text
-    assert cluster.create(path, scaled)["spec"] == scaled["spec"]
+def is_ready(release, name, replicas=1):
+    pods = release.pods(name)
+    statuses = [status for pod in pods for status in pod["status"].get("containerStatuses", ())]
+    return len(pods) == sum(status["ready"] for status in statuses) == replicas
 
 
-async def test_a_trial_becomes_ready_and_a_new_manifest_rolls_its_readers(cluster, tmp_path):
-    with working_release(cluster, "trial", tmp_path) as (release, kubelet, values):
-        values |= {"nats": {"trial": {"enabled": True}}, "redis": {"trial": {"enabled": True}}}
-        release.apply("install", values, *WAIT)
-        await complete_a_cycle(kubelet)
+def refuse_a_bad_manifest(release, values):
+    before = release.generations()
+    typo = values["manifest"].replace('"risk": "write"', '"risk": "wirte"')
+    refused = release.try_to_apply(values | {"manifest": typo}, *WAIT)
+    assert refused.returncode == 1
+    assert 'must be "read", "write" or "destructive"' in refused.stdout + refused.stderr
+    assert release.generations() == before
+    replace_pods(release, "proposal-validator")
 
+
+def rotate_secrets(release):
+    """The users' tickets stay signed with the old secret."""
+    changes = {
+        "tickets": {"secret": secrets.token_hex(32), "previous": SECRET},
+        "sayso-nats": {"gateway": secrets.token_hex(16)},
+    }
+    for name, data in changes.items():
+        release.kubectl("patch", "secret", name, "--patch", json.dumps({"stringData": data}))
+    release.kubectl("rollout", "restart", "statefulset/sayso-nats", "deploy/sayso-gateway")
+    release.kubectl("rollout", "status", "deploy/sayso-gateway")
+    wait_until(lambda: is_ready(release, "gateway"), "the old gateway to go", PATIENCE)
+
+
+def scale_the_decorator(release):
+    others = {name: release.pods(name)[0]["metadata"]["uid"] for name in ("chat-agent", "gateway")}
+    release.kubectl("scale", "deploy/sayso-decorator", "--replicas=3")
+    wait_until(lambda: is_ready(release, "decorator", 3), "three decorators", PATIENCE)
+    assert others == {name: release.pods(name)[0]["metadata"]["uid"] for name in others}
+
+
+def run_helm_test(release):
+    tested = release.helm("test", "sayso", "--logs", "--timeout", f"{PATIENCE}s")
+    assert tested.returncode == 0, tested.stdout + tested.stderr
+    assert "it became a card, and the turn completed" in tested.stdout
+
+
+def back_up(release):
+    release.kubectl("create", "job", "backup-now", "--from=cronjob/sayso-backup")
+    release.kubectl("wait", "job/backup-now", "--for=condition=complete", f"--timeout={PATIENCE}s")
+
+
+def lose_the_disk_and_restore(release):
+    release.kubectl("exec", "sayso-nats-0", "--", "rm", "-r", "/data/jetstream")
+    release.kubectl("scale", "deploy/sayso-chat-agent", "--replicas=0")
+    replace_pods(release, "nats")
+    wait_until(lambda: not release.pods("chat-agent"), "the chat-agent to stop", PATIENCE)
+    assert "SAYSO_LOG: created" in cli(release, "provision", "--wait", "120")
+    assert "Restored" in cli(release, "restore", "/backups")
+    release.kubectl("scale", "deploy/sayso-chat-agent", "--replicas=1")
+    for name in ("chat-agent", "gateway"):
+        wait_until(lambda name=name: is_ready(release, name), name, PATIENCE)
+
+
+def check_who_gets_metrics(release, world):
+    public = httpx2.get(f"http://127.0.0.1:{world.ports['gateway']}/metrics", trust_env=False)
+    assert public.status_code == 404
+    scrape = "from urllib.request import urlopen; print(urlopen('{}').read())"
+    for name, metric in {"gateway": "sayso_sockets", "chat-agent": "sayso_turns_total"}.items():
+        program = scrape.format(f"http://sayso-{name}:9090/metrics")
+        assert metric in release.kubectl("exec", "deploy/sayso-cli", "--", "python3", "-c", program)
+
+
+def operator_of(release, world):
+    secret = world.cluster.get(f"/api/v1/namespaces/{release.namespace}/secrets/sayso-nats")
+    return BusSettings(
+        nats_url=f"nats://127.0.0.1:{world.ports['nats']}",
+        nats_user="operator",
+        nats_password=base64.b64decode(secret["data"]["operator"]).decode(),
+    )
+
+
+async def test_a_trial_loses_nothing_from_the_released_version_on(world):
+    world.model.play(script)
+    with new_release(world, "trial") as (release, values):
+        node.add_volumes(world.cluster, release.namespace, "data-sayso-nats-0", "backups")
+        space = {"requests": {"storage": "1Gi"}}
+        claim = {"accessModes": ["ReadWriteOnce"], "resources": space}
+        release.create("persistentvolumeclaims", "backups", spec=claim)
+        values["manifest"] = (RELEASE / "manifests/plan-review.json").read_text()
+        for name, image in SERVERS.items():
+            values[name] = {"trial": {"enabled": True, "image": f"{image}:local"}}
+        values["nats"]["trial"]["storage"] = "1Gi"
+        released = values | {"image": values["image"] | {"tag": "released"}}
+        values |= {"probes": SLOW_PROBES, "backup": {"enabled": True, "claim": "backups"}}
         values["manifest"] = values["manifest"].replace("Get the name", "Fetch the name")
-        values["provision"] = {"env": {"SAYSO_EVENT_MAX_BYTES": 1_000_000_000}}
-        release.apply("upgrade", values, *WAIT, "--wait-for-jobs")
-        await complete_a_cycle(kubelet)
+        release.apply(released, *WAIT, chart=RELEASE / "deploy/helm/sayso")
 
-        stopped = sorted((pod.component, pod.phase) for pod in kubelet.stopped)
-        rolled = ["chat-agent", "proposal-validator", "provision"]
-        assert stopped == [(name, "Succeeded") for name in rolled]
-        assert "SAYSO_EVENTS: up to date" in kubelet.running("provision")[0].log
+        async with running_traffic(world.gateway, world.demo) as traffic:
+            patient = traffic.new_user()
+            [waiting] = await patient.cards()
+            steps = {
+                "upgrade": lambda: release.apply(values, *WAIT),
+                "bad manifest": lambda: refuse_a_bad_manifest(release, values),
+                "NATS pod deleted": lambda: replace_pods(release, "nats"),
+                "secrets rotated": lambda: rotate_secrets(release),
+                "decorator from 0 to 3": lambda: scale_the_decorator(release),
+                "helm test": lambda: run_helm_test(release),
+                "backup": lambda: back_up(release),
+            }
+            await traffic.goes_on()
+            for name, step in steps.items():
+                started = time.monotonic()
+                await to_thread(step)
+                await traffic.goes_on()
+                print(
+                    f"\n{name}: {time.monotonic() - started:.0f} s, {traffic.cycles} cycles so far"
+                )
+            await patient.finish(waiting.turn)
+            assert patient.tab.seen("call.closed", call=waiting.call, status="ok")
+            tab, key = patient.tab, patient.tab.seen("call.released").idempotency_key
+
+        evidence = await settled(operator_of(release, world), traffic.evidence, PATIENCE)
+        print(json.dumps(checker.outcomes(evidence), indent=2))
+        assert checker.violations(without_the_doctor(evidence)) == {}
+        assert world.model.refusals == []
+
+        assert tab.address.conversation in cli(release, "conversations", "list")
+        check_who_gets_metrics(release, world)
+
+        # The card was still waiting when the backup was made.
+        lose_the_disk_and_restore(release)
+        async with open_tab(
+            world.gateway, tab.address.conversation, ticket=ticket(tab.subject)
+        ) as reopened:
+            card = await reopened.event("call.validated")
+            assert (await reopened.approve(card))["grant"]["idempotency_key"] == key
+            await reopened.command("report", call=card["call"], status="ok", body={"id": 1})
+            assert await reopened.answer(card["turn"])
 
 
-async def test_your_own_nats_is_provisioned_first_and_a_failure_there_stops_an_upgrade(
-    cluster, tmp_path
-):
-    certificate, key = write_certificate(tmp_path)
-    mutual_tls = ["--tlsverify", "--tlscacert", certificate, "--tlscert", certificate]
-    with (
-        account_server(tmp_path / "nats", *mutual_tls, "--tlskey", key) as server,
-        working_release(cluster, "own", tmp_path) as (release, kubelet, values),
-    ):
+def without_the_doctor(evidence):
+    """`helm test` erases its conversation, and no tab of this test asked for that."""
+
+    def is_ours(address):
+        return not address.conversation.startswith("doctor-")
+
+    evidence.log = {address: log for address, log in evidence.log.items() if is_ours(address)}
+    evidence.announced = [event for event in evidence.announced if is_ours(event.address)]
+    return evidence
+
+
+async def test_a_whole_api_on_your_own_nats_with_a_failed_upgrade_and_a_rollback(world):
+    folder = world.own_nats.log_file.parent
+    tls = {name: (folder / name).read_text() for name in ("tls.crt", "tls.key")}
+    operator = BusSettings(
+        nats_url=f"tls://127.0.0.1:{world.own_nats.port}",
+        nats_user="operator",
+        nats_password=password("operator"),
+        nats_ca_file=folder / "tls.crt",
+        nats_cert_file=folder / "tls.crt",
+        nats_key_file=folder / "tls.key",
+    )
+
+    async def days_of_events():
+        async with connect(operator, "operator") as bus:
+            return (await bus.js.stream_info(subjects.EVENT_STREAM)).config.max_age / 86_400
+
+    with new_release(world, "own") as (release, values):
         release.add_secret("passwords", {user: password(user) for user in USERS})
-        release.add_secret("authority", {"ca.crt": certificate.read_text()})
-        release.add_secret("client", {file.name: file.read_text() for file in (certificate, key)})
+        release.add_secret("authority", {"ca.crt": tls["tls.crt"]})
+        release.add_secret("client", tls)
+        values |= {"manifestPath": "/etc/tools.json", "probes": SLOW_PROBES}
         values["nats"] = {
-            "url": f"tls://127.0.0.1:{server.port}",
+            "url": f"tls://{HOST}:{world.own_nats.port}",
             "passwordsSecret": "passwords",
             "caSecret": "authority",
             "clientCertificateSecret": "client",
         }
-        release.apply("install", values, *WAIT)
-        await complete_a_cycle(kubelet)
-        assert not any("Waiting for" in kubelet.running(name)[0].log for name in SERVICES)
+        release.apply(values, *WAIT)
+        assert LARGE_MANIFEST.stat().st_size > 2**21
 
-        values["env"] = {"SAYSO_LOG_LEVEL": "debug"}
-        impossible = {"provision": {"env": {"SAYSO_EVENT_MAX_BYTES": 10**15}}}
-        assert "pre-upgrade hooks failed" in release.helm("upgrade", values | impossible).stderr
-        assert "NATS refused stream" in kubelet.running("provision")[0].log
-        deployments = release.list("/apis/apps/v1", "deployments")
-        assert {each["metadata"]["generation"] for each in deployments} == {1}
+        world.model.play([Call("usersGetAuthenticated"), "You are signed in."])
+        async with open_tab(world.gateway) as tab:
+            card = await tab.card("Who am I?")
+            await tab.run(card, {"login": "sample-user"})
+            assert await tab.answer(card["turn"]) == "You are signed in."
 
-        release.apply("upgrade", values, *WAIT)
-        await complete_a_cycle(kubelet)
+        before = release.generations()
+        impossible = {"provision": {"env": {"SAYSO_EVENT_MAX_BYTES": 10**15}}, "drainSeconds": 9}
+        refused = release.try_to_apply(values | impossible, *WAIT)
+        assert "NATS refused stream" in refused.stdout + refused.stderr
+        assert release.generations() == before
+
+        release.apply(values | {"provision": {"env": {"SAYSO_EVENT_RETENTION_DAYS": 30}}}, *WAIT)
+        assert await days_of_events() == 30
+        rolled_back = release.helm("rollback", "sayso", "1", *WAIT)
+        assert rolled_back.returncode == 0, rolled_back.stderr
+        assert await days_of_events() == 7
