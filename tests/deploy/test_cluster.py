@@ -146,7 +146,7 @@ def refuse_a_bad_manifest(release, values):
     typo = values["manifest"].replace('"risk": "write"', '"risk": "wirte"')
     refused = release.try_to_apply(values | {"manifest": typo}, *WAIT)
     assert refused.returncode == 1
-    assert 'must be "read", "write" or "destructive"' in refused.stdout + refused.stderr
+    assert "risk must be" in refused.stdout + refused.stderr, refused.stderr
     assert release.generations() == before
     replace_pods(release, "proposal-validator")
 

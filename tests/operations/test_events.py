@@ -10,9 +10,9 @@ from cloudevents.core.formats.json import JSONFormat
 from hypothesis import given
 from hypothesis import strategies as st
 
+from sayso.cli.since import parse_since
 from sayso.contracts import subjects
 from sayso.event_store.conversation_log import read_head
-from sayso.operations.tail import parse_since
 from sayso.operations.terminal import json_line, plain
 from sayso.testing import Call
 from tests.operations.scenes import address_of, approval_cycle, leave_dead_letter, tab_of

@@ -185,3 +185,12 @@ async def test_retention_removes_the_files_of_idle_conversations_and_of_unsent_m
     await sweep(bus, replica(bus), cutoff)
     kept = {subjects.Address.of(each.subject) for each in await stored_files(bus)}
     assert kept == {address_of(active)}
+
+
+async def test_a_refused_download_leaves_an_upload_on_the_same_socket_alone(bus):
+    async with embedded(bus, hello, attachments=True) as sayso, sayso.tab() as tab:
+        piece = {"id": "u", "name": "notes.txt", "size": 6, "data": b64encode(b"abc").decode()}
+        await tab.ask("upload", "transferred", offset=0, **piece)
+        assert await download(tab, {"id": "1-none", "size": 1}) == "no_file"
+        last = await tab.ask("upload", "transferred", offset=3, **piece)
+        assert await download(tab, last["file"]) == b"abcabc"

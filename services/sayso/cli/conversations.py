@@ -7,12 +7,12 @@ from typing import Annotated
 import typer
 
 from sayso.cli.options import USER, Issuer
+from sayso.cli.since import parse_since
 from sayso.operations import conversations
 from sayso.operations.active import Unreadable
 from sayso.operations.connection import run_connected
 from sayso.operations.conversation_list import Listed, Selection, select
 from sayso.operations.event_text import audit_trail
-from sayso.operations.tail import parse_since
 from sayso.operations.terminal import json_line, plain, timestamp
 
 app = typer.Typer(

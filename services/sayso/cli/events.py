@@ -6,10 +6,13 @@ from typing import Annotated
 
 import typer
 
+from sayso.cli.since import parse_since
+from sayso.contracts.subjects import EVENT_STREAM
+from sayso.event_store.stored import last_before
 from sayso.messaging.bus import Bus
 from sayso.operations.connection import run_connected
 from sayso.operations.conversations import conversation_id
-from sayso.operations.tail import last_before, parse_since, render, selected_types, tail
+from sayso.operations.tail import render, selected_types, tail
 
 app = typer.Typer(no_args_is_help=True, add_completion=False)
 
@@ -41,7 +44,7 @@ def run(
     start = None if since is None else parse_since(since, datetime.now(UTC))
 
     async def show(bus: Bus) -> None:
-        after = await last_before(bus, start) if start or follow else 0
+        after = await last_before(bus, EVENT_STREAM, start) if start or follow else 0
         if follow:
             typer.echo("Following events. Ctrl-C stops.", err=True)
         async for stored in tail(bus, kinds, wanted, after, follow=follow):

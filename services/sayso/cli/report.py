@@ -5,12 +5,12 @@ from datetime import UTC, datetime
 import typer
 
 from sayso.cli.options import Output, PricesFile, Since
+from sayso.cli.since import parse_since
 from sayso.contracts.base import SaysoError
 from sayso.operations.connection import run_connected
 from sayso.operations.prices import load_prices
 from sayso.operations.report.figures import read_figures
 from sayso.operations.report.page import render
-from sayso.operations.tail import parse_since
 from sayso.operations.terminal import count, plain
 from sayso.runtime.files import write_text
 

@@ -6,9 +6,9 @@ from typing import Annotated
 import typer
 
 from sayso.cli.options import PricesFile, Since
+from sayso.cli.since import parse_since
 from sayso.operations.connection import run_connected
 from sayso.operations.prices import load_prices
-from sayso.operations.tail import parse_since
 from sayso.operations.usage import first_day, read_usage
 from sayso.operations.usage_text import Grouping, UsageTable
 

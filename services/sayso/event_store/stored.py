@@ -67,6 +67,23 @@ async def scan(bus: Bus, stream: str, subject: str, *, after: int = 0) -> AsyncI
         after = found.sequence
 
 
+async def last_before(bus: Bus, stream: str, time: datetime | None) -> int:
+    """The sequence of the last message before `time`, by binary search. None means now."""
+    state = (await bus.js.stream_info(stream)).state
+    if time is None:
+        return state.last_seq
+    low, high = max(state.first_seq - 1, 0), state.last_seq
+    while low < high:
+        middle = (low + high + 1) // 2
+        # Ask for the next message from there, because erasing leaves gaps.
+        found = await fetch(bus, stream, sequence=middle, subject=">")
+        if found and found.time < time:
+            low = middle
+        else:
+            high = middle - 1
+    return low
+
+
 async def addresses(bus: Bus, stream: str, subject: str) -> set[Address]:
     """The conversations that have a message which matches `subject`."""
     info = await bus.js.stream_info(stream, subjects_filter=subject)

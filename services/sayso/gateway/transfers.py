@@ -18,16 +18,12 @@ from sayso.event_store.files import read_piece, store_file
 from sayso.gateway import metrics
 from sayso.gateway.gateway import Gateway
 from sayso.gateway.quotas import Quota
+from sayso.gateway.refusal import Refusal
 from sayso.gateway.submitting import NO_FILE
 from sayso.messaging.bus import Outage, StoreFull
 
 # The name goes on to the app's API, where these could be read as a path or end a header.
 _NOT_IN_A_NAME = re.compile(r"[\x00-\x1f\x7f/\\]|^\.+$")
-
-
-class _Refused(Exception):
-    def __init__(self, code: str, message: str) -> None:
-        self.problem = Problem(code=code, message=message)
 
 
 class Transfers:
@@ -45,13 +41,14 @@ class Transfers:
             if piece is not None:
                 return Transferred(id=frame.id, data=b64encode(piece).decode())
             problem = NO_FILE
-        except _Refused as refusal:
+        except Refusal as refusal:
             problem = refusal.problem
         except StoreFull:
             problem = STORE_FULL
         except Outage:
             problem = Problem(code="unavailable", message="Files are unavailable for a moment.")
-        self._received, self._receiving = bytearray(), None
+        if isinstance(frame, Upload):
+            self._received, self._receiving = bytearray(), None
         metrics.REFUSALS.labels(problem.code).inc()
         return Transferred(id=frame.id, refusal=problem)
 
@@ -62,7 +59,7 @@ class Transfers:
             self._received, self._receiving = bytearray(), (name, frame.size)
         is_next = self._receiving == (name, frame.size) and frame.offset == len(self._received)
         if not is_next or frame.offset + len(frame.data) > frame.size:
-            raise _Refused("bad_frame", "A file's pieces must come in order, on one socket.")
+            raise Refusal("bad_frame", "A file's pieces must come in order, on one socket.")
         self._received += frame.data
         if len(self._received) < frame.size:
             return None
@@ -72,14 +69,14 @@ class Transfers:
     async def _admit(self, name: str, size: int) -> None:
         """All that can be refused before the rest of the file is sent."""
         if not self._gateway.settings.attachments:
-            raise _Refused("no_files", "This assistant takes no files.")
+            raise Refusal("no_files", "This assistant takes no files.")
         if size > FILE_BYTES:
-            raise _Refused("file_too_large", f"“{name}” is larger than {FILE_BYTES / 1e6:g} MB.")
+            raise Refusal("file_too_large", f"“{name}” is larger than {FILE_BYTES / 1e6:g} MB.")
         if size == 0:
-            raise _Refused("file_type", f"“{name}” is empty.")
+            raise Refusal("file_type", f"“{name}” is empty.")
         if not self._quota.files.take():
             limit = self._quota.files.per_minute
-            raise _Refused("rate_limited", f"At most {limit} files a minute. Wait a moment.")
+            raise Refusal("rate_limited", f"At most {limit} files a minute. Wait a moment.")
         await self._gateway.capacity.measure_size()
         if self._gateway.capacity.is_full():
             raise StoreFull
@@ -92,12 +89,12 @@ class Transfers:
         try:
             media_type, tokens = await asyncio.to_thread(identify, content)
         except Unacceptable as fault:
-            raise _Refused("file_type", f"“{name}” {fault}") from None
+            raise Refusal("file_type", f"“{name}” {fault}") from None
         file = await store_file(
             bus, address, content, name=name, media_type=media_type, tokens=tokens
         )
         if await is_erased(bus, address):
             # The erasure may have come before these bytes, so the agent is asked to purge again.
             await bus.enqueue("user", address, QueuedCommand(id=digest(file.id), command=Erase()))
-            raise _Refused("erased", "This conversation was deleted.")
+            raise Refusal("erased", "This conversation was deleted.")
         return file

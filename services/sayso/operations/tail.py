@@ -2,9 +2,7 @@
 
 import asyncio
 import json
-import re
 from collections.abc import AsyncIterator, Sequence
-from datetime import UTC, datetime, timedelta
 from fnmatch import filter as matching
 
 from sayso.contracts import subjects
@@ -12,13 +10,12 @@ from sayso.contracts.base import SaysoError
 from sayso.contracts.cloud_events import AnyCloudEvent
 from sayso.contracts.events import PUBLIC_TYPES
 from sayso.contracts.subjects import EVENT_STREAM, Address
-from sayso.event_store.stored import Stored, fetch, scan
+from sayso.event_store.stored import Stored, last_before, scan
 from sayso.messaging.bus import Bus, Outage
 from sayso.operations import event_text
 from sayso.operations.terminal import json_line, plain
 
 _POLL_SECONDS = 0.2
-_UNITS = {"s": "seconds", "m": "minutes", "h": "hours", "d": "days"}
 
 
 def selected_types(given: Sequence[str]) -> set[str]:
@@ -33,36 +30,6 @@ def _types(pattern: str) -> list[str]:
     raise SaysoError(f"No event has the type {pattern!r}. The types: {', '.join(PUBLIC_TYPES)}.")
 
 
-def parse_since(text: str, now: datetime) -> datetime:
-    """`90s`, `15m`, `1h` or `2d` ago, or an ISO 8601 time, which is in UTC unless it says."""
-    try:
-        if ago := re.fullmatch(r"(\d+(?:\.\d+)?) ?([smhd])", text.strip().lower()):
-            return now - timedelta(**{_UNITS[ago[2]]: float(ago[1])})
-        time = datetime.fromisoformat(text.strip())
-    except (ValueError, OverflowError):
-        raise SaysoError(
-            f"--since takes a time ago (90s, 15m, 1h, 2d) or an ISO 8601 time, not {text!r}."
-        ) from None
-    return time if time.tzinfo else time.replace(tzinfo=UTC)
-
-
-async def last_before(bus: Bus, time: datetime | None, *, stream: str = EVENT_STREAM) -> int:
-    """The sequence of the last message before `time`, by binary search. None means now."""
-    state = (await bus.js.stream_info(stream)).state
-    if time is None:
-        return state.last_seq
-    low, high = max(state.first_seq - 1, 0), state.last_seq
-    while low < high:
-        middle = (low + high + 1) // 2
-        # Ask for the next message from there, because erasing leaves gaps.
-        found = await fetch(bus, stream, sequence=middle, subject=">")
-        if found and found.time < time:
-            low = middle
-        else:
-            high = middle - 1
-    return low
-
-
 async def tail(
     bus: Bus, types: set[str], conversation: str, after: int, *, follow: bool
 ) -> AsyncIterator[Stored]:
@@ -74,7 +41,7 @@ async def tail(
     subject = subjects.event(kind, Address("*", conversation))
     while True:
         try:
-            newest = await last_before(bus, None)
+            newest = await last_before(bus, EVENT_STREAM, None)
             async for stored in scan(bus, EVENT_STREAM, subject, after=after):
                 after = stored.sequence
                 if not types or ".".join(stored.subject.split(".")[2:4]) in types:

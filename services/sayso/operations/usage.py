@@ -10,10 +10,9 @@ from sayso.contracts import subjects
 from sayso.contracts.history import Usage
 from sayso.contracts.people import User
 from sayso.contracts.usage import DailyUsage, MonthlyUsage
-from sayso.event_store.stored import Stored, scan
+from sayso.event_store.stored import Stored, last_before, scan
 from sayso.messaging.bus import Bus
 from sayso.operations.prices import Cost, Prices
-from sayso.operations.tail import last_before
 
 Key = TypeVar("Key")
 
@@ -50,7 +49,7 @@ def first_day(since: datetime) -> date:
 
 async def _written_since(bus: Bus, day: date) -> AsyncIterator[Stored]:
     start = datetime.combine(day, time(), UTC) - _CLOCK_DIFFERENCE
-    after = await last_before(bus, start, stream=subjects.INDEX_STREAM)
+    after = await last_before(bus, subjects.INDEX_STREAM, start)
     async for stored in scan(bus, subjects.INDEX_STREAM, subjects.index("*"), after=after):
         if subjects.is_usage(stored.subject):
             yield stored

@@ -16,12 +16,12 @@ from sayso.gateway import metrics, problems
 from sayso.gateway.admission import BadTicket, KeysUnavailable, Ticket
 from sayso.gateway.ag_ui.event_stream import EventStream
 from sayso.gateway.ag_ui.follower import Follower, count_frame
-from sayso.gateway.ag_ui.refusal import Refusal, invalid
 from sayso.gateway.ag_ui.request import as_id
 from sayso.gateway.ag_ui.run import Run
 from sayso.gateway.client_json import well_formed
 from sayso.gateway.gateway import Gateway
 from sayso.gateway.quotas import Quota, TooManySockets
+from sayso.gateway.refusal import Refusal, invalid
 from sayso.messaging.bus import Outage
 
 log = structlog.get_logger()

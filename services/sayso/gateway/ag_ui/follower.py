@@ -9,10 +9,10 @@ from sayso.contracts.frames import Delta, Events, Submit
 from sayso.contracts.limits import FRAME_BYTES
 from sayso.gateway import problems
 from sayso.gateway.admission import Ticket
-from sayso.gateway.ag_ui.refusal import Refusal
 from sayso.gateway.ag_ui.thread import Thread
 from sayso.gateway.channel import Channel
 from sayso.gateway.quotas import Quota
+from sayso.gateway.refusal import Refusal
 
 _RESEND_SECONDS = 3.0
 

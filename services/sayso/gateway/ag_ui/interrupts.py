@@ -8,8 +8,8 @@ from pydantic import BaseModel, ConfigDict, Field, StrictBool, ValidationError
 from sayso.contracts.base import JsonObject, digest
 from sayso.contracts.events import CallValidated
 from sayso.contracts.limits import REASON_CHARACTERS
-from sayso.gateway.ag_ui.refusal import Refusal, invalid
 from sayso.gateway.ag_ui.thread import Call, Thread
+from sayso.gateway.refusal import Refusal, invalid
 from sayso.runtime.json_tree import compact
 
 

@@ -17,8 +17,8 @@ from sayso.contracts.manifest import Tool
 from sayso.contracts.objects import objects_in
 from sayso.contracts.people import PageContext
 from sayso.contracts.scope import Client
-from sayso.gateway.ag_ui.refusal import Refusal, invalid
 from sayso.gateway.ag_ui.thread import Thread
+from sayso.gateway.refusal import Refusal, invalid
 from sayso.runtime.json_tree import compact
 
 _Prop = TypeVar("_Prop", bound=BaseModel)

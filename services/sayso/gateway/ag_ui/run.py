@@ -20,9 +20,9 @@ from sayso.contracts.events import Problem
 from sayso.contracts.frames import Submit
 from sayso.gateway.ag_ui import interrupts
 from sayso.gateway.ag_ui.follower import Follower
-from sayso.gateway.ag_ui.refusal import Refusal
 from sayso.gateway.ag_ui.request import as_id, new_message, new_results
 from sayso.gateway.ag_ui.transcript import Transcript, tool_call
+from sayso.gateway.refusal import Refusal
 from sayso.runtime.json_tree import compact
 
 Emit = Callable[[Iterable[core.BaseEvent]], Awaitable[None]]

@@ -11,9 +11,8 @@ from sayso.contracts.base import Record
 from sayso.contracts.cloud_events import announcements
 from sayso.contracts.subjects import EVENT_STREAM, EVERYONE, LOG_STREAM, Address
 from sayso.event_store.conversation_log import BrokenLog, parse
-from sayso.event_store.stored import delete, scan
+from sayso.event_store.stored import delete, last_before, scan
 from sayso.messaging.bus import Bus, Outgoing
-from sayso.operations.tail import last_before
 
 _PLACEHOLDER = Outgoing(
     subjects.event("sequence.skipped", Address("nobody", "nothing")),
@@ -44,7 +43,7 @@ async def announce_missing(bus: Bus, since: datetime | None) -> None:
     That brings back the steps, verdicts and timers of open turns, and the lists of conversations.
     """
     announced = await _event_ids(bus, since)
-    after = await last_before(bus, since, stream=LOG_STREAM) if since else 0
+    after = await last_before(bus, LOG_STREAM, since) if since else 0
     async for stored in scan(bus, LOG_STREAM, subjects.log(EVERYONE), after=after):
         with suppress(BrokenLog):
             address, logged = Address.of(stored.subject), parse(stored.sequence, stored.payload)
@@ -55,7 +54,7 @@ async def announce_missing(bus: Bus, since: datetime | None) -> None:
 
 
 async def _event_ids(bus: Bus, since: datetime | None) -> set[str]:
-    ids, after = set(), await last_before(bus, since) if since else 0
+    ids, after = set(), await last_before(bus, EVENT_STREAM, since) if since else 0
     async for event in scan(bus, EVENT_STREAM, subjects.event("*.*", EVERYONE), after=after):
         with suppress(ValidationError):
             ids.add(_Identified.model_validate_json(event.payload).id)

@@ -1,4 +1,4 @@
-"""Why a request was not served, or a run not finished."""
+"""Why a file or an AG-UI request was not taken, or a run not finished."""
 
 from pydantic import ValidationError
 
@@ -9,7 +9,7 @@ from sayso.gateway.client_json import explain
 class Refusal(Exception):
     """`message` is for the user, and `cause` for the log.
 
-    `status` counts only before the stream starts. After that it is a `RUN_ERROR`.
+    `status` is AG-UI's, and counts only before its stream starts. Later it is a `RUN_ERROR`.
     """
 
     def __init__(
