@@ -98,6 +98,7 @@ def _conversations(evidence):
     return [
         _Conversation(at, evidence.log.get(at, {}), views[at], exchanges[at], announced[at], runs)
         for at in sorted({*evidence.log, *views, *exchanges, *announced})
+        if at.owner not in evidence.bystanders
     ]
 
 

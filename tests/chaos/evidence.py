@@ -40,6 +40,8 @@ class Evidence:
     listed: set[Address] = field(default_factory=set)
     queued: list[Address] = field(default_factory=list)
     dead_letters: list[Address] = field(default_factory=list)
+    bystanders: set[str] = field(default_factory=set)
+    """Owners whose tabs were not the run's own, so that their conversations cannot be checked."""
 
 
 async def with_streams(evidence, bus):

@@ -12,8 +12,10 @@ import httpx2
 import pytest
 
 from sayso.contracts import subjects
+from sayso.contracts.people import User
 from sayso.demo import sample
 from sayso.messaging.bus import connect
+from sayso.operations.doctor.conversation import USER as DOCTOR
 from sayso.runtime.settings import BusSettings
 from sayso.testing import Call, Reply
 from tests.chaos import checker, users
@@ -252,9 +254,10 @@ async def test_a_trial_loses_nothing_from_the_released_version_on(world):
             assert patient.tab.seen("call.closed", call=waiting.call, status="ok")
             tab, key = patient.tab, patient.tab.seen("call.released").idempotency_key
 
-        evidence = await settled(operator_of(release, world), traffic.evidence, PATIENCE)
+        traffic.evidence.bystanders.add(User(issuer=ISSUER, subject=DOCTOR).owner)
+        evidence = await settled(operator_of(release, world), traffic.evidence, 120)
         print(json.dumps(checker.outcomes(evidence), indent=2))
-        assert checker.violations(without_the_doctor(evidence)) == {}
+        assert checker.violations(evidence) == {}
         assert world.model.refusals == []
 
         assert tab.address.conversation in cli(release, "conversations", "list")
@@ -269,17 +272,6 @@ async def test_a_trial_loses_nothing_from_the_released_version_on(world):
             assert (await reopened.approve(card))["grant"]["idempotency_key"] == key
             await reopened.command("report", call=card["call"], status="ok", body={"id": 1})
             assert await reopened.answer(card["turn"])
-
-
-def without_the_doctor(evidence):
-    """`helm test` erases its conversation, and no tab of this test asked for that."""
-
-    def is_ours(address):
-        return not address.conversation.startswith("doctor-")
-
-    evidence.log = {address: log for address, log in evidence.log.items() if is_ours(address)}
-    evidence.announced = [event for event in evidence.announced if is_ours(event.address)]
-    return evidence
 
 
 async def test_a_whole_api_on_your_own_nats_with_a_failed_upgrade_and_a_rollback(world):

@@ -58,7 +58,7 @@ async def check_source(project: str | None) -> AsyncIterator[Finding]:
             findings = await _read(service, projects, settings.books) or [await _probe(service)]
     else:
         unset = "Neither SAYSO_SOURCE_ADDRESS nor SAYSO_SOURCE_FOLDER is set"
-        findings = [Finding("fail" if project else "skip", f"{unset}, so answers get no links.")]
+        findings = [Finding("fail" if project else "skip", f"{unset}.")]
     for finding in findings:
         yield finding
 
