@@ -58,6 +58,7 @@ def test_a_thumbs_down_and_its_note_need_only_the_keyboard_and_survive_a_reload(
     assert stored_feedback(notes_stack, chat) == [("down", None), ("down", MARKUP)]
 
 
+@pytest.mark.slow
 def test_a_rating_can_be_changed_and_taken_back_and_every_tab_follows(
     answered, open_chat, notes_stack
 ):

@@ -77,9 +77,9 @@ def test_the_policy_would_stop_markup_that_got_through(page, open_report):
     ("days", "daily", "prices", "scheme", "width"),
     [
         (7, 0, None, "light", 320),
-        (0, 10, None, "dark", 1200),
+        pytest.param(0, 10, None, "dark", 1200, marks=pytest.mark.slow),
         (7, 12, PRICES, "light", 1200),
-        (90, 2, PRICES, "dark", 320),
+        pytest.param(90, 2, PRICES, "dark", 320, marks=pytest.mark.slow),
     ],
 )
 def test_it_has_its_charts_and_no_accessibility_fault(

@@ -37,6 +37,7 @@ async def test_idle_sockets_are_told_to_reconnect(stack):
             assert each.close_code == 1012
 
 
+@pytest.mark.slow
 async def test_with_tabs_that_come_talk_and_go(stack):
     gateway, visits = stack.start("gateway").ready(), asyncio.Semaphore(0)
 
@@ -55,6 +56,7 @@ async def test_with_tabs_that_come_talk_and_go(stack):
         await stops_cleanly(gateway)
 
 
+@pytest.mark.slow
 async def test_with_requests_that_wait_for_nats_or_for_their_client(stack):
     gateway = stack.start("gateway").ready()
     async with AsyncExitStack() as clients:

@@ -198,6 +198,7 @@ def test_the_alerts_fire_and_stay_quiet_when_they_should():
     assert done.returncode == 0, done.stdout + done.stderr
 
 
+@pytest.mark.slow
 def test_readiness_follows_the_bus_connection(stack, start_decorator):
     start_decorator()
     services = [stack[service] for service in SERVICES]
