@@ -16,6 +16,7 @@ from sayso.demo.plan_service import serving_plans
 from sayso.messaging.streams import consumer_config
 from sayso.testing import BedrockStandIn, Call, GeminiStandIn, Refusal
 from sayso.tickets import mint_ticket
+from tests.support.embedded import embedded
 from tests.support.servers import RedisServer, free_port
 from tests.support.source_folder import write_source_folder
 from tests.support.stack import ISSUER, MANIFEST, ORIGIN, PROJECT, SECRET, ticket
@@ -75,6 +76,14 @@ async def test_what_stands_in_the_way_of_a_conversation(stack, doctor, reply, se
     stack.model.play([reply])
     settings = GATEWAY | {"ticket_secret": secret} if secret else {"ticket_issuer": ISSUER}
     assert said in await doctor("--gateway", stack.url, **settings)
+
+
+async def test_a_conversation_also_ends_where_reads_need_no_click(bus, doctor):
+    script = [Call("getCurrentUser"), "Fine."]
+    async with embedded(bus, script, auto_approve_reads=True) as sayso:
+        out = await doctor("--gateway", sayso.url, **GATEWAY, ticket_secret=SECRET)
+        assert sayso.model.heard[1].results[0].status == "declined"
+    assert "ok turn The model proposed a call" in out
 
 
 async def test_a_gateway_that_is_not_there(doctor):
