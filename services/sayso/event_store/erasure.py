@@ -12,11 +12,10 @@ from sayso.contracts import subjects
 from sayso.contracts.events import PUBLIC_TYPES
 from sayso.contracts.subjects import EVENT_STREAM, Address
 from sayso.event_store.files import purge_files
-from sayso.event_store.stored import delete, scan
+from sayso.event_store.stored import delete, may_fetch, scan
 from sayso.messaging.bus import Bus, StoreFull
 
 _ERASED = "conversation.erased"
-_READ_EVENT = f"$JS.API.STREAM.MSG.GET.{EVENT_STREAM}"
 
 
 async def purge(bus: Bus, address: Address, *, tombstone: int) -> None:
@@ -45,10 +44,10 @@ async def making_room(bus: Bus, address: Address) -> AsyncIterator[None]:
 
 
 async def _remove_events(bus: Bus, address: Address) -> None:
-    if bus.was_forbidden(_READ_EVENT):
-        await _purge_events(bus, address)
-    else:
+    if may_fetch(bus, EVENT_STREAM):
         await _delete_events(bus, address)
+    else:
+        await _purge_events(bus, address)
     await bus.js.purge_stream(subjects.DEAD_STREAM, subject=subjects.dead_letter("*", address))
 
 

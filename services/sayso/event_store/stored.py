@@ -1,6 +1,6 @@
 """Reads from a stream's leader, and writes by compare-and-set."""
 
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Mapping
 from datetime import datetime
 from typing import NamedTuple
 
@@ -14,6 +14,7 @@ from sayso.messaging.bus import REQUEST_SECONDS, Bus, Outgoing
 RACES = 20
 """How often a writer that loses a race reads and tries again, before it takes a pause."""
 
+_MESSAGE_API = "$JS.API.STREAM.MSG"
 _NO_MESSAGE = 10037
 _LOST_THE_RACE = {10071, 10164}
 
@@ -42,6 +43,11 @@ class _Response(BaseModel):
     error: dict[str, JsonValue] = {}
 
 
+def may_fetch(bus: Bus, stream: str) -> bool:
+    """False once the account has forbidden it, as an older nats-account.conf does for some."""
+    return not bus.was_forbidden(f"{_MESSAGE_API}.GET.{stream}")
+
+
 async def fetch(
     bus: Bus, stream: str, *, sequence: int | None = None, subject: str | None = None
 ) -> Stored | None:
@@ -50,9 +56,7 @@ async def fetch(
     This is JetStream's plain get, because a follower can answer a direct get with stale data.
     """
     query = {"seq": sequence, "next_by_subj" if sequence else "last_by_subj": subject}
-    request = to_json({key: value for key, value in query.items() if value})
-    reply = await bus.nats.request(f"$JS.API.STREAM.MSG.GET.{stream}", request, REQUEST_SECONDS)
-    response = _Response.model_validate_json(reply.data)
+    response = await _ask(bus, "GET", stream, {key: value for key, value in query.items() if value})
     if found := response.message:
         return Stored(found.seq, found.subject, found.data, found.time)
     if response.error["err_code"] == _NO_MESSAGE:
@@ -91,12 +95,14 @@ async def addresses(bus: Bus, stream: str, subject: str) -> set[Address]:
 
 
 async def delete(bus: Bus, stream: str, sequence: int) -> None:
-    """Someone else may have deleted it first."""
-    try:
-        await bus.js.delete_msg(stream, sequence)
-    except APIError:
-        if await fetch(bus, stream, sequence=sequence):
-            raise
+    """Someone else may have deleted it first.
+
+    nats-py's `delete_msg` also has the message's bytes overwritten. NATS 2.15 rewrites a whole
+    block file for that, and stores nothing else in the stream meanwhile.
+    """
+    response = await _ask(bus, "DELETE", stream, {"seq": sequence, "no_erase": True})
+    if response.error and await fetch(bus, stream, sequence=sequence):
+        raise APIError.from_error(response.error)
 
 
 async def append(bus: Bus, subject: str, payload: bytes, *, after: int) -> int:
@@ -107,3 +113,9 @@ async def append(bus: Bus, subject: str, payload: bytes, *, after: int) -> int:
         if error.err_code in _LOST_THE_RACE:
             raise Conflict from None
         raise
+
+
+async def _ask(bus: Bus, action: str, stream: str, request: Mapping[str, object]) -> _Response:
+    subject = f"{_MESSAGE_API}.{action}.{stream}"
+    reply = await bus.nats.request(subject, to_json(request), REQUEST_SECONDS)
+    return _Response.model_validate_json(reply.data)

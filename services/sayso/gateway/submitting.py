@@ -10,6 +10,7 @@ from collections.abc import Collection
 from contextlib import suppress
 
 import structlog
+from nats.js.api import ConsumerInfo
 
 from sayso.contracts.base import digest
 from sayso.contracts.commands import (
@@ -32,6 +33,7 @@ from sayso.contracts.limits import JSON_DEPTH, is_too_deep
 from sayso.contracts.objects import Found, held_to
 from sayso.contracts.subjects import COMMANDS, Address
 from sayso.event_store.files import is_stored
+from sayso.event_store.stored import fetch, may_fetch
 from sayso.gateway import metrics
 from sayso.gateway.admission import Ticket
 from sayso.gateway.quotas import Quota
@@ -80,6 +82,17 @@ def _within_app(command: UserCommand, origins: Collection[str]) -> UserCommand:
 def _rate_limited(quota: Quota) -> Problem:
     message = f"At most {quota.turns.per_minute} messages a minute. Wait a moment."
     return Problem(code="rate_limited", message=message)
+
+
+async def _is_waiting(bus: Bus, queue: ConsumerInfo, sequence: int) -> bool:
+    """Whether the agent has yet to finish with the command that was stored at `sequence`."""
+    all_finished_up_to = queue.ack_floor.stream_seq if queue.ack_floor else 0
+    if sequence <= all_finished_up_to or not (queue.num_pending or queue.num_ack_pending):
+        return False
+    # One slow command, of any user, holds that mark back. So we look for this one in the queue.
+    if not may_fetch(bus, COMMANDS.stream):
+        return True
+    return await fetch(bus, COMMANDS.stream, sequence=sequence) is not None
 
 
 class Submitter:
@@ -144,8 +157,7 @@ class Submitter:
         if key != self._latest[0] and await self._store(address, queued, key):
             return True
         info = await self._bus.js.consumer_info(COMMANDS.stream, COMMANDS.name)
-        dealt_with = info.ack_floor.stream_seq if info.ack_floor else 0
-        if (info.num_pending or info.num_ack_pending) and dealt_with < self._latest[1]:
+        if await _is_waiting(self._bus, info, self._latest[1]):
             return False
         # The earlier copy has left the queue, so its reply was lost. This one asks for another.
         deliveries = info.delivered.consumer_seq if info.delivered else 0
