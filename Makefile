@@ -1,5 +1,7 @@
 BIN := .venv/bin
 PYTEST := $(BIN)/pytest
+# In the order of the files, so that a worker starts Chromium and each shared stack only once.
+BY_FILE := --dist loadfile --no-loadscope-reorder
 EXPORT := uv export --quiet --no-hashes --no-header --no-annotate --no-emit-project
 TESTED_NPM_PROJECTS := docs/examples/react-app docs/examples/subscribers tests/ag_ui tests/sdks
 # A current server: 2.15 or later.
@@ -27,10 +29,10 @@ example-gitea: setup ## Start a real Gitea with Sayso in it
 
 test: setup-tests ## Run the tests
 	npm test --prefix web
-	$(PYTEST) -n 4 --dist loadfile $(ARGS)
+	$(PYTEST) -n 4 $(BY_FILE) $(ARGS)
 
 test-slow: setup-tests ## Run the slowest tests, which `make test` leaves out
-	$(PYTEST) -n 2 --dist loadfile -m "slow and not heavy" $(ARGS)
+	$(PYTEST) -n 2 $(BY_FILE) -m "slow and not heavy" $(ARGS)
 
 check: setup-tests ## Lint, type-check, and check the generated files
 	$(BIN)/ruff check .
@@ -42,11 +44,11 @@ check: setup-tests ## Lint, type-check, and check the generated files
 	npm run check --prefix web/demo
 
 test-nats: setup-tests ## Run the integration tests on a current NATS, 2.15 or later
-	$(NATS_2_15) $(PYTEST) -n 2 --dist loadfile -m "not heavy" tests/system tests/gateway $(ARGS)
+	$(NATS_2_15) $(PYTEST) -n 2 $(BY_FILE) -m "not heavy" tests/system tests/gateway $(ARGS)
 
 test-release: setup-tests ## Build the released commit, and run its parts against today's
 	tests/compatibility/build-release.sh
-	$(PYTEST) -n 2 --dist loadfile -m heavy tests/compatibility $(ARGS)
+	$(PYTEST) -n 2 $(BY_FILE) -m heavy tests/compatibility $(ARGS)
 
 test-install: setup-tests ## Install from a wheel and from git, and run the demo from each
 	$(PYTEST) -m heavy tests/packaging $(ARGS)

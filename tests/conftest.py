@@ -1,6 +1,9 @@
+import gc
 from contextlib import suppress
+from functools import cache
 
 import pytest
+from botocore.loaders import JSONFileLoader
 from hypothesis import HealthCheck, settings
 from nats.js.errors import NotFoundError
 
@@ -8,6 +11,7 @@ from sayso.messaging.bus import connect
 from sayso.messaging.streams import StreamSettings, provision, stream_configs
 from sayso.runtime.settings import BusSettings
 from tests.support import containers
+from tests.support.chromium import PATIENCE_MS, chromium
 from tests.support.offline import go_offline
 
 settings.register_profile(
@@ -18,6 +22,20 @@ settings.register_profile(
     suppress_health_check=[HealthCheck.too_slow],
 )
 settings.load_profile("seeded")
+
+
+def pytest_collection_finish():
+    """What is loaded by now stays to the end, so the garbage collector need not look at it."""
+    gc.freeze()
+    gc.set_threshold(20_000)
+
+
+@pytest.fixture(scope="session", autouse=True)
+def botocore_reads_its_data_once():
+    """Otherwise every Bedrock client parses the description of all AWS endpoints again."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(JSONFileLoader, "load_file", staticmethod(cache(JSONFileLoader().load_file)))
+        yield
 
 
 @pytest.fixture(scope="session", autouse=True)
@@ -47,3 +65,26 @@ async def bus(nats_url):
                 await bus.js.delete_stream(stream.name)
         await provision(bus.js, StreamSettings())
         yield bus
+
+
+@pytest.fixture(scope="module")
+def browser():
+    with chromium() as browser:
+        yield browser
+
+
+@pytest.fixture
+def context(browser):
+    """One browser profile. Its pages are tabs that share storage."""
+    context = browser.new_context()
+    context.set_default_timeout(PATIENCE_MS)
+    errors = []
+    context.on("weberror", lambda uncaught: errors.append(str(uncaught.error)))
+    yield context
+    context.close()
+    assert errors == []
+
+
+@pytest.fixture
+def page(context):
+    return context.new_page()

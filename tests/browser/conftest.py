@@ -1,72 +1,25 @@
-import shutil
-
 import pytest
-from playwright.sync_api import expect, sync_playwright
 
 from tests.browser.chat import Chat
 from tests.browser.host import APP, Host
 from tests.browser.network import Network
+from tests.support.chromium import chromium
 from tests.support.stack import Stack
 
-PATIENCE_MS = 30_000
-CHROMIUM_NAMES = [
-    "chromium",
-    "chromium-browser",
-    "google-chrome",
-    "google-chrome-stable",
-    "/Applications/Google Chrome.app/Contents/MacOS/Google Chrome",
-    "/Applications/Chromium.app/Contents/MacOS/Chromium",
-]
-OFFLINE_FLAGS = [
-    "--disable-background-networking",
-    "--disable-component-update",
-    "--disable-gpu",
-    "--disable-quic",
-    "--disable-sync",
-    "--no-first-run",
-]
 
-
-def launch_chromium(playwright):
-    path = next(filter(None, map(shutil.which, CHROMIUM_NAMES)), None)
-    assert path, "Chromium is not on PATH. `make test` installs it."
-    return playwright.chromium.launch(executable_path=path, args=OFFLINE_FLAGS)
-
-
-# Not for the whole session: while Playwright runs, its event loop keeps async tests from starting.
-@pytest.fixture(scope="module")
+@pytest.fixture(scope="package")
 def browser():
-    expect.set_options(timeout=PATIENCE_MS)
-    with sync_playwright() as playwright:
-        browser = launch_chromium(playwright)
+    with chromium() as browser:
         yield browser
-        browser.close()
 
 
-@pytest.fixture
-def context(browser):
-    """One browser profile. Its pages are tabs that share storage."""
-    context = browser.new_context()
-    context.set_default_timeout(PATIENCE_MS)
-    errors = []
-    context.on("weberror", lambda uncaught: errors.append(str(uncaught.error)))
-    yield context
-    context.close()
-    assert errors == []
-
-
-@pytest.fixture
-def page(context):
-    return context.new_page()
-
-
-@pytest.fixture(scope="session")
+@pytest.fixture(scope="package")
 def host_server():
     with Host() as host:
         yield host
 
 
-@pytest.fixture(scope="session")
+@pytest.fixture(scope="package")
 def notes_stack(tmp_path_factory, host_server):
     with Stack(
         tmp_path_factory.mktemp("notes"),

@@ -37,13 +37,16 @@ class NotesStack(Stack):
     def start(self, name, **settings):
         return super().start(name, program=[self.program], **settings)
 
+    def provision(self):
+        self.sayso("provision", "--wait", "60")
+
     def sayso(self, *arguments):
         return run(self.program, *arguments, env=self.env())
 
     def upgrade(self, *services):
         """Provision with today's program, as the chart does, and start these services with it."""
         self.program = SAYSO
-        self.sayso("provision", "--wait", "60")
+        self.provision()
         for service in [self.start(name) for name in services]:
             service.ready()
 

@@ -5,7 +5,6 @@ from playwright.sync_api import expect
 
 from tests.browser import host as notes_host
 from tests.browser.chat import Chat
-from tests.browser.conftest import browser, context  # noqa: F401
 from tests.compatibility.release import NOTES_APP, RELEASE, NotesStack
 
 pytestmark = pytest.mark.heavy
@@ -27,7 +26,7 @@ def stack(tmp_path_factory, host):
 
 
 @pytest.fixture
-def chat(context, host, stack):  # noqa: F811
+def chat(context, host, stack):
     host.reset(stack.url)
     return Chat(context.new_page(), host.url)
 

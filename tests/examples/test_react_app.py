@@ -10,7 +10,6 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.browser.chat import Chat
-from tests.browser.conftest import browser, context, page  # noqa: F401
 from tests.demo.dev_process import Dev
 from tests.support.servers import Process, free_port
 from tests.support.stack import SAYSO
@@ -57,7 +56,7 @@ def url(app, tmp_path):
 
 
 @pytest.mark.slow
-def test_calls_are_approved_declined_and_rejected(page, url):  # noqa: F811
+def test_calls_are_approved_declined_and_rejected(page, url):
     writes = []
     page.on("request", lambda sent: "/api/plants/" in sent.url and writes.append(sent))
     chat = Chat(page, url)

@@ -9,7 +9,6 @@ import httpx2
 import pytest
 from playwright.sync_api import expect
 
-from tests.browser.conftest import browser, context, page  # noqa: F401
 from tests.browser.visitor import Visitor
 from tests.demo.dev_process import Dev
 
@@ -36,7 +35,7 @@ def from_a_git_url(_pip, _folder):
 
 
 @pytest.mark.parametrize("requirement", [from_a_wheel, from_a_git_url])
-def test_the_installed_demo_works(requirement, page, tmp_path, monkeypatch):  # noqa: F811
+def test_the_installed_demo_works(requirement, page, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     monkeypatch.delenv("PYTHONPATH", raising=False)
     subprocess.run([sys.executable, "-m", "venv", "venv"], check=True)

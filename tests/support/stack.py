@@ -6,9 +6,13 @@ import subprocess
 import sys
 import urllib.request
 from collections import defaultdict
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
 from pathlib import Path
 
+from typer.testing import CliRunner
+
+from sayso.cli import provision
 from sayso.testing import BedrockStandIn, offline_model
 from sayso.tickets import mint_ticket
 from tests.support.servers import NatsServer, Process, free_port
@@ -92,7 +96,7 @@ class Stack:
                 self.nats = self._running.enter_context(NatsServer(self.folder / "nats"))
                 self.settings["nats_url"] = self.nats.url
             services = [self.start(name) for name in self._names]
-            self.sayso("provision", "--wait", "60")
+            self.provision()
             for service in services:
                 service.ready()
             self._running = self._running.pop_all()
@@ -119,6 +123,12 @@ class Stack:
         self._running.callback(service.kill)
         self.replicas[name].append(service)
         return service
+
+    def provision(self):
+        """In this process, which is a second quicker, and in a thread, for its own event loop."""
+        with ThreadPoolExecutor() as thread:
+            invoking = thread.submit(CliRunner().invoke, provision.app, "--wait 60", env=self.env())
+        assert invoking.result().exit_code == 0, invoking.result().exception
 
     def sayso(self, *arguments):
         done = subprocess.run([SAYSO, *arguments], env=self.env(), capture_output=True, text=True)

@@ -7,7 +7,6 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from playwright.sync_api import expect as expect_in_page
-from playwright.sync_api import sync_playwright
 
 from sayso.chat_agent.models.portable import portable_schema
 from sayso.contracts.limits import RESULT_BYTES
@@ -16,7 +15,7 @@ from tests.benchmarks.peer_side import NO_TELEMETRY, settings_of_sayso
 from tests.benchmarks.tokens.models import PydanticScript, SaysoScript
 from tests.benchmarks.workload import expect
 from tests.browser.chat import Chat
-from tests.browser.conftest import launch_chromium
+from tests.support.chromium import chromium
 from tests.support.stack import Model, Stack
 
 HERE = Path(__file__).parent
@@ -33,7 +32,7 @@ def sayso(folder, manifest, api):
         allowed_origins=api.url,
         auto_approve_reads=True,
     )
-    with stack, sync_playwright() as playwright, launch_chromium(playwright) as browser:
+    with stack, chromium() as browser:
         expect_in_page.set_options(timeout=60_000)
         stack.sayso("manifest", "routes", str(manifest), "-o", str(folder / "routes.json"))
 

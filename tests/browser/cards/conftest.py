@@ -8,7 +8,7 @@ from tests.browser.network import Network
 from tests.support.stack import Stack
 
 
-@pytest.fixture(scope="session")
+@pytest.fixture(scope="package")
 def tracker_stack(tmp_path_factory, host_server):
     with Stack(
         tmp_path_factory.mktemp("tracker"),

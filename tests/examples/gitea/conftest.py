@@ -10,7 +10,7 @@ import httpx2
 import pytest
 
 from tests.browser.chat import Chat
-from tests.browser.conftest import PATIENCE_MS, browser  # noqa: F401
+from tests.support.chromium import PATIENCE_MS
 from tests.support.servers import Process, free_port, wait_until
 
 ROOT = Path(__file__).parents[3]
@@ -53,7 +53,7 @@ def gitea(tmp_path_factory):
 
 
 @pytest.fixture
-def sign_in(gitea, browser):  # noqa: F811
+def sign_in(gitea, browser):
     """Signs a user in to a new browser profile, and gives the chat beside the list of issues."""
     contexts, errors = [], []
 
