@@ -6,6 +6,7 @@ from datetime import UTC, datetime
 from random import randbytes
 
 import pytest
+from nats.aio.client import Client
 from pydantic_core import to_json
 
 from sayso.chat_agent.announcing import announce
@@ -108,25 +109,31 @@ async def test_an_emptied_store_does_not_push_out_a_good_backup(bus, sayso, back
     assert folder.backups_in(tmp_path) == [backup]
 
 
-def rewritten(backup, **changes):
+def redescribe(backup, **changes):
     description = folder.read_verified(backup).model_copy(update=changes).with_checksum()
     (backup / "backup.json").write_text(description.model_dump_json(warnings=False))
 
 
-def replaced(file, old, new):
+def change_bytes(file, old, new):
     file.write_bytes(file.read_bytes().replace(old, new, 1))
 
 
 @pytest.mark.parametrize(
     ("damage", "said"),
     [
-        (lambda b: replaced(b / "SAYSO_LOG.snapshot", b"", b"x"), "LOG.snapshot does not match"),
+        (
+            lambda b: change_bytes(b / "SAYSO_LOG.snapshot", b"", b"x"),
+            "LOG.snapshot does not match",
+        ),
         (lambda b: (b / "SAYSO_DEAD.snapshot").unlink(), "SAYSO_DEAD.snapshot is missing"),
         (lambda b: (b / "backup.json").unlink(), "backup.json is missing"),
         (lambda b: (b / "backup.json").write_text("{"), "backup.json cannot be read"),
-        (lambda b: replaced(b / "backup.json", b"sayso.log", b"sayso.dog"), "json does not match"),
-        (lambda b: rewritten(b, version=2), "A later release"),
-        (lambda b: rewritten(b, nats_version=(3, 0)), "needs NATS 3.0 or later"),
+        (
+            lambda b: change_bytes(b / "backup.json", b"sayso.log", b"sayso.dog"),
+            "json does not match",
+        ),
+        (lambda b: redescribe(b, version=2), "A later release"),
+        (lambda b: redescribe(b, nats_version=(3, 0)), "needs NATS 3.0 or later"),
     ],
 )
 async def test_a_backup_that_will_not_do_changes_nothing(bus, sayso, backup, damage, said):
@@ -253,6 +260,23 @@ async def test_entries_whose_events_have_aged_out_are_announced_again(bus):
     assert [each.payload for each in await stored(bus, EVENT_STREAM)] == latest
 
 
+async def test_a_chunk_that_nobody_heard_is_sent_again(bus, sayso, backup, monkeypatch):
+    """In a cluster, the first chunk can reach one server before it knows who wants it."""
+    log, real_request, missed = await stored(bus, LOG_STREAM), Client.request, set()
+
+    def request(client, subject, *arguments, **options):
+        if subject.startswith("$JS.SNAPSHOT.RESTORE.") and subject not in missed:
+            missed.add(subject)
+            subject = "nobody.listens"
+        return real_request(client, subject, *arguments, **options)
+
+    monkeypatch.setattr(Client, "request", request)
+    restored = await sayso("restore", backup, "--overwrite")
+
+    assert (restored.code, len(missed)) == (0, len(STREAMS)), restored.err
+    assert await stored(bus, LOG_STREAM) == log
+
+
 async def test_an_account_file_from_before_backups_is_named(run_sayso, tmp_path):
     (tmp_path / "nats.conf").write_text(ACCOUNT.read_text().replace('"$JS.SNAPSHOT.>"', ""))
     with account_server(tmp_path / "nats", config=tmp_path / "nats.conf") as server:
@@ -265,9 +289,11 @@ async def test_a_backup_moves_to_three_replicas_and_back(bus, sayso, run_sayso, 
     await bus.js.add_consumer(EVENT_STREAM, durable_name="subscriber-audit")
     await sayso("backup", tmp_path)
     log = await stored(bus, LOG_STREAM)
-    with cluster(tmp_path / "cluster") as nodes:
+    (tmp_path / "nats.conf").write_text("jetstream { max_file_store: 100MB }")
+    with cluster(tmp_path / "cluster", "--config", tmp_path / "nats.conf") as nodes:
         env = {"SAYSO_NATS_URL": nodes[0].url}
-        three = env | {"SAYSO_STREAM_REPLICAS": "3"}
+        # The events' stream fits only once the cluster has noticed that the old one is gone.
+        three = env | {"SAYSO_STREAM_REPLICAS": "3", "SAYSO_EVENT_MAX_BYTES": "80000000"}
         provisioned = await run_sayso("provision", "--wait", 60, env=three)
         assert provisioned.code == 0, provisioned.err
         restored = await run_sayso("restore", tmp_path, env=env)

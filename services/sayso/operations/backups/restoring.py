@@ -26,8 +26,6 @@ from sayso.operations.terminal import count
 
 Configs = dict[str, dict[str, Any]]
 
-_SETTLING_SECONDS = 60
-
 
 async def restore(
     bus: Bus, backup: Path, saved: Description, erasures: Sequence[Erasure], *, overwrite: bool
@@ -79,7 +77,7 @@ async def _replace_streams(bus: Bus, backup: Path, saved: Description, present: 
 
 async def _until_served(bus: Bus, stream: str) -> None:
     """A cluster answers before the new stream and its consumers have elected their leaders."""
-    for _ in range(_SETTLING_SECONDS * 4):
+    for _ in range(snapshots.SETTLING_SECONDS * 4):
         with suppress(Outage):
             info = await bus.js.stream_info(stream)
             consumers = await bus.js.consumers_info(stream)

@@ -1,9 +1,12 @@
 """JetStream's API for a stream's snapshot, which nats-py does not wrap."""
 
+import asyncio
+import time
 from pathlib import Path
 from typing import Any
 
 from nats.aio.msg import Msg
+from nats.errors import NoRespondersError
 from nats.js.errors import APIError
 from pydantic_core import from_json, to_json
 
@@ -11,10 +14,14 @@ from sayso.contracts.base import SaysoError
 from sayso.messaging.bus import Bus
 from sayso.operations.backups.folder import SavedStream
 
+SETTLING_SECONDS = 60
+"""How long a cluster may take to get over a stream's being deleted or created."""
+
 _CHUNK_BYTES = 128 * 1024
 _SILENCE_SECONDS = 30
 _UNPACKING_SECONDS = 3600
 _COMPLETE = "204"
+_NO_PEERS = 10005
 
 
 async def read_config(bus: Bus, stream: str) -> dict[str, Any]:
@@ -47,11 +54,28 @@ async def download(bus: Bus, stream: str, file: Path, *, with_consumers: bool) -
 async def upload(bus: Bus, file: Path, config: dict[str, Any], state: dict[str, Any]) -> None:
     """Create the stream that `config` describes, with what the snapshot holds."""
     request = to_json({"config": config, "state": state})
-    accepted = await _request(bus, f"$JS.API.STREAM.RESTORE.{config['name']}", request)
+    accepted = await _request_until_taken(bus, f"$JS.API.STREAM.RESTORE.{config['name']}", request)
     with file.open("rb") as snapshot:
         while chunk := snapshot.read(min(_CHUNK_BYTES, bus.nats.max_payload)):
-            await _request(bus, accepted["deliver_subject"], chunk)
+            await _request_until_taken(bus, accepted["deliver_subject"], chunk)
     await _request(bus, accepted["deliver_subject"], seconds=_UNPACKING_SECONDS)
+
+
+async def _request_until_taken(bus: Bus, subject: str, body: bytes) -> Any:
+    """Repeats a request that had no effect, because a cluster's servers were not yet up to date.
+
+    The leader counts a deleted stream's room as taken until each server's next report. And the
+    answer that names the subject for chunks can arrive before every server routes that subject.
+    """
+    deadline = time.monotonic() + SETTLING_SECONDS
+    while True:
+        try:
+            return await _request(bus, subject, body)
+        except (NoRespondersError, APIError) as error:
+            is_early = isinstance(error, NoRespondersError) or error.err_code == _NO_PEERS
+            if not is_early or time.monotonic() > deadline:
+                raise
+        await asyncio.sleep(0.25)
 
 
 async def _request(
