@@ -20,10 +20,11 @@ from sayso.contracts import subjects
 from sayso.contracts.base import Record, SaysoError
 from sayso.contracts.cloud_events import CloudEvent
 from sayso.contracts.events import PUBLIC_TYPES
-from sayso.messaging.app import run_app, subscribe
+from sayso.messaging.app import run_app
 from sayso.messaging.bus import Bus, Outage, connect
 from sayso.messaging.middleware import Heartbeat
 from sayso.messaging.streams import ACK_WAIT
+from sayso.messaging.subscribing import subscribe
 from sayso.runtime.settings import BusSettings, load
 from sayso.runtime.tasks import background
 

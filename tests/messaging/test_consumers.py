@@ -24,7 +24,7 @@ async def worker(bus, handle, concurrency=1):
         router = ConsumerRouter(own, subjects.VALIDATOR, concurrency=concurrency)
         router.durable_subscriber(handle)
         async with run_app(own, router):
-            yield
+            yield router
 
 
 async def queue_is(bus, *, running, waiting):
@@ -63,6 +63,29 @@ async def test_work_that_outlasts_the_drain_is_given_back_at_once(bus):
         await eventually(lambda: started)
     other = await bus.js.pull_subscribe_bind(subjects.VALIDATOR.name, subjects.EVENT_STREAM)
     assert (await other.fetch(timeout=5))[0].data == b"1"
+
+
+async def test_a_worker_goes_on_after_its_fetch_is_cancelled(bus):
+    """nats-py does that by mistake, if the connection is lost at just the wrong moment."""
+    started, finish = [], asyncio.Event()
+
+    async def handle(number: int):
+        started.append(number)
+        await finish.wait()
+
+    async with worker(bus, handle, concurrency=2) as router:
+        await bus.js.publish(PROPOSED, b"1")
+        await eventually(lambda: started)
+        [subscriber] = router.subscribers
+        [fetching] = subscriber.tasks
+        fetching.cancel()
+        await eventually(lambda: subscriber.tasks and fetching not in subscriber.tasks)
+
+        await bus.js.publish(PROPOSED, b"2")
+        await eventually(lambda: len(started) == 2)
+        finish.set()
+        await eventually(lambda: queue_is(bus, running=0, waiting=0))
+    assert started == [1, 2]
 
 
 async def test_being_put_back_and_outages_use_up_no_retries(bus):

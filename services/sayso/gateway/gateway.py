@@ -15,8 +15,8 @@ from sayso.gateway.admission import Verifier
 from sayso.gateway.channel import Channel
 from sayso.gateway.quotas import Quotas
 from sayso.gateway.settings import GatewaySettings
-from sayso.messaging.app import decoder_for
 from sayso.messaging.bus import Bus, Outage
+from sayso.messaging.subscribing import decoder_for
 
 
 class Gateway:

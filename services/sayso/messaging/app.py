@@ -1,78 +1,26 @@
 """A service as a FastStream app: routers for its durable consumers, and the app's life."""
 
 import asyncio
-from collections.abc import AsyncIterator, Awaitable, Callable
+from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, suppress
 from functools import partial
-from inspect import signature
-from typing import Any, Literal
 
 import structlog
-from faststream import AckPolicy, FastStream
-from faststream.nats import JStream, NatsRouter, PullSub
+from faststream import FastStream
+from faststream.nats import NatsRouter
 from nats.aio.msg import Msg
-from pydantic import TypeAdapter
 from pydantic_core import from_json
 
 from sayso.contracts import subjects
 from sayso.contracts.commands import Abandon, QueuedCommand, Sender
 from sayso.messaging import readiness
 from sayso.messaging.bus import REQUEST_SECONDS, Bus, Outage
-from sayso.messaging.middleware import Concurrency, Heartbeat, Received, Slots, Tracing
+from sayso.messaging.middleware import Concurrency, Heartbeat, Slots, Tracing
 from sayso.messaging.retries import Failures, GiveUp, Retries
+from sayso.messaging.subscribing import Handler, keep_pulling, subscribe
+from sayso.runtime.tasks import background
 
 log = structlog.get_logger()
-
-Handler = Callable[[Any], Awaitable[None]]
-
-
-class _Pull(PullSub[Literal[False]]):
-    """FastStream reads `batch_size` before each fetch, so it can be another number each time."""
-
-    def __init__(self, bus: Bus, next_batch: Callable[[], int]) -> None:
-        self._bus, self._next_batch = bus, next_batch
-        self.batch, self.timeout = False, 2
-
-    @property
-    def batch_size(self) -> int:  # type: ignore[override]
-        # Once NATS has closed the connection for good, a fetch fails without waiting and is tried
-        # again at once. That would hold the event loop for ever, so that the process could neither
-        # answer a probe nor be stopped.
-        if self._bus.nats.is_closed:
-            raise asyncio.CancelledError
-        return self._next_batch()
-
-
-def subscribe(
-    bus: Bus,
-    router: NatsRouter,
-    consumer: subjects.Consumer,
-    handler: Handler,
-    next_batch: Callable[[], int] = lambda: 1,
-) -> None:
-    """Give the handler the messages of a durable consumer that exists already."""
-    (argument,) = signature(handler).parameters.values()
-    router.subscriber(
-        consumer.subject,
-        # With `declare`, FastStream would overwrite what `sayso provision` has set.
-        stream=JStream(consumer.stream, declare=False),
-        durable=consumer.name,
-        pull_sub=_Pull(bus, next_batch),
-        inbox_prefix=f"{subjects.inbox_prefix(bus.name)}.".encode(),
-        ack_policy=AckPolicy.MANUAL,
-        decoder=decoder_for(argument.annotation),
-        no_reply=True,
-    )(handler)
-
-
-def decoder_for(shape: Any) -> Callable[[Received], Awaitable[Any]]:
-    """A FastStream decoder that reads a message's JSON as this type, unless that is `bytes`."""
-    adapter = TypeAdapter(shape)
-
-    async def decode(message: Received) -> Any:
-        return message.body if shape is bytes else adapter.validate_json(message.body)
-
-    return decode
 
 
 class ConsumerRouter(NatsRouter):
@@ -119,7 +67,8 @@ async def run_app(bus: Bus, *routers: NatsRouter) -> AsyncIterator[None]:
     app = FastStream(bus.broker, logger=None)
     try:
         await _start(app, bus)
-        yield
+        async with background(keep_pulling(bus, routers)):
+            yield
     finally:
         for router in routers:
             await (router.drain() if isinstance(router, ConsumerRouter) else _stop(router))

@@ -12,9 +12,10 @@ from sayso.contracts import subjects
 from sayso.contracts.cloud_events import CloudEvent
 from sayso.contracts.events import StepRequested
 from sayso.contracts.subjects import EVERYONE, Address
-from sayso.messaging.app import ConsumerRouter, abandon_its_turn, decoder_for
+from sayso.messaging.app import ConsumerRouter, abandon_its_turn
 from sayso.messaging.bus import Bus
 from sayso.messaging.retries import Later
+from sayso.messaging.subscribing import decoder_for
 
 _OVERTAKEN_SECONDS = 60
 _OVER_SHARE_SECONDS = 0.5
