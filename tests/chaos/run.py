@@ -36,22 +36,27 @@ EXPECTED = [
 
 
 async def storm(world, api, options, evidence):
-    """Returns a count of the moves and faults, and the cycles that a user could not finish."""
+    """Returns a count of the moves and faults, and the cycles that a user could not finish.
+
+    It prints the slowest cycles too, because a stall can end just in time and still be a fault.
+    """
     chance, cycles, started = random.Random(options.seed), asyncio.Queue(), time.monotonic()
     faults, planned = schedule(chance, world.victims, options.faults), moves(chance, options.cycles)
     gateways = [gateway.ws_url for gateway in world.stack.replicas["gateway"]]
     new_tab = partial(Tab, gateways=gateways, api=api, evidence=evidence, chance=chance)
-    counts, unfinished = Counter(), []
+    counts, unfinished, durations = Counter(), [], []
 
     async def work(user):
         while move := await cycles.get():
+            began, cycle = time.monotonic(), f"{user.tab.address} {move.__name__}"
             try:
                 async with asyncio.timeout(options.stuck_after):
                     await move(user)
                 counts[f"move: {move.__name__}"] += 1
             except (TimeoutError, Refused) as error:
-                unfinished.append(f"{user.tab.address} {move.__name__}: {error!r}")
+                unfinished.append(f"{cycle}: {error!r}")
                 user.start_conversation()
+            durations.append((time.monotonic() - began, began - started, cycle))
             cycles.task_done()
 
     async def start_cycles(batch):
@@ -74,6 +79,9 @@ async def storm(world, api, options, evidence):
         for user, worker in zip(users, workers, strict=True):
             worker.cancel()
             user.leave()
+    print("\nThe slowest cycles:")
+    for seconds, at, cycle in sorted(durations, reverse=True)[:5]:
+        print(f"{seconds:5.0f} s  from {at:.0f} s: {cycle}")
     return counts, unfinished
 
 

@@ -961,7 +961,7 @@ export interface Reply {
   grant: Grant | null;
 }
 /**
- * Leave to run a call, once. It goes only to the page whose nonce won the claim.
+ * Permission to run a call, once. It goes only to the page whose nonce won the claim.
  */
 export interface Grant {
   call: string;

@@ -267,7 +267,7 @@ class QueuedCommand(Record):
 
 
 class Grant(Record):
-    """Leave to run a call, once. It goes only to the page whose nonce won the claim."""
+    """Permission to run a call, once. It goes only to the page whose nonce won the claim."""
 
     call: Id
     definition: Tool
