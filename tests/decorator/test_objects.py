@@ -9,6 +9,7 @@ from hypothesis import strategies as st
 from sayso.contracts.links import AppObject
 from sayso.decorator.markdown.document import read
 from sayso.decorator.objects.finder import find
+from sayso.decorator.objects.look_alikes import LOOK_ALIKES
 from sayso.decorator.objects.names import Names
 from sayso.decorator.objects.rules import RULES
 from sayso.decorator.objects.vetoes import VETOES
@@ -23,50 +24,15 @@ NAMES = [
     ("登录页面加载缓慢",), ("Offline sync",), ("[UI] No way out",), ("v2.0",),
 ]  # fmt: skip
 OBJECTS = tuple(AppObject(names=names, url=f"/issues/{n}") for n, names in enumerate(NAMES))
-LINKED = {
-    "identifier": "See #12.",
-    "set_off": "It is “dark mode”.",
-    "beside_its_id": "See #2 dark mode.",
-    "slug": "I cloned mobile-app.",
-    "numbered": "It is in sprint 14.",
-    "tagged": "See [UI] no way out.",
-    "proper_name": "Acme Corp paid.",
-    "capitalised": "I moved Dark mode.",
-    "stands_alone": "- Dark mode (two days)",
-    "called_a_record": "See the dark mode issue.",
-    "has_a_state": "Dark mode is still open.",
-    "long_subject": "Fix the login page needs a reviewer.",
-    "long_object": "I commented on fix the login page.",
-    "listed_with_others": "Dark mode and Offline sync slipped.",
-    "script_without_capitals": "我已关闭登录页面加载缓慢。",
-}
-REFUSED = {
-    "not_prose": "Run `git show #12`.",
-    "shared_name": "See “Flaky test”.",
-    "bare_number": "See 2.0.",
-    "everyday_word": "See **Backlog**.",
-    "inside_a_token": "See other/repo#12.",
-    "inside_a_longer_name": "See Acme Corp Holdings.",
-    "inside_a_longer_title": "See “Fix the login page redirect”.",
-    "stock_heading": "## Next steps",
-    "counts_something_else": "See step #2.",
-    "ranking": "It is the #2 reason.",
-    "colour": "Make the background #333.",
-    "belongs_elsewhere": "See #12 in other/repo.",
-    "version_of_something_else": "It needs Python v2.0.",
-    "ordinary_words": "Many people prefer dark mode.",
-}
+EVERY_RULE = [*VETOES.listed, *LOOK_ALIKES.listed, *RULES.listed]
 
 
-@pytest.mark.parametrize(("reason", "text"), (LINKED | REFUSED).items())
-def test_each_decision_names_its_rule_or_veto(reason, text):
-    found = find(Answer(read(text).passages, Scope(objects=OBJECTS)))
+@pytest.mark.parametrize("rule", EVERY_RULE, ids=lambda rule: rule.applies.__name__)
+def test_a_rule_decides_its_own_example(rule):
+    found = find(Answer(read(rule.example).passages, Scope(objects=OBJECTS)))
 
-    assert (reason, reason in REFUSED) in {(f.rule, f.outcome == "doubtful") for f in found}
-
-
-def test_every_rule_and_veto_has_an_example():
-    assert {each.__name__ for each in (*RULES, *VETOES)} <= {*LINKED, *REFUSED}
+    expected = rule.applies.__name__, rule.veto is not None
+    assert expected in {(each.rule, each.outcome == "doubtful") for each in found}
 
 
 @pytest.mark.parametrize(
@@ -121,6 +87,11 @@ async def test_the_tuning_answers_meet_the_bar():
     assert score.traps >= score.answers / 3
     assert score.recall >= evaluation.RECALL, score.faults
     assert score.precision >= evaluation.PRECISION, score.faults
+
+
+async def test_a_folder_without_answers_does_not_pass(tmp_path):
+    with pytest.raises(SystemExit, match="holds no answers"):
+        await evaluation.report("given", tmp_path, lists_misses=False)
 
 
 async def test_the_score_counts_missed_and_wrong_links(tmp_path):

@@ -99,8 +99,7 @@ async def score(folder):
 async def report(name, folder, lists_misses):
     total = await score(folder)
     if not total.answers:
-        print(f"objects, {name}: NOT SCORED. {folder} is missing or holds no answers.")
-        return {}
+        sys.exit(f"{folder} is missing or holds no answers.")
     print(f"objects, {name}: {total.answers} model-labelled answers, {total.traps} of them traps")
     print(f"  recall    {total.recall:7.2%}  ({total.right} of {total.wanted} mentions)")
     print(f"  precision {total.precision:7.2%}  ({total.right} of {total.made} links)")

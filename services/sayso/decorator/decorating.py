@@ -11,7 +11,7 @@ from sayso.decorator.agent.paraphrases import checked_suggestions, has_paraphras
 from sayso.decorator.kinds import load_kinds
 from sayso.decorator.markdown.document import read
 from sayso.decorator.metrics import MODEL_CALLS, MODEL_TOKENS
-from sayso.decorator.references.reference import Answer, Reference, Scope
+from sayso.decorator.references.reference import Answer, Scope
 from sayso.decorator.references.resolver import Decision, decide, resolve, write
 from sayso.decorator.settings import LinkSettings, Mode
 
@@ -43,7 +43,10 @@ class Decorator:
             reason = f"The answer is longer than {self._limit:,} characters."
             return Decoration(markdown=text, skipped=reason), []
         document = await _computed(text, lambda: read(text))
-        by_kind = await self.find(Answer(document.passages, scope))
+        answer = Answer(document.passages, scope)
+        by_kind = await asyncio.gather(
+            *(kind.references(answer, self._kind_timeout) for kind in self._kinds)
+        )
         claims = await _computed(text, lambda: resolve(by_kind))
         model = self._model if scope.has_source else None
         passages = [
@@ -61,12 +64,6 @@ class Decorator:
             claims.add(checked_suggestions(consultation.suggestions, passages, claims, scope))
         decisions = await _computed(text, lambda: decide(document, claims))
         return write(document, decisions).model_copy(update={"usage": usage}), decisions
-
-    async def find(self, answer: Answer) -> list[list[Reference]]:
-        """Each kind's candidates, those that it vetoed too."""
-        return await asyncio.gather(
-            *(kind.references(answer, self._kind_timeout) for kind in self._kinds)
-        )
 
 
 async def _computed(text: str, work: Callable[[], T]) -> T:

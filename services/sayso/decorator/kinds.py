@@ -35,7 +35,7 @@ class Kind:
             KIND_FAILURES.labels(name, reason)
 
     async def references(self, answer: Answer, timeout: float) -> list[Reference]:
-        """None at all if the kind fails or is late, so that the other kinds' links still go out."""
+        """Empty if the kind fails or is late, so that the other kinds' links still go out."""
         self._overdue = [thread for thread in self._overdue if thread.is_alive()]
         if len(self._overdue) >= _MOST_OVERDUE:
             return self._failed("stuck")

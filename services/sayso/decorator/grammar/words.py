@@ -148,8 +148,8 @@ class Words:
         return self.character_after in ("", "\n")
 
     @property
-    def is_shouted(self) -> bool:
-        """In drawing notes, capitals say nothing about a word."""
+    def is_in_all_caps(self) -> bool:
+        """Whether the text here is all capitals, as in drawing notes, where they mark no name."""
         return self.at(self.start - 20, self.start + 20).text.isupper()
 
     def _run(self, first: int, count: int) -> "Words":

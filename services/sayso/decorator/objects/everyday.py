@@ -12,9 +12,9 @@ from wordfreq import available_languages, read_cBpack
 _ENGLISH_BANDS = 720
 """Down to 6 uses in 100 million words, which takes in "backend", "hotfix" and "refactor"."""
 _COMMONEST = 60
-"""So many of a language's words are enough to recognise it."""
+"""A language is recognised by this many of its commonest words."""
 _LOADING = Lock()
-"""Or each answer of a worker's first burst would read the lists for itself."""
+"""Without it, answers that reach a new worker together would each read the word lists."""
 _LETTERS = regex.compile(r"[\p{Han}\p{Hiragana}\p{Hangul}]|\p{L}[\p{L}\p{M}]*")
 
 

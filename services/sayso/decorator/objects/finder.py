@@ -4,11 +4,12 @@ from collections.abc import Iterator
 from itertools import pairwise
 
 from sayso.decorator.objects.everyday import language_of
+from sayso.decorator.objects.look_alikes import LOOK_ALIKES
 from sayso.decorator.objects.mention import Mention
 from sayso.decorator.objects.names import Names
 from sayso.decorator.objects.rules import RULES
 from sayso.decorator.objects.vetoes import VETOES
-from sayso.decorator.references.reference import Answer, Outcome, Reference
+from sayso.decorator.references.reference import Answer, Reference
 from sayso.decorator.targets import Target
 
 
@@ -25,12 +26,10 @@ def find(answer: Answer) -> Iterator[Reference]:
 
 
 def _judged(mention: Mention) -> Reference:
-    outcome: Outcome = "doubtful"
-    if veto := next((veto for veto in VETOES if veto(mention)), None):
-        reason = veto.__name__
-    elif rule := next((rule for rule in RULES if rule(mention)), None):
-        reason, outcome = rule.__name__, Target(mention.object.url, mention.object.title)
-    else:
-        reason = "ordinary_words"  # Nothing shows that the title's words are meant as a name.
+    verdicts = (rules.decide(mention) for rules in (VETOES, LOOK_ALIKES, RULES))
+    verdict = next(verdict for verdict in verdicts if verdict.rule)  # The last rule always applies.
+    outcome = verdict.veto or Target(mention.object.url, mention.object.title)
     span = mention.start, mention.end
-    return Reference(mention.passage, span, "object", outcome, rule=reason, is_whole_name=True)
+    return Reference(
+        mention.passage, span, "object", outcome, rule=verdict.rule, is_whole_name=True
+    )

@@ -2,6 +2,7 @@
 
 import regex
 
+from sayso.decorator.grammar.rules import Rules
 from sayso.decorator.objects.mention import Mention
 from sayso.decorator.objects.vocabulary import (
     ANY_RECORD,
@@ -33,7 +34,10 @@ _LAST_RANK = 10
 _COLOUR_DIGITS = (3, 6, 8)
 _COLOUR_WORDS_APART = 6
 
+LOOK_ALIKES = Rules[Mention, bool]()
 
+
+@LOOK_ALIKES.veto("doubtful", "See step #2.")
 def counts_something_else(mention: Mention) -> bool:
     """As in "step #2", or in "invoice #12" where #12 is an issue."""
     if not _digits(mention):
@@ -46,6 +50,7 @@ def counts_something_else(mention: Mention) -> bool:
     return noun in COUNTED or bool(is_another_record)
 
 
+@LOOK_ALIKES.veto("doubtful", "It is the #2 reason.")
 def ranking(mention: Mention) -> bool:
     """As in "the #1 reason" and "ranked #2"."""
     digits = _digits(mention)
@@ -62,6 +67,7 @@ def ranking(mention: Mention) -> bool:
     return is_determined and (digits == "1" or bool(describes and int(digits) <= _LAST_RANK))
 
 
+@LOOK_ALIKES.veto("doubtful", "Make the background #333.")
 def colour(mention: Mention) -> bool:
     """As in "set the background to #333"."""
     if len(_digits(mention)) not in _COLOUR_DIGITS or mention.is_a_record(_noun_before(mention)):
@@ -72,6 +78,7 @@ def colour(mention: Mention) -> bool:
     return not COLOURS.isdisjoint(near)
 
 
+@LOOK_ALIKES.veto("doubtful", "See #12 in other/repo.")
 def belongs_elsewhere(mention: Mention) -> bool:
     """As in "#12 in other/repo", "Zendesk ticket #12" and "upstream #12"."""
     if not _digits(mention):
@@ -83,6 +90,7 @@ def belongs_elsewhere(mention: Mention) -> bool:
     return "upstream" in mention.sentence_before[-2:]
 
 
+@LOOK_ALIKES.veto("doubtful", "It needs Python v2.0.")
 def version_of_something_else(mention: Mention) -> bool:
     """As in "it needs Python v2.0". In German a capital does not show a product's name."""
     if not _VERSION.fullmatch(mention.text) or mention.language == "de":

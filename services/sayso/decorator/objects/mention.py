@@ -7,7 +7,7 @@ import regex
 
 from sayso.contracts.links import AppObject
 from sayso.decorator.markdown.passages import Passage
-from sayso.decorator.objects.names import UNSPACED, Name
+from sayso.decorator.objects.names import UNSPACED_CHARACTER, Name
 from sayso.decorator.objects.vocabulary import ANY_RECORD
 
 NEAR = 80
@@ -16,7 +16,6 @@ WORD = regex.compile(r"[\p{L}\p{N}][\p{L}\p{M}\p{N}]*(?:'\p{L}+)?")
 _LAST_WORD = regex.compile(rf"(?r)({WORD.pattern}) \Z")
 _NEXT_WORD = regex.compile(rf"\s({WORD.pattern})")
 _SENTENCE_END = regex.compile(r"[.!?](?:\s|\Z)|[\n。]")
-_UNSPACED = regex.compile(UNSPACED)
 _QUOTE_OPENS = regex.compile(r"(?r)(?:(?<!\p{Latin})[\p{Quotation_Mark}《【]|[«‹] )\Z")
 _QUOTE_CLOSES = regex.compile(r"[.,!?]?[\p{Quotation_Mark}》】](?!\p{Latin})| [»›]")
 _SMALL_WORDS = ("of", "and", "the", "de", "del", "la", "van", "von", "der", "da", "y")
@@ -93,12 +92,12 @@ class Mention:
 
     @cached_property
     def words(self) -> list[str]:
-        """The name's, as the app writes it, between spaces."""
+        """The name as the app writes it, split at its spaces."""
         return self.name.written.split()
 
     @cached_property
     def is_unspaced(self) -> bool:
-        return bool(_UNSPACED.search(self.name.written))
+        return bool(UNSPACED_CHARACTER.search(self.name.written))
 
     @cached_property
     def is_title_case(self) -> bool:

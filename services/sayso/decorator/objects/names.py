@@ -14,10 +14,11 @@ from sayso.contracts.links import AppObject
 _LONGEST_NAME = 300
 """A longer one is never found. This bounds the work at each word of the text."""
 _ENDINGS = (4, 16)
-"""How many of its last characters a short name, and a long one, is first looked for by."""
+"""A quick first test looks in the text for a name's last 16 characters, or a short one's 4."""
 
 UNSPACED = r"[\p{Han}\p{Hiragana}\p{Katakana}\p{Hangul}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}ー]"
 """Scripts that put no space between words, or between a name and its particle."""
+UNSPACED_CHARACTER = regex.compile(UNSPACED)
 _TOKEN = regex.compile(rf"[\w--{UNSPACED}--\p{{Cf}}]+|\.\.\.|[^\s`\p{{Cf}}]\p{{M}}*", regex.V1)
 """A word, an ellipsis, or one other character. A reader does not see backticks."""
 _QUOTE = regex.compile(r"[\p{Quotation_Mark}ʼ--']", regex.V1)
@@ -26,7 +27,10 @@ _INVISIBLE = regex.compile(r"[\p{Cf}\p{Variation_Selector}]")
 
 
 def folded(texts: Sequence[str]) -> list[str]:
-    """Each without its spaces and its style. Thousands are far quicker as one string."""
+    """Each text in lower case, without spaces, and with plain quotes and dashes.
+
+    They are joined meanwhile, because one long string is far quicker than thousands of short ones.
+    """
     text = "\0".join([each.replace("\0", "") if each.isascii() else _plain(each) for each in texts])
     text = text.casefold().replace('"', "'").replace("`", "").replace(" ", "")
     return "".join(text.split()).split("\0") if texts else []

@@ -1,1 +1,4 @@
-"""The rules: pure functions that find references in prose and resolve them."""
+"""The rules for plans and codes, which start at `built_in`.
+
+Every kind of reference shares `reference` and `resolver`.
+"""

@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from sayso.decorator.grammar.words import Words
 from sayso.decorator.markdown.passages import Passage
 
-_RUN_UP = 200
-"""How many characters count as "just before"."""
+_JUST_BEFORE = 200
+"""In characters."""
 _MOST_INTRODUCTIONS = 4
 
 
@@ -31,13 +31,13 @@ def introductions(passage: Passage) -> Iterator[Words]:
     lead = passage.lead
     for _ in range(_MOST_INTRODUCTIONS):
         if lead:
-            yield lead.words.at(lead.words.end - _RUN_UP, lead.words.end)
+            yield lead.words.at(lead.words.end - _JUST_BEFORE, lead.words.end)
             lead = lead.lead
 
 
-def run_up(passage: Passage, words: Words) -> Iterator[Words]:
+def just_before(passage: Passage, words: Words) -> Iterator[Words]:
     """What stands just before these words: in their passage, and then in what introduces it."""
-    yield words.before(_RUN_UP)
-    if passage.lead and words.start < _RUN_UP:
+    yield words.before(_JUST_BEFORE)
+    if passage.lead and words.start < _JUST_BEFORE:
         lead = passage.lead.words
-        yield lead.at(lead.end - (_RUN_UP - words.start), lead.end)
+        yield lead.at(lead.end - (_JUST_BEFORE - words.start), lead.end)

@@ -80,7 +80,7 @@ def _ends_a_name(noun: Words) -> bool:
     is_titled = (
         has_capital and _is_of_a_name(previous) and not previous.reads("<other-kind-of-code>")
     )
-    return is_titled and (noun.reads("act") or not noun.is_shouted)
+    return is_titled and (noun.reads("act") or not noun.is_in_all_caps)
 
 
 def _is_of_a_name(word: Words) -> bool:

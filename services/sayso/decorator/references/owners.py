@@ -114,7 +114,7 @@ def _may_be_a_name(word: Words) -> bool:
 def _stands_as_a_name(word: Words, citation: Citation) -> bool:
     if word.preceded_by("<citing>|( [the] [<word>]"):
         return True
-    if citation.words.is_shouted:
+    if citation.words.is_in_all_caps:
         return False
     # A sentence's first word has a capital anyway, but it is no verb if another one follows.
     return bool(

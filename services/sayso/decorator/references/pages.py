@@ -10,7 +10,7 @@ from sayso.decorator.grammar.rules import Rules
 from sayso.decorator.grammar.words import Words
 from sayso.decorator.markdown.passages import Passage
 from sayso.decorator.plans import Page
-from sayso.decorator.references.other_documents import belongs_elsewhere, introductions, run_up
+from sayso.decorator.references.other_documents import belongs_elsewhere, introductions, just_before
 from sayso.decorator.references.reference import Outcome, Reference, Scope
 from sayso.decorator.references.wording import has_unit
 
@@ -186,7 +186,7 @@ def document_in_the_sentence(pages: PageList) -> bool:
 @RULES.veto("foreign", "I read the soils report. Bearing is on page 2.")
 def publication_just_before(pages: PageList) -> bool:
     """A report or a manual keeps its pages until the text returns to the plan."""
-    for words in run_up(pages.passage, pages.words):
+    for words in just_before(pages.passage, pages.words):
         since = words.after_last("<back-in-the-plan>")
         named = since.find("<publication>", "<not-a-publication>")
         if any(name.reads("<publication>") for name in named):
@@ -241,7 +241,7 @@ def either_file(pages: PageList) -> bool:
     """Another file has become the topic, so the page may be of that one or of the open one."""
     return any(
         file != pages.scope.context.file and name.followed_by("is|has|holds|contains|covers")
-        for words in run_up(pages.passage, pages.words)
+        for words in just_before(pages.passage, pages.words)
         for file, name in pages.files_in(words)
     )
 

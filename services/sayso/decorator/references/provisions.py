@@ -1,7 +1,7 @@
 """Books, and their chapters, sections, tables and figures.
 
 `citations` reads the numbers, `works` the names, and `attribution` gives each number its work.
-Then `bare_numbers` and `other_numbering` may veto it, and the book's contents have the last word.
+Then `bare_numbers` and `other_numbering` may veto it, and it is looked up in the book.
 """
 
 from collections.abc import Iterator, Sequence

@@ -65,7 +65,7 @@ class Decision(NamedTuple):
 
 
 def decide(document: Document, claims: Claims) -> list[Decision]:
-    """Every candidate, in the order of the text. Markdown has the last word on each link."""
+    """Every candidate, in the order of the text. A link that would change markup is vetoed."""
     decisions: dict[Passage, list[Decision]] = {passage: [] for passage in document.passages}
     for reference in claims.refused:
         decisions[reference.passage].append(Decision(reference))

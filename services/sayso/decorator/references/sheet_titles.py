@@ -141,13 +141,13 @@ def part_of_a_longer_name(title: Title) -> bool:
     following = None if words.ends_line else words.followed_by("<title-case>|review|approval|check")
     if (following and not following.reads("Sheet(s)|Drawing(s)")) or words.followed_by("- <word>"):
         return True
-    return not words.is_shouted and is_proper(word_before(words))
+    return not words.is_in_all_caps and is_proper(word_before(words))
 
 
 @RULES.rule("The drains are on the Roof Plan.")
 def definite_title(title: Title) -> bool:
     """A word such as "the" or "see" points to it. In drawing notes, "the" is not enough."""
-    return title.is_placed if title.words.is_shouted else title.is_definite
+    return title.is_placed if title.words.is_in_all_caps else title.is_definite
 
 
 @RULES.rule("Roof Plan: the drains are missing.")
@@ -156,7 +156,7 @@ def title_as_subject(title: Title) -> bool:
     header = title.passage.header
     is_in_column = header is not None and "sheet" in header.text[:60].lower()
     is_spoken_of = title.words.followed_by("<reports>", ": <in-clause>", "–")
-    return not title.words.is_shouted and bool(is_spoken_of or is_in_column)
+    return not title.words.is_in_all_caps and bool(is_spoken_of or is_in_column)
 
 
 @RULES.veto("doubtful", "## Roof Plan")

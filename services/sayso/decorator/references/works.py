@@ -84,7 +84,7 @@ def _made_definite(work: Work, last_code: Work | None, catalog: Catalog) -> Work
     for title in last_code.title if last_code else None, catalog.default_title:
         if title and title.split()[1:] == work.title.split()[1:]:
             return work._replace(title=title)
-    # Every state has a "Residential Code", so out of the blue it need not be the catalog's.
+    # Every state has a "Residential Code", so with no context it need not be the catalog's.
     return Work(work.words, "code")
 
 

@@ -30,7 +30,7 @@ def read_plan(path: Path, project: str | None = None, file_id: str | None = None
         pages = read_sheet_index(path, file_id or "1")
         if not project:
             raise SaysoError(f"{path}: a sheet index does not name its project. Add --project ID.")
-        return Plan(id=project, pages=tuple(pages))
+        return Plan(id=project, pages=pages)
     plan = _read(Plan, path, {"id": project} if project else {})
     for (file, number), count in Counter((p.file_id, p.page_number) for p in plan.pages).items():
         if count > 1:
