@@ -20,7 +20,7 @@ from rich.table import Table
 
 from sayso.manifest.loading import load_manifest
 from sayso.manifest.search import ToolSearch
-from sayso.manifest.text_index import TextIndex, terms
+from sayso.manifest.search.text_index import TextIndex, terms
 
 ROOT = Path(__file__).parents[2]
 REQUESTS = Path(__file__).parent / "search"

@@ -29,12 +29,10 @@ class Drift(NamedTuple):
 
 def find_drift(manifest: Manifest, api: Api) -> Iterator[Drift]:
     importer = Importer(api)
-    exact = {str(operation): name for name, operation in importer.operations.items()}
-    by_route = {route(operation): name for operation, name in exact.items()}
+    imported_as = {str(operation): name for name, operation in importer.operations.items()}
+    # A tool is matched by its operation, or else by its name.
     names = {
-        tool.name: exact.get(tool.operation or "")
-        or by_route.get(route(tool.operation or ""))
-        or tool.name
+        tool.name: imported_as[str(found)] if (found := api.find(tool.operation)) else tool.name
         for tool in manifest.tools
     }
     for tool in manifest.tools:

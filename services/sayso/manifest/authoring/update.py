@@ -75,15 +75,14 @@ def _refresh(
     existing: Sequence[Tool], imported: Sequence[Tool], api: Api
 ) -> tuple[list[Tool], list[str]]:
     """`imported` may be only a selection, so the API says whether an operation is gone."""
-    routes = {route(str(operation)) for operation in api.operations}
     by_name = {tool.name: tool for tool in imported}
     by_route = {route(tool.operation or ""): tool for tool in imported}
     by_operation = {tool.operation: tool for tool in imported}
     importer = Importer(api)
     tools, matched, added, changed, gone, older = {}, set(), [], [], [], []
     for old in existing:
-        old_route = route(old.operation or "")
-        candidate = by_route.get(old_route) if old_route in routes else by_name.get(old.name)
+        current = api.find(old.operation)
+        candidate = by_route.get(route(str(current))) if current else by_name.get(old.name)
         new = by_operation.get(old.operation) or candidate
         tools[old.name] = _updated(old, new) if new else old
         if new:
@@ -91,7 +90,7 @@ def _refresh(
             if tools[old.name].arguments != old.arguments and _is_as_released(old, new, importer):
                 tools[old.name] = tools[old.name].model_copy(update={"arguments": old.arguments})
                 older.append(old.name)
-        elif old_route and old_route not in routes:
+        elif old.operation and not current:
             gone.append(old.name)
         if tools[old.name].fingerprint != old.fingerprint:
             changed.append(old.name)
@@ -136,7 +135,7 @@ def _risk_of_method(tool: Tool) -> Risk | None:
 
 
 def _updated_http(old: Http | None, new: Http | None) -> Http | None:
-    """Few documents say which path values keep their slashes, so the author's word is kept."""
+    """Few documents say which path values keep their slashes, so the author's setting is kept."""
     before = old.styles.get("path", {}) if old else {}
     if not (kept := {name: style for name, style in before.items() if style == "slashes"}):
         return new
@@ -151,13 +150,13 @@ def severity(risk: Risk) -> int:
 
 def render(manifest: Manifest, *, as_yaml: bool) -> str:
     editor = {"$schema": manifest.editor_schema} if manifest.editor_schema else {}
-    # What people edit comes before the long schema.
     root = manifest.model_dump(exclude_none=True)
     if "search" in manifest.model_fields_set:
         root = {"version": manifest.version, "search": manifest.search} | root
     for tool, written in zip(manifest.tools, root["tools"], strict=True):
         written |= {"http": tool.http.model_dump()} if tool.http else {}
         written |= switched_off(tool)
+    # What people edit comes before the long schema.
     keys = dict.fromkeys(["name", "operation", *Tool.model_fields])
     order = sorted(keys, key=lambda key: key == "arguments")
     root["tools"] = [{key: tool[key] for key in order if key in tool} for tool in root["tools"]]

@@ -151,13 +151,10 @@ class Endpoints:
 
     def __init__(self, tools: Sequence[Tool], api: Api) -> None:
         shapes = Shapes(api.root)
-        exact = {str(operation): operation for operation in api.operations}
-        by_route = {route(name): operation for name, operation in exact.items()}
         self.by_name = {
             tool.name: Endpoint(tool, operation, shapes)
             for tool in tools
-            if tool.operation
-            and (operation := exact.get(tool.operation) or by_route.get(route(tool.operation)))
+            if (operation := api.find(tool.operation))
         }
         self._by_path: dict[tuple[str, Path], list[Endpoint]] = {}
         for endpoint in self.by_name.values():

@@ -11,7 +11,7 @@ from sayso.manifest.authoring.inference.words import noun
 
 # With one of these a GET reads another state of the object than its present one.
 _SELECTORS = {"ref", "branch", "version", "revision"}
-_TELLING = [
+_INFORMATIVE = [
     re.compile(pattern)
     for pattern in (
         r"state|status|enabled|active",
@@ -22,7 +22,8 @@ _TELLING = [
         r"created( at| on)?",
     )
 ]
-_UNTELLING = re.compile(r"(.* )?(id|gid|uuid|url|sha|hash|object|deleted)|updated.*")
+"""The fields that a delete's card shows as details, the most useful first."""
+_UNINFORMATIVE = re.compile(r"(.* )?(id|gid|uuid|url|sha|hash|object|deleted)|updated.*")
 _PRIVATE = re.compile(
     r"auth(?!or\b)|secret|pass(word|phrase)|token|credential|(key|value|data|content)$"
 )
@@ -88,10 +89,10 @@ def _details(read: Endpoint, name: str | None) -> list[str]:
         and field.path != name
         and not _PRIVATE.search(words)
     }
-    telling = [
-        path for wanted in _TELLING for words, path in shown.items() if wanted.fullmatch(words)
+    chosen = [
+        path for wanted in _INFORMATIVE for words, path in shown.items() if wanted.fullmatch(words)
     ]
-    if not name and len(telling) < _MOST_DETAILS:
+    if not name and len(chosen) < _MOST_DETAILS:
         # Nothing else says which object this is, and documents list the main fields first.
-        telling += [path for words, path in shown.items() if not _UNTELLING.fullmatch(words)]
-    return list(dict.fromkeys(telling))[:_MOST_DETAILS]
+        chosen += [path for words, path in shown.items() if not _UNINFORMATIVE.fullmatch(words)]
+    return list(dict.fromkeys(chosen))[:_MOST_DETAILS]

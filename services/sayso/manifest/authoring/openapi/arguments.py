@@ -11,7 +11,10 @@ from sayso.manifest.schema_faults import ARGUMENT_NAME
 from sayso.manifest.schema_tree import Schema, type_names
 
 _ANOTHER_PATH = ["", ".", ".."]
-"""The validator rejects these anyway. Dropping them here would change every such fingerprint."""
+"""Values that would lead to another path, which a schema of text in the path excludes.
+
+The validator rejects them anyway, but without the exclusion these tools' fingerprints would change.
+"""
 
 
 def merged(translator: Translator, parameters: Sequence[Parameter], body: Body | None) -> Schema:

@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass, field
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
@@ -15,6 +16,7 @@ from sayso.manifest.authoring.openapi.references import (
 )
 from sayso.manifest.authoring.openapi.subtypes import spell_out_subtypes
 from sayso.manifest.authoring.openapi.swagger import upgrade_root, upgraded_operation
+from sayso.manifest.operations import route
 from sayso.manifest.schema_faults import suggestion
 from sayso.runtime.json_tree import quoted
 
@@ -58,6 +60,16 @@ class Api:
     operations: list[Operation] = field(default_factory=list)
     unreadable: dict[str, str] = field(default_factory=dict)
     """The entries of `paths` that could not be read as operations, each with the reason."""
+
+    def find(self, written: str | None) -> Operation | None:
+        """The one that a tool's `operation` means, even if its placeholders have other names."""
+        exact, by_route = self._indexes
+        return exact.get(written or "") or by_route.get(route(written or ""))
+
+    @cached_property
+    def _indexes(self) -> tuple[dict[str, Operation], dict[str, Operation]]:
+        exact = {str(operation): operation for operation in self.operations}
+        return exact, {route(written): operation for written, operation in exact.items()}
 
 
 def read_api(file: Path, *, with_subtypes: bool = True) -> Api:

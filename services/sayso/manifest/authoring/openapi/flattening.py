@@ -55,21 +55,21 @@ def flattened(root: Any, schema: Any) -> Schema:
     return whole
 
 
-def _parts(root: Any, raw: Any, seen: list[str], heirs: tuple[str, ...]) -> Iterator[Schema]:
+def _parts(root: Any, raw: Any, seen: list[str], followed: tuple[str, ...]) -> Iterator[Schema]:
     """Yields the schemas that `raw` extends before `raw` itself, so that it overrides them.
 
-    `heirs` are the references that were followed to get here.
+    `followed` holds the references that led here.
     """
     schema = modernised(raw)
     if "$ref" in schema and (reference := schema.pop("$ref")) not in seen:
         seen.append(reference)
-        yield from _parts(root, look_up(root, reference), seen, (*heirs, reference))
+        yield from _parts(root, look_up(root, reference), seen, (*followed, reference))
     for member in schema.pop("allOf", []):
-        yield from _parts(root, member, seen, heirs)
+        yield from _parts(root, member, seen, followed)
     for keyword in ("oneOf", "anyOf"):
         # If Pet is one of Cat and Dog, and Cat extends Pet, Cat must not inherit that choice.
         branches = (branch for branch in schema.get(keyword, []) if isinstance(branch, dict))
-        if any(branch.get(SUBTYPE, branch.get("$ref")) in heirs for branch in branches):
+        if any(branch.get(SUBTYPE, branch.get("$ref")) in followed for branch in branches):
             del schema[keyword]
     yield schema
 

@@ -113,7 +113,7 @@ class Importer:
             raise Inexpressible(f"{spelled(place) or 'its tool'} {cause}")
         self._outlined += [name] if is_outlined else []
         tool = Tool.model_validate(fields)
-        response = self._shapes.of(Endpoint(tool, operation, self._shapes).response_schema)
+        response = Endpoint(tool, operation, self._shapes).response
         return tool.model_copy(update={"projection": projection_without_credentials(response)})
 
     def _select(self, only: Sequence[str], tags: Sequence[str]) -> list[str]:

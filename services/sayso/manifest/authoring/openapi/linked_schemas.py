@@ -27,6 +27,7 @@ class Named(NamedTuple):
     references: tuple[str, ...]
     """Usually one. Several are an `allOf` of them."""
     complete: bool
+    """Whether it describes a whole value. `Translator` explains what follows from that."""
 
 
 class Definition(NamedTuple):

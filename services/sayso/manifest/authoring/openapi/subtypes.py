@@ -94,11 +94,11 @@ class _Family:
                 listed = [self._listed_branch(key, branch, mapped) for branch in base[keyword]]
                 return {keyword: listed}
 
-        heirs = self._descendants(base)
+        descendants = self._descendants(base)
         own = mapped.pop(id(base), None if mapped else self._named.get(id(base)))
         branches = [
-            self._branch(key, subtype, extends_base=identity in heirs)
-            for identity, subtype in (heirs | mapped).items()
+            self._branch(key, subtype, extends_base=identity in descendants)
+            for identity, subtype in (descendants | mapped).items()
         ]
         if branches and own and (values := self._values(key, own)):
             branches.append({"properties": {key: {"enum": values}}})

@@ -13,8 +13,8 @@ from typing import Any
 from sayso.contracts.manifest import Tool
 from sayso.manifest.operations import PLACEHOLDER, path_segments, route
 from sayso.manifest.schema_tree import Schema, children, resolve
-from sayso.manifest.text_index import terms
-from sayso.manifest.vocabulary import verb_actions
+from sayso.manifest.search.text_index import terms
+from sayso.manifest.search.vocabulary import verb_actions
 
 # An argument that ends in one of these holds a value that users seldom know by heart.
 _ID_WORDS = set(terms("id ids uuid guid gid sid key number index slug uri uris urn sha"))
@@ -33,7 +33,7 @@ class _Id:
     """The path of the collection that holds it, if the tool's own path shows that."""
 
 
-def lookups(tools: Sequence[Tool]) -> list[list[list[int]]]:
+def id_finders(tools: Sequence[Tool]) -> list[list[list[int]]]:
     """For each tool and each of its ids, the positions of the reads that can find that id."""
     reads = _Reads(tools)
     return [

@@ -4,7 +4,7 @@
    clause of the request is scored apart, with the synonyms of its words (see `request`).
 2. What REST APIs have in common adjusts the score: the clause's verb suggests a method, and a plain
    route is more often wanted than its specialised variants.
-3. Each leading tool lends part of its score to the reads that find its ids (see `lookups`).
+3. Each leading tool adds part of its score to the reads that find its ids (see `id_finders`).
 
 A tool is known by its position in the manifest. `make eval-search` measures any change here.
 """
@@ -17,11 +17,11 @@ from heapq import nlargest
 from itertools import pairwise
 
 from sayso.contracts.manifest import Tool
-from sayso.manifest.lookups import lookups, named_fields
 from sayso.manifest.operations import PLACEHOLDER, path_segments
-from sayso.manifest.request import read_request
-from sayso.manifest.text_index import TextIndex, stems, terms
-from sayso.manifest.vocabulary import COMMON_VERBS, FILLER, Action, verb_actions
+from sayso.manifest.search.id_finders import id_finders, named_fields
+from sayso.manifest.search.request import read_request
+from sayso.manifest.search.text_index import TextIndex, stems, terms
+from sayso.manifest.search.vocabulary import COMMON_VERBS, FILLER, Action, verb_actions
 
 _LONGEST_REQUEST = 2_000
 """In characters. Of a longer text, the start and the end are read, where people say what to do."""
@@ -39,9 +39,9 @@ _DEPRECATED = 0.5
 _EACH_BETTER_VARIANT = 0.6
 
 _SHARPNESS = 3
-"""Scores are raised to this power, so that one good match lends more than several poor ones."""
+"""Scores are raised to this power, so that one good match outweighs several poor ones."""
 
-# How many tools lend to the reads that find their ids, and which share of their score.
+# How many tools add to the reads that find their ids, and which share of their score.
 _LEADERS = 10
 _TO_FIRST_FINDER = 0.5
 _TO_EACH_NEXT_FINDER = 0.4
@@ -113,7 +113,7 @@ class Ranking:
             (_DETAILS, list(map(_details, tools))),
             (_ARGUMENT_DESCRIPTIONS, list(map(_argument_descriptions, tools))),
         )
-        self._lookups = lookups(tools)
+        self._finders = id_finders(tools)
         self._known = {word for title in titles for word in title}
         self._verbs = {word for entry in self._entries for word in entry.summary[:1]}
         self._spelled_out = _spelled_out(tools)
@@ -123,13 +123,13 @@ class Ranking:
         scores = defaultdict(float, own)
         ceilings: dict[int, float] = {}
         for leader in nlargest(_LEADERS, own, key=own.__getitem__):
-            for lookup in self._lookups[leader]:
-                lent = own[leader] * _TO_FIRST_FINDER
-                for finder in sorted(filter(is_allowed, lookup), key=lambda at: -own.get(at, 0)):
+            for finders in self._finders[leader]:
+                bonus = own[leader] * _TO_FIRST_FINDER
+                for finder in sorted(filter(is_allowed, finders), key=lambda at: -own.get(at, 0)):
                     # A finder follows the best tool that needs it, unless its words put it ahead.
                     ceilings.setdefault(finder, max(own[leader] * 0.999, own.get(finder, 0)))
-                    scores[finder] = min(scores[finder] + lent, ceilings[finder])
-                    lent *= _TO_EACH_NEXT_FINDER
+                    scores[finder] = min(scores[finder] + bonus, ceilings[finder])
+                    bonus *= _TO_EACH_NEXT_FINDER
         return nlargest(limit, scores, key=lambda at: (scores[at], -at))
 
     def _own_scores(

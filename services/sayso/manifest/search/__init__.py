@@ -8,7 +8,7 @@ from sayso.contracts.manifest import Tool
 class ToolSearch:
     def __init__(self, tools: Iterable[Tool]) -> None:
         # Imported here, so that a service whose manifest is not searched never loads Tantivy.
-        from sayso.manifest.ranking import Ranking
+        from sayso.manifest.search.ranking import Ranking
 
         tools = list(tools)
         self._names = [tool.name for tool in tools]

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Sequence
 from importlib.resources import files
 from typing import Literal
 
-from sayso.manifest.text_index import stems, terms
+from sayso.manifest.search.text_index import stems, terms
 
 Action = Literal["read", "create", "update", "delete"]
 _Phrase = tuple[str, ...]
@@ -38,7 +38,7 @@ def _table(section: str) -> dict[_Phrase, list[str]]:
     return dict(table)
 
 
-_FILE = files("sayso.manifest").joinpath("synonyms.txt").read_text(encoding="utf-8")
+_FILE = files(__package__).joinpath("synonyms.txt").read_text(encoding="utf-8")
 _VERBS, _WORDS = map(_table, re.split(r"\[\w+\]", re.sub("#.*", "", _FILE))[1:])
 _LONGEST_PHRASE = max(map(len, _VERBS | _WORDS))
 

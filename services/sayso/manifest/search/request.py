@@ -5,8 +5,8 @@ from collections.abc import Iterator, Sequence, Set
 from dataclasses import dataclass
 from itertools import dropwhile
 
-from sayso.manifest.text_index import Meaning, stems
-from sayso.manifest.vocabulary import COMMON_VERBS, FILLER, Action, actions, first_phrase
+from sayso.manifest.search.text_index import Meaning, stems
+from sayso.manifest.search.vocabulary import COMMON_VERBS, FILLER, Action, actions, first_phrase
 
 _MOST_CLAUSES = 3
 
