@@ -1,3 +1,4 @@
+import json
 import os
 from typing import NamedTuple
 from unittest.mock import patch
@@ -7,7 +8,6 @@ import structlog
 from typer.testing import CliRunner
 
 from sayso.cli.main import app
-from sayso.manifest.yaml_format import write_yaml
 from tests.support.stack import Model
 
 ID = {"type": "integer"}
@@ -61,14 +61,15 @@ def sayso():
 
 @pytest.fixture
 def evaluate(sayso, model, tmp_path):
-    """Runs `sayso eval` on a file's bytes or text, or on the keys of one case."""
+    """Runs `sayso eval` on a YAML file's bytes or text, or on the keys of one case."""
 
     def run(cases, *flags, manifest=None, env=None):
+        file, manifest_file = tmp_path / "cases.yaml", tmp_path / "manifest.json"
         if isinstance(cases, dict):
-            cases = write_yaml({"cases": [{"name": "A case", "message": "Go."} | cases]})
-        file, manifest_file = tmp_path / "cases.yaml", tmp_path / "manifest.yaml"
+            file = file.with_suffix(".json")
+            cases = json.dumps({"cases": [{"name": "A case", "message": "Go."} | cases]})
         file.write_bytes(cases.encode() if isinstance(cases, str) else cases)
-        manifest_file.write_text(write_yaml(SHOP | (manifest or {})))
+        manifest_file.write_text(json.dumps(SHOP | (manifest or {})))
         flags = "--manifest", manifest_file, *flags
         return sayso("eval", file, *flags, env=model.env | (env or {}))
 

@@ -2,10 +2,15 @@
 
 import pytest
 
+from sayso.contracts.events import TurnStarted
+from sayso.contracts.people import User
 from sayso.evals.loading import load_cases
+from sayso.evals.recording import recorded_file
+from sayso.evals.transcript import Transcript
 from sayso.manifest.loading import load_manifest
 from tests.support.stack import MANIFEST
 
+USER = User(issuer="app", subject="sam")
 CHECK = {"expect": {"words": ["done"]}}
 TWO_CASES = """\
 defaults:
@@ -40,6 +45,8 @@ def earlier(*calls):
         ({"expected": {}}, 'expected is not a known key. Did you mean "expect"?'),
         ({"expect": {"words": "done"}}, "expect.words must be a list"),
         ({"forbid": {"words": [" "]}}, "forbid.words[0] must not be blank"),
+        ({"expect": {"words": ["*\xa0*"]}}, "expect.words[0] must not be blank"),
+        (CHECK | {"message": " "}, "message must not be blank"),
         (CHECK | {"context": {"file": 2}}, "context.file must be text. Put it in quotes"),
         (CHECK | {"context": {"order": 2}}, "The keys are project, file, page, details"),
         (CHECK | {"now": 2030}, "now must be a date or a time"),
@@ -70,6 +77,16 @@ def test_defaults_apply_in_a_file_as_windows_saves_it(evaluate, model, encoding)
 
     assert evaluate(TWO_CASES.replace("\n", "\r\n").encode(encoding)).code == 0
     assert [request.context for request in model.heard] == [{"project": "café"}, {"page": 2}]
+
+
+def test_a_turn_whose_message_is_only_markup_can_be_recorded(evaluate, model):
+    started = TurnStarted(turn=1, message="m", user=USER, text="```", context={}, setup="")
+    earlier = Transcript(started, answers={1: "***"})
+    last = Transcript(started.model_copy(update={"turn": 2}))
+    model.play(["Done."])
+
+    assert evaluate(recorded_file([earlier, last], None)).code == 0
+    assert model.heard[0].text == "```"
 
 
 def test_only_picks_cases_by_name_and_must_pick_one(evaluate, model):

@@ -13,10 +13,16 @@ from sayso.contracts.people import PageContext
 from sayso.contracts.results import CallError, Shortened
 
 
-def _has_words(text: str) -> str:
-    if not text.strip(" \t\r\n*`"):
+def _not_blank(text: str) -> str:
+    if not text.strip():
         raise ValueError("must not be blank")
     return text
+
+
+def _has_words(phrase: str) -> str:
+    """Checks ignore `*` and backticks, so a phrase of only those would be found in every text."""
+    _not_blank(phrase.replace("*", "").replace("`", ""))
+    return phrase
 
 
 def _alternatives(value: object) -> object:
@@ -38,12 +44,13 @@ def _time(value: object) -> object:
         raise ValueError("must be a date or a time, such as 2030-01-07T09:00") from None
 
 
-_Text = Annotated[str, AfterValidator(_has_words)]
+_Text = Annotated[str, AfterValidator(_not_blank)]
 _Message = Annotated[
-    str, StringConstraints(max_length=MESSAGE_CHARACTERS, pattern=r"\S"), AfterValidator(_has_words)
+    str, StringConstraints(max_length=MESSAGE_CHARACTERS), AfterValidator(_not_blank)
 ]
+_Phrase = Annotated[str, AfterValidator(_has_words)]
 _Label = Annotated[str, StringConstraints(max_length=200)]
-Phrases = Annotated[list[_Text], BeforeValidator(_alternatives), Field(min_length=1)]
+Phrases = Annotated[list[_Phrase], BeforeValidator(_alternatives), Field(min_length=1)]
 """Any one of them will do."""
 
 

@@ -63,7 +63,7 @@ def _earlier(turn: Transcript) -> EarlierTurn:
         message=turn.started.text,
         context=turn.started.context,
         calls=[result for call in turn.calls.values() if (result := _result(call))],
-        answer=turn.text or None,
+        answer=turn.text if turn.text.strip() else None,
     )
 
 

@@ -1,4 +1,4 @@
-"""Plays a case through the agent's rules, step and validator, in place of their consumers."""
+"""Plays a case through the agent's rules, step and validator, by calling them without NATS."""
 
 import time
 from collections.abc import Iterator, Sequence
@@ -75,7 +75,7 @@ class Runner:
 
 
 class _Play:
-    """One conversation, in which this plays the user, their page and the bus."""
+    """One conversation. This class acts as the user, their page and the bus."""
 
     def __init__(self, case: Case, policy: Policy, validator: Validator) -> None:
         self._case, self._validator, self._page = case, validator, Page(case.results)
