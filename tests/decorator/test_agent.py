@@ -1,8 +1,10 @@
 """The real Gemini SDK against the strict stand-in."""
 
+from contextlib import AsyncExitStack
 from dataclasses import replace
 
 import pytest
+import pytest_asyncio
 
 from sayso.decorator.agent.likely import likely_titles
 from sayso.decorator.decorating import open_decorator
@@ -13,6 +15,8 @@ from sayso.testing import Call, GeminiStandIn, Reply
 from tests.eval import matcher
 from tests.eval.scoring import SCOPE
 
+pytestmark = pytest.mark.asyncio(loop_scope="module")
+
 ANSWER = "The lighting drawing breaks Section 1013.4, as the egress chapter explains."
 RULES_ALONE = [("Section 1013.4", "rule")]
 READ_PLAN = Call("get_architectural_plan", {"architecturalPlanId": "harbor"})
@@ -22,17 +26,31 @@ def submit(*pairs):
     return Call("submit_links", {"links": [{"quote": q, "target": t} for q, t in pairs]})
 
 
-async def decorate(script, text=ANSWER, **changes):
-    with GeminiStandIn(script, key="key") as model:
+@pytest_asyncio.fixture(scope="module", loop_scope="module")
+async def decorate():
+    """Tests with the same settings share a decorator, because each SDK client is slow to make."""
+    decorators, follow = {}, None
+
+    async def decorate(script, text=ANSWER, **changes):
+        nonlocal follow
+        follow = script if callable(script) else lambda request: script.pop(0)
+        if (key := frozenset(changes.items())) not in decorators:
+            opening = open_decorator(LinkSettings(**defaults | changes))
+            decorators[key] = await stack.enter_async_context(opening)
+        model.requests.clear()
+        model.refusals.clear()
+        decoration = await decorators[key].decorate(text, SCOPE)
+        assert model.refusals == []
+        return decoration, model.requests
+
+    async with AsyncExitStack() as stack:
+        model = stack.enter_context(GeminiStandIn(lambda request: follow(request), key="key"))
         defaults = {
             "gemini_api_key": "key",
             "gemini_endpoint": model.url,
             "decorator_model_timeout": 60,
         }
-        async with open_decorator(LinkSettings(**defaults | changes)) as decorator:
-            decoration = await decorator.decorate(text, SCOPE)
-    assert model.refusals == []
-    return decoration, model.requests
+        yield decorate
 
 
 def links(decoration):
@@ -44,7 +62,7 @@ def tool_replies(request):
 
 
 @pytest.mark.parametrize("model", ["gemini-3.5-flash-lite", "gemini-2.5-flash-lite"])
-async def test_paraphrases_are_linked_after_reading_the_plan_and_the_book(model):
+async def test_paraphrases_are_linked_after_reading_the_plan_and_the_book(decorate, model):
     script = [
         Reply(READ_PLAN, Call("get_icc_book_toc", {"iccBookId": "cbc"})),
         submit(("lighting drawing", "page:2/3"), ("the egress chapter", "cbc:ch10")),
@@ -67,7 +85,7 @@ async def test_paraphrases_are_linked_after_reading_the_plan_and_the_book(model)
     assert decoration.usage.input_tokens > decoration.usage.output_tokens > 0
 
 
-async def test_the_likely_titles_come_with_the_first_request_so_one_round_is_enough():
+async def test_the_likely_titles_come_with_the_first_request_so_one_round_is_enough(decorate):
     text = "The plumbing drawing follows the glazing chapter and the section on handrails."
     decoration, [request] = await decorate(matcher.reply, text)
 
@@ -80,7 +98,7 @@ async def test_the_likely_titles_come_with_the_first_request_so_one_round_is_eno
     assert offered == {"get_architectural_plan", "get_icc_book_toc", "submit_links"}
 
 
-def test_of_a_large_plan_only_the_likeliest_titles_are_sent():
+async def test_of_a_large_plan_only_the_likeliest_titles_are_sent():
     titles = [f"Level {n} Framing" for n in range(500)] + ["Roof Framing", "Roof Drainage"]
     pages = [Page(file_id="1", page_number=n, title=title) for n, title in enumerate(titles, 1)]
     scope = replace(SCOPE, plan=PlanIndex(Plan(id="tower", pages=pages)))
@@ -91,7 +109,7 @@ def test_of_a_large_plan_only_the_likeliest_titles_are_sent():
     assert len(likely) == 40
 
 
-async def test_one_chapters_sections_are_given_on_request():
+async def test_one_chapters_sections_are_given_on_request(decorate):
     script = [
         Call("get_icc_book_toc", {"iccBookId": "cbc", "chapter": "10"}),
         submit(("the section on exit signs", "cbc:1013")),
@@ -115,7 +133,7 @@ async def test_one_chapters_sections_are_given_on_request():
         ("model", "Hello.", 1),
     ],
 )
-async def test_when_the_model_is_asked(mode, text, calls):
+async def test_when_the_model_is_asked(decorate, mode, text, calls):
     decoration, requests = await decorate([submit()], text, decorator_mode=mode)
 
     assert len(requests) == calls
@@ -146,7 +164,7 @@ async def test_when_the_model_is_asked(mode, text, calls):
         pytest.param(Reply("x", fault="early_end"), id="no body"),
     ],
 )
-async def test_a_bad_reply_leaves_the_rules_links(reply, by_rules):
+async def test_a_bad_reply_leaves_the_rules_links(decorate, reply, by_rules):
     decoration, requests = await decorate([reply])
 
     assert len(requests) == 1
@@ -163,32 +181,32 @@ async def test_a_bad_reply_leaves_the_rules_links(reply, by_rules):
         ("See [the egress chapter](/mine).", "egress chapter"),
     ],
 )
-async def test_the_model_cannot_link_what_is_off_limits(text, quote):
+async def test_the_model_cannot_link_what_is_off_limits(decorate, text, quote):
     decoration, _ = await decorate([submit((quote, "cbc:ch10"))], text, decorator_mode="model")
 
     assert decoration.markdown == text
 
 
-async def test_the_model_can_read_only_this_project_and_the_catalog():
-    prying = Reply(
+async def test_the_model_can_read_only_this_project_and_the_catalog(decorate):
+    other_data = Reply(
         Call("get_architectural_plan", {"architecturalPlanId": "another-project"}),
         Call("get_icc_book_toc", {"iccBookId": "secret"}),
         Call("read_file", {"path": "plan.json"}),
     )
-    decoration, requests = await decorate([prying, submit()])
+    decoration, requests = await decorate([other_data, submit()])
 
     assert [list(reply) for reply in tool_replies(requests[1])] == [["error"]] * 3
     assert links(decoration) == RULES_ALONE
 
 
-async def test_a_model_that_loops_is_cut_off():
+async def test_a_model_that_loops_is_cut_off(decorate):
     decoration, requests = await decorate(lambda request: READ_PLAN)
 
     assert len(requests) == 4
     assert links(decoration) == RULES_ALONE
 
 
-async def test_a_model_that_stalls_is_left_at_the_deadline():
+async def test_a_model_that_stalls_is_left_at_the_deadline(decorate):
     decoration, _ = await decorate([Reply("x", fault="stall")], decorator_model_timeout=0.3)
 
     assert links(decoration) == RULES_ALONE

@@ -6,8 +6,10 @@ from pathlib import Path
 from zipfile import ZipFile
 
 import pytest
+import structlog
 from hatchling.builders.wheel import WheelBuilder
 from prometheus_client import REGISTRY
+from structlog.testing import capture_logs
 
 from sayso.contracts.base import SaysoError
 from sayso.contracts.links import AppObject
@@ -82,12 +84,16 @@ async def test_the_example_package_adds_its_links_to_the_others(bus, tmp_path, m
         "yield Reference(passage, (0, 3), 'Any words', 'not_found')",
     ],
 )
-async def test_a_kind_that_fails_loses_only_its_own_links(install, body):
+async def test_a_kind_that_fails_loses_only_its_own_links(install, monkeypatch, body):
     install(f"def find(answer):\n    [passage] = answer.passages\n    {body}")
     before = failures("error")
 
-    decoration = await Decorator(LinkSettings()).decorate("See #12.", SCOPE)
+    with capture_logs() as lines:
+        # A logger that was used before keeps the processors that it had then.
+        monkeypatch.setattr("sayso.decorator.kinds.log", structlog.get_logger())
+        decoration = await Decorator(LinkSettings()).decorate("See #12.", SCOPE)
 
+    assert [(line["kind"], line["exc_info"]) for line in lines] == [("added", True)]
     assert decoration.markdown == "See [#12](/issues/12)."
     assert failures("error") == before + 1
 

@@ -58,14 +58,15 @@ async def test_a_copy_that_was_just_checked_needs_no_redis(worker, redis, monkey
     assert not redis.exists(PLAN_KEY)
 
 
-async def test_dropping_the_key_reaches_every_worker(worker, source, redis):
+async def test_dropping_the_key_reaches_every_worker(worker, source, redis, monkeypatch):
+    monkeypatch.setattr(cache, "TRUSTED_SECONDS", 0)
     async with worker() as one, worker() as other:
-        await one.scope(CONTEXT), await other.scope(CONTEXT)
+        for library in one, other:
+            await library.scope(CONTEXT)
         source.plans["harbor"].pages.add(file_id="4", page_number=1, sheet_id="L1.0")
         assert "L1.0" not in (await one.scope(CONTEXT)).plan.sheets
 
         redis.delete(PLAN_KEY)
-        await asyncio.sleep(cache.TRUSTED_SECONDS)
 
         for library in one, other:
             assert "L1.0" in (await library.scope(CONTEXT)).plan.sheets

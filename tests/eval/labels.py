@@ -28,7 +28,6 @@ NUMBER = re.compile(r"(?:11B[-– ])?[A-Z]?\d{1,4}[A-Z]?(?:\.\d+)*|(?<= )[A-Z]$|
 class Label:
     start: int
     end: int
-    target: str
     kind: str
     url: str
     need: str
@@ -39,27 +38,26 @@ class Answer:
     text: str
     labels: list[Label]
     is_trap: bool
-    style: str
 
 
 def answers():
     return [
-        parse(line, path.stem)
+        parse(line)
         for path in sorted((HERE / "answers").glob("*.txt"))
         for line in path.read_text(encoding="utf-8").splitlines()
     ]
 
 
-def parse(line, style=""):
+def parse(line):
     marked = line.removeprefix("!").replace("\\n", "\n")
     text, labels, cursor = "", [], 0
     for mark in MARK.finditer(marked):
         text += marked[cursor : mark.start()]
-        kind, target, url = expected(mark[1], mark[3])
+        kind, url = expected(mark[1], mark[3])
         need = {"": "must", "?": "may", "~": "model"}[mark[2]]
-        labels.append(Label(len(text), len(text) + len(mark[1]), target, kind, url, need))
+        labels.append(Label(len(text), len(text) + len(mark[1]), kind, url, need))
         text, cursor = text + mark[1], mark.end()
-    return Answer(text + marked[cursor:], labels, line.startswith("!"), style)
+    return Answer(text + marked[cursor:], labels, line.startswith("!"))
 
 
 @cache
@@ -68,30 +66,29 @@ def data(name):
 
 
 def expected(words, target):
-    """Worked out from the files alone, so that the decorator does not mark its own work."""
+    """The link's kind and URL, worked out from the files without any of the decorator's code."""
     owner, _, key = target.partition(":")
     if "/" in target:
-        return "page", f"page:{target}", page_url(*target.split("/"))
+        return "page", page_url(*target.split("/"))
     if owner == "sheet":
         name = (key or re.split(r"[\s/#]", words)[-1]).replace("-", "").upper()
         pages = data("plans/harbor")["pages"]
         [page] = [p for p in pages if (p["sheet_id"] or "").replace("-", "").upper() == name]
-        file, number = page["file_id"], page["page_number"]
-        return "sheet", f"page:{file}/{number}", page_url(file, number)
+        return "sheet", page_url(page["file_id"], page["page_number"])
     book = data(f"books/{owner}")
     root = f"https://codes.iccsafe.org/content/{book['document_slug']}"
     if not (key := key or entry_in(words)):
-        return "book", owner, root
+        return "book", root
     if key.startswith("ch"):
         [chapter] = [c for c in book["chapters"] if c["number"] == key[2:]]
-        return "chapter", f"{owner}:{key}", f"{root}/{chapter['slug']}"
+        return "chapter", f"{root}/{chapter['slug']}"
     listed = {s["number"]: (c, s) for c in book["chapters"] for s in c["sections"]}
     while key not in listed and "." in key:
         key = key.rpartition(".")[0]
     chapter, section = listed[key]
     kind = {"tab": "table", "tbl": "table", "fig": "figure"}.get(words[:3].lower(), "section")
     anchor = f"#{section['id']}" if section["id"] else ""
-    return kind, f"{owner}:{key}", f"{root}/{chapter['slug']}{anchor}"
+    return kind, f"{root}/{chapter['slug']}{anchor}"
 
 
 def entry_in(words):

@@ -56,7 +56,7 @@ async def rules(labelled):
 
 async def timed_cold(labelled, model_settings, nats_url, redis_url):
     """From the event on the bus to the command that answers it, with every cache emptied first."""
-    cache.TRUSTED_SECONDS = 0  # Or the worker's own copy would outlive the one in Redis.
+    cache.TRUSTED_SECONDS = 0  # The worker must drop its own copy as soon as Redis has none.
     async with (
         connect(BusSettings(nats_url=nats_url), "eval") as bus,
         serving() as source,

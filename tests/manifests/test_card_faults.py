@@ -9,7 +9,7 @@ from sayso.manifest.authoring.cost import estimated_tokens
 from sayso.manifest.authoring.drift import find_drift
 from sayso.manifest.authoring.openapi.document import read_api
 from sayso.manifest.loading import load_manifest
-from tests.manifests.test_openapi import NUMBER, TEXT, record
+from tests.manifests.helpers import NUMBER, TEXT, record
 
 
 def tool(name, risk, arguments, **more):

@@ -4,26 +4,20 @@ from pathlib import Path
 
 import pytest
 import yaml
-from typer.testing import CliRunner
 
-from sayso.cli.manifest import app
 from sayso.contracts.base import SaysoError
 from sayso.contracts.manifest import Manifest, Tool
 from sayso.manifest.authoring.update import render
 from sayso.manifest.loading import load_manifest
 from sayso.testing import check_bedrock_request
+from tests.manifests.helpers import sayso
 
 LIBRARY = Path(__file__).with_name("library.openapi.yaml").read_text(encoding="utf-8")
 
 
 @pytest.fixture(autouse=True)
-def folder(tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
+def library(in_tmp_path):
     change_api("", "")
-
-
-def sayso(command):
-    return CliRunner().invoke(app, command, catch_exceptions=False)
 
 
 def change_api(old, new):

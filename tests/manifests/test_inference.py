@@ -15,39 +15,26 @@ from sayso.manifest.authoring.openapi.importer import Importer
 from sayso.manifest.authoring.update import update_file
 from sayso.manifest.loading import load_manifest
 from sayso.runtime.json_tree import descend
-from tests.manifests.test_openapi import JUNK, NUMBER, TEXT, body, parameter, record, ref
-from tests.manifests.test_real_documents import sayso
+from tests.manifests.helpers import (
+    BOOK_ID,
+    JUNK,
+    NUMBER,
+    SCHEMAS,
+    TEXT,
+    body,
+    many,
+    named,
+    parameter,
+    record,
+    ref,
+    returns,
+    run,
+)
+
+pytestmark = pytest.mark.usefixtures("in_tmp_path")
 
 FLAG = {"type": "boolean"}
-
-
-def many(items):
-    return {"type": "array", "items": items}
-
-
-SCHEMAS = {
-    "Reader": record(id=NUMBER, login=TEXT),
-    "Rack": record(id=NUMBER, name=TEXT),
-    "Book": record(
-        id=NUMBER,
-        title=TEXT,
-        state=TEXT,
-        loan_count=NUMBER,
-        rack=ref("Rack"),
-        readers=many(ref("Reader")),
-    ),
-}
 BOOK = "/books/{id}"
-BOOK_ID = {"parameters": [parameter("id", "path", schema=NUMBER)]}
-
-
-def returns(schema, *statuses):
-    response = {"content": {"application/json": {"schema": schema}}}
-    return {"responses": dict.fromkeys(statuses or ["200"], response)}
-
-
-def named(name, summary="", **more):
-    return {"operationId": name, "summary": summary} | more
 
 
 def library():
@@ -64,20 +51,6 @@ def library():
         "/books/{id}/loans": BOOK_ID | {"post": named("lend", "Lend a book")},
         "/racks/{id}": {"get": named("getRack") | returns(ref("Rack"))},
     }
-
-
-@pytest.fixture(autouse=True)
-def folder(tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
-
-
-def run(paths, flags=""):
-    """The tools as the file has them, and the notes. The file must load, and match its API."""
-    document = {"openapi": "3.1.0", "paths": paths, "components": {"schemas": SCHEMAS}}
-    Path("api.json").write_text(json.dumps(document))
-    notes = sayso(f"from-openapi api.json -o tools.json {flags}").stderr
-    assert sayso("check tools.json --against api.json").exit_code == 0
-    return {t["name"]: t for t in json.loads(Path("tools.json").read_text())["tools"]}, notes
 
 
 def card(tool):

@@ -7,9 +7,9 @@ import pytest
 
 from sayso.contracts.base import SaysoError
 from sayso.manifest.loading import load_manifest
-from tests.manifests.test_inference import BOOK_ID, folder, many, named, returns, run  # noqa: F401
-from tests.manifests.test_openapi import NUMBER, TEXT, record
-from tests.manifests.test_real_documents import sayso
+from tests.manifests.helpers import BOOK_ID, NUMBER, TEXT, many, named, record, returns, run, sayso
+
+pytestmark = pytest.mark.usefixtures("in_tmp_path")
 
 PERSON = record(login=TEXT, html_url=TEXT, avatar_url=TEXT)
 TICKET = record(number=NUMBER, title=TEXT, url=TEXT, html_url=TEXT)

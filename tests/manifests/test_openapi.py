@@ -19,25 +19,9 @@ from sayso.manifest.authoring.update import new_manifest
 from sayso.manifest.documents import read_document
 from sayso.manifest.schema_faults import compile_schema
 from sayso.runtime.json_tree import descend
+from tests.manifests.helpers import JUNK, NUMBER, TEXT, body, parameter, record, ref
 
 LIBRARY = read_api(Path(__file__).with_name("library.openapi.yaml"))
-TEXT, NUMBER = {"type": "string"}, {"type": "integer"}
-
-
-def ref(name):
-    return {"$ref": f"#/components/schemas/{name}"}
-
-
-def record(required=(), **properties):
-    return {"type": "object", "properties": properties, "required": list(required)}
-
-
-def body(schema, media_type="application/json"):
-    return {"requestBody": {"required": True, "content": {media_type: {"schema": schema}}}}
-
-
-def parameter(name, place, **fields):
-    return {"name": name, "in": place, "schema": TEXT, **fields}
 
 
 @pytest.fixture
@@ -295,7 +279,6 @@ def test_what_cannot_be_expressed_is_skipped_with_the_reason(imported, item, rea
     assert reason in found
 
 
-JUNK = [None, True, 1, "a", [], {}, [None], [[]], {"a": None}, {"$ref": "#"}, {"$ref": []}]
 MAPPING = {"propertyName": "kind", "mapping": {"cat": "Cat"}}
 DOCUMENTS = [
     read_document(LIBRARY.file).root,

@@ -4,9 +4,7 @@ import json
 from pathlib import Path
 
 import pytest
-from typer.testing import CliRunner
 
-from sayso.cli.manifest import app
 from sayso.contracts.manifest import Http, Manifest
 from sayso.manifest.authoring.drift import find_drift
 from sayso.manifest.authoring.openapi.document import read_api
@@ -14,7 +12,7 @@ from sayso.manifest.authoring.openapi.importer import Importer
 from sayso.manifest.loading import load_manifest
 from sayso.manifest.schema_faults import compile_schema
 from tests.benchmarks.importing import linked_entities
-from tests.manifests.test_openapi import NUMBER, TEXT, body, parameter, record, ref
+from tests.manifests.helpers import NUMBER, TEXT, body, parameter, record, ref, sayso
 
 FORGE = read_api(Path(__file__).with_name("forge.swagger.yaml"))
 
@@ -41,10 +39,6 @@ def accepts(schema, schemas=None):
     result = imported({"/a": {"post": body(record(x=schema))}}, schemas)
     assert result.skipped == {}
     return lambda value: compile_schema(result.tools[0].arguments).is_valid({"x": value})
-
-
-def sayso(command):
-    return CliRunner().invoke(app, command, catch_exceptions=False)
 
 
 def test_swagger_parameters_become_arguments_but_for_credentials():

@@ -6,14 +6,11 @@ from hypothesis import strategies as st
 
 from sayso.manifest.schema_faults import compile_schema
 from sayso.manifest.slips import mended
+from tests.manifests.helpers import record
 
 INTEGER, TEXT, NULL = {"type": "integer"}, {"type": "string"}, {"type": "null"}
 IN_PATH = TEXT | {"x-in": "path"}
 INTEGERS = {"type": "array", "items": INTEGER}
-
-
-def record(required=(), **fields):
-    return {"type": "object", "properties": fields, "required": list(required)}
 
 
 def ref(name):
