@@ -66,6 +66,12 @@ export const baseStyles = css`
   input, select, textarea { color: inherit; font: inherit; accent-color: var(--_accent); }
   ::placeholder { color: var(--_muted); opacity: 1; }
 
+  /* A browser's own bar has a grey track, which hides the filled part on a dark page. */
+  progress { appearance: none; height: 0.4em; overflow: hidden; border: 0; border-radius: 0.2em; background: var(--_border); forced-color-adjust: none; }
+  ::-webkit-progress-bar { background: none; }
+  ::-webkit-progress-value { background: var(--_accent); }
+  ::-moz-progress-bar { background: var(--_accent); }
+
   .unseen { position: absolute; width: 1px; height: 1px; overflow: hidden; clip-path: inset(50%); }
 
   .icon {

@@ -46,7 +46,7 @@ export const batchStyles = css`
 
   .progress { display: flex; align-items: center; gap: 0.75em; color: var(--_muted); font-size: 0.9333em; }
   .batch:not(.waiting) > .progress { padding: 0 0.85em 0.7em; }
-  .progress progress { flex: 1; min-width: 0; accent-color: var(--_accent); }
+  .progress progress { flex: 1; min-width: 0; }
   .failures { display: grid; gap: 0.3em; margin: 0; padding: 0 0.85em 0.6em; padding-inline-start: 2.6em; font-size: 0.9333em; list-style: none; }
   .failures .object { display: inline; }
   .failures .note { font-size: 0.9333em; }

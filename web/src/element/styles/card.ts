@@ -67,7 +67,7 @@ export const cardStyles = css`
   .card form { display: grid; gap: 0.7em; }
   .field { display: flex; flex-wrap: wrap; align-items: baseline; gap: 0.2em 0.5em; }
   .field > :first-child { font-size: 0.9333em; font-weight: 500; }
-  .field :is(input, select, textarea) {
+  .field input {
     width: 100%;
     padding: 0.4em 0.6em;
     border: 1px solid color-mix(in srgb, var(--_muted) 60%, var(--_background));
@@ -75,8 +75,6 @@ export const cardStyles = css`
     outline-offset: -1px;
     background: var(--_background);
   }
-  .field textarea { max-height: 14em; field-sizing: content; resize: vertical; }
-  .field small:empty { display: none; }
 
   summary { display: flex; align-items: center; gap: 0.55em; padding: 0.55em 0.8em; border-radius: var(--_radius); color: var(--_state, var(--_muted)); font-size: 0.9333em; cursor: pointer; }
   summary::-webkit-details-marker { display: none; }

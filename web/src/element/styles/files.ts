@@ -19,7 +19,7 @@ export const fileStyles = css`
   sayso-chat-thumbnail { display: grid; flex: none; place-items: center; width: 2.75em; height: 2.75em; overflow: hidden; border-radius: calc(var(--_radius) * 0.5); background: var(--_surface); color: var(--_muted); }
   sayso-chat-thumbnail canvas { width: 100%; height: 100%; }
   .file-name { display: grid; justify-items: start; min-width: 0; padding-inline-end: 0.4em; font-size: 0.9333em; line-height: 1.3; overflow-wrap: anywhere; }
-  .file progress { position: absolute; inset: auto 0 0; width: 100%; height: 0.3em; accent-color: var(--_accent); }
+  .file progress { position: absolute; inset: auto 0 0; width: 100%; height: 0.2em; }
 
   .drop {
     position: absolute;

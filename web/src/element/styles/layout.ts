@@ -12,16 +12,14 @@ export const layoutStyles = css`
   .header h2 { flex: 1; font-size: 1em; font-weight: 600; }
   .header [aria-expanded="true"] { background: var(--_surface); color: var(--_text); }
   .connection {
-    text-align: center;
-    display: flex;
-    align-items: center;
-    justify-content: center;
-    gap: 0.5em;
     padding: 0.35em 0.75em;
     background: var(--_surface);
     color: var(--_muted);
     font-size: 0.875em;
+    text-align: center;
+    text-wrap: balance;
   }
+  .connection .icon { margin-inline-end: 0.5em; vertical-align: -0.25em; }
   [part~="connection"].problem { border-radius: 0; }
 
   .panel { position: relative; outline: 0; }
