@@ -171,7 +171,7 @@ export class Session {
   /** Resolves like `submit`. The call runs after that, at once or when its turn comes. */
   approve(card: Call, always: boolean): Promise<Problem | null> {
     const { nonce } = this.#runner;
-    const command = fitted<Approve>((approvalOf) => ({
+    const command = withShownIfItFits<Approve>((approvalOf) => ({
       type: "approve",
       ...approvalOf(card),
       nonce,
@@ -184,7 +184,7 @@ export class Session {
   /** Resolves like `submit`. The approved calls are then claimed, each when its turn comes. */
   decide(approved: readonly Call[], declined: readonly Call[]): Promise<Problem | null> {
     const decline = declined.map(({ id }) => id);
-    const command = fitted<Decide>((approvalOf) => ({
+    const command = withShownIfItFits<Decide>((approvalOf) => ({
       type: "decide",
       approve: approved.map(approvalOf),
       decline,
@@ -200,6 +200,7 @@ export class Session {
 
   withdraw(id: string): void {
     this.#outbox.withdraw(id);
+    this.#showQueued();
   }
 
   loadOlder(): void {
@@ -237,7 +238,7 @@ export class Session {
 
   async #send(frame: Submit): Promise<Reply> {
     const replied = this.#outbox.submit(frame);
-    if (this.state.connection !== "online") this.change({ queued: this.#outbox.types });
+    this.#showQueued();
     const reply = await replied;
     const isErased = reply.refusal
       ? reply.refusal.code === "erased"
@@ -245,6 +246,10 @@ export class Session {
     if (isErased) this.#wholeResults.delete(frame.conversation ?? this.state.conversation);
     if (reply.refusal?.code === "erased" && !frame.conversation) this.#end("erased");
     return reply;
+  }
+
+  #showQueued(): void {
+    if (this.state.connection !== "online") this.change({ queued: this.#outbox.types });
   }
 
   #askToRun(command: Approve | Claim, card: Call): Promise<Problem | null> {
@@ -379,7 +384,9 @@ function frameOf(command: Command, id = newId(), other?: string): Submit {
  * Builds a command whose approvals say what their cards showed, where that can be sent back as it
  * came and fits in a frame. The runner checks each grant against its card in any case.
  */
-function fitted<T extends Command>(build: (approvalOf: (card: Call) => Approval) => T): T {
+function withShownIfItFits<T extends Command>(
+  build: (approvalOf: (card: Call) => Approval) => T,
+): T {
   const withShown = (canEcho: boolean) =>
     build(({ id, revision, tool, arguments: args }) => ({
       call: id,

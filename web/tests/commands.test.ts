@@ -72,10 +72,10 @@ test("an edit resolves with the validator's verdict", async () => {
   expect(await good).toBeNull();
 });
 
-test.each(["event", "refusal"])("an erased conversation gives way, on its %s", async (news) => {
+test.each(["event", "refusal"])("an erased conversation is replaced, on its %s", async (cause) => {
   const { client, socket } = await online({ conversation: "old" }, a.started());
   client.send("Hi");
-  if (news === "event") await socket.receive(a.events(11, { type: "conversation.erased" }));
+  if (cause === "event") await socket.receive(a.events(11, { type: "conversation.erased" }));
   else await socket.reply({ refusal: { code: "erased", message: "" } });
   expect(client.state).toMatchObject({
     turns: [],
@@ -129,4 +129,14 @@ test("an aborted edit that waits behind another command is never sent", async ()
   await socket.reply();
   await pass(3000);
   expect(socket.commands.filter(({ command }) => command.type === "edit")).toEqual([]);
+});
+
+test("an edit that is taken back while offline is no longer said to be queued", async () => {
+  const { client, socket, call } = await online({}, a.started(), a.validated());
+  socket.drop();
+  const cancel = new AbortController();
+  client.edit(call(), { text: "new" }, { signal: cancel.signal });
+  expect(client.state.queued).toEqual(["edit"]);
+  cancel.abort();
+  expect(client.state.queued).toEqual([]);
 });
