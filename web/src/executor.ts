@@ -12,7 +12,7 @@ import {
   type Tool,
 } from "./protocol.js";
 import { QUERY_TOOL, runQuery } from "./query.js";
-import { lookUp, misfit, type Registry, type ToolContext } from "./registry.js";
+import { faultInRoute, lookUp, type Registry, type ToolContext } from "./registry.js";
 import { truncateText } from "./results.js";
 import type { WholeResults } from "./whole-results.js";
 
@@ -61,14 +61,18 @@ export async function callTool(
   if (!tool) return refused(`This page has no function for ${definition.name}.`);
   const fault = faultIn(args, definition);
   if (fault) return refused(`The arguments failed the page's check. ${fault}`);
-  const cause = misfit(tool, given, definition);
+  const cause = faultInRoute(tool, given, definition);
   if (cause) return refused(cause);
   if (context.signal.aborted) return refused("The call was closed before the page could start it.");
   return outcomeOf(() => tool(given, context), definition, context.signal, onSuccess);
 }
 
 /** Shortens a body that is over the limit, and keeps the whole of it. */
-async function resultOf(grant: Grant, outcome: Outcome, keeper?: WholeResults): Promise<Result> {
+async function resultOf(
+  grant: Grant,
+  outcome: Outcome,
+  wholeResults?: WholeResults,
+): Promise<Result> {
   const id = grant.call;
   if (outcome.status !== "ok") return { id, ...outcome };
   const limit = grant.result_bytes ?? RESULT_BYTES;
@@ -76,7 +80,7 @@ async function resultOf(grant: Grant, outcome: Outcome, keeper?: WholeResults): 
   const sendable = deeperThan(BODY_DEPTH, whole) ? JSON.stringify(whole) : whole;
   const { body, shortened } = await fitted(sendable, limit);
   if (!shortened) return { id, ...outcome, body };
-  const name = (await keeper?.keep(whole, shortened.bytes)) ?? null;
+  const name = (await wholeResults?.keep(whole, shortened.bytes)) ?? null;
   return { id, ...outcome, body, shortened: { ...shortened, name } };
 }
 

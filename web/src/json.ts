@@ -9,6 +9,13 @@ export function isObject(value: unknown): boolean {
   return typeof value === "object" && value !== null && !Array.isArray(value);
 }
 
+/** The holder's own entry. A key may come from a model or an API, and be `constructor`. */
+export function own<T>(holder: Readonly<Record<string, T>> | undefined, key: string): T | undefined;
+export function own(holder: Json | undefined, key: string): Json | undefined;
+export function own(holder: unknown, key: string): unknown {
+  return isObject(holder) && Object.hasOwn(holder, key) ? holder[key] : undefined;
+}
+
 /** Compact JSON in well-formed Unicode: half a surrogate pair becomes U+FFFD. */
 export function encode(value: unknown): string {
   // JSON.stringify escapes a surrogate only if it is alone.

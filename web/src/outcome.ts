@@ -10,7 +10,14 @@ import { listedHeaders } from "./headers.js";
 import { encode, isObject, type Json } from "./json.js";
 import type { CallError, Tool } from "./protocol.js";
 import { reasonIn, statusInWords } from "./reasons.js";
-import { fieldsOf, holdsResponse, type Reply, replyIn, replyWith, statusOf } from "./responses.js";
+import {
+  fieldsOf,
+  type HttpReply,
+  holdsResponse,
+  replyIn,
+  replyWith,
+  statusOf,
+} from "./responses.js";
 import { project } from "./results.js";
 
 /** A body is projected, but not yet shortened. */
@@ -22,7 +29,8 @@ type Listed = { headers?: Record<string, string> };
 
 /** `refused` means that the request certainly changed nothing. */
 type Failure = { error: CallError; refused: boolean };
-type Answer = ({ data: unknown } | Failure) & { listed?: Listed };
+/** What one response says: its data, or how it failed. */
+type Judgement = ({ data: unknown } | Failure) & { listed?: Listed };
 
 export const DIGITS_LOST = "(exact digits lost)";
 
@@ -38,23 +46,23 @@ export async function outcomeOf(
   signal: AbortSignal,
   onSuccess?: (whole: Json) => void,
 ): Promise<Outcome> {
-  const answer = await new Promise((resolve) => resolve(run())).then(
-    (returned) => answerIn(returned, returned instanceof Error, tool),
-    (thrown) => answerIn(thrown, true, tool),
+  const judgement = await new Promise((resolve) => resolve(run())).then(
+    (returned) => judge(returned, returned instanceof Error, tool),
+    (thrown) => judge(thrown, true, tool),
   );
-  const ok = (body: Json): Outcome => ({ status: "ok", body, ...answer.listed });
+  const ok = (body: Json): Outcome => ({ status: "ok", body, ...judgement.listed });
   const failed = ({ error, refused }: Failure): Outcome => {
     const inDoubt = (tool.risk !== "read" || signal.aborted) && !refused;
-    return { status: inDoubt ? "unknown" : "error", error, ...answer.listed };
+    return { status: inDoubt ? "unknown" : "error", error, ...judgement.listed };
   };
-  if ("error" in answer) return failed(answer);
+  if ("error" in judgement) return failed(judgement);
 
   try {
-    const parts = await answersWithin(answer.data, tool);
+    const parts = await judgeWithin(judgement.data, tool);
     const failure = [...parts.values()].find((part) => "error" in part);
     // The function's other requests may have run.
     if (failure && tool.risk !== "read") return failed({ ...failure, refused: false });
-    const whole = jsonOf(answer.data, parts, tool);
+    const whole = jsonOf(judgement.data, parts, tool);
     onSuccess?.(whole);
     return ok(project(whole, tool.projection));
   } catch {
@@ -63,7 +71,7 @@ export async function outcomeOf(
   }
 }
 
-async function answerIn(value: unknown, threw: boolean, tool: Tool): Promise<Answer> {
+async function judge(value: unknown, threw: boolean, tool: Tool): Promise<Judgement> {
   try {
     const hasReply = holdsResponse(value) || (threw && isObject(value));
     const fields = hasReply ? fieldsOf(value) : {};
@@ -88,7 +96,11 @@ function failureOf(status: number | null, message: string, inDoubt: boolean): Fa
 }
 
 /** Why the reply is no success, or null if it is one. A `complaint` is the SDK's own error. */
-function failureIn(reply: Reply, complaint: { thrown: unknown } | null, tool: Tool): string | null {
+function failureIn(
+  reply: HttpReply,
+  complaint: { thrown: unknown } | null,
+  tool: Tool,
+): string | null {
   const { redirected, url, body } = reply;
   const status = reply.status ?? 200;
   const unparsed = isParseError(complaint?.thrown);
@@ -147,7 +159,7 @@ function isParseError(thrown: unknown): boolean {
 }
 
 /** Judges each response inside the data, as `Promise.all` gives them, by the same rules. */
-async function answersWithin(data: unknown, tool: Tool): Promise<Map<unknown, Answer>> {
+async function judgeWithin(data: unknown, tool: Tool): Promise<Map<unknown, Judgement>> {
   const responses = new Set<unknown>();
   stringify(data, (value) => {
     if (value instanceof Error) return null;
@@ -155,13 +167,13 @@ async function answersWithin(data: unknown, tool: Tool): Promise<Map<unknown, An
     responses.add(value);
     return null;
   });
-  const answers = new Map<unknown, Answer>();
-  for (const response of responses) answers.set(response, await answerIn(response, false, tool));
-  return answers;
+  const judged = new Map<unknown, Judgement>();
+  for (const response of responses) judged.set(response, await judge(response, false, tool));
+  return judged;
 }
 
 /** Plain JSON, in which responses and errors have lost their HTTP. */
-function jsonOf(data: unknown, parts: Map<unknown, Answer>, tool: Tool): Json {
+function jsonOf(data: unknown, parts: Map<unknown, Judgement>, tool: Tool): Json {
   const text = stringify(data, (value) => {
     const part = parts.get(value);
     if (part) return "error" in part ? part.error : jsonOf(part.data, new Map(), tool);

@@ -27,7 +27,10 @@ export function pathFault(args: JsonObject, tool: Tool): string | null {
     const field = fields[name];
     if (Object.hasOwn(args, name)) {
       const items = [args[name]].flat();
-      if (items.length === 0 || items.some((item) => typeof item === "object" || steers(`${item}`)))
+      if (
+        items.length === 0 ||
+        items.some((item) => typeof item === "object" || leadsElsewhere(`${item}`))
+      )
         return `"${name}" could lead to another route.`;
       texts.set(placeholder, items.join(","));
     } else if (Object.hasOwn(fields, name) && !(isObject(field) && "default" in field)) {
@@ -36,7 +39,7 @@ export function pathFault(args: JsonObject, tool: Tool): string | null {
   }
   const combine = segments.some((segment) => {
     const filled = segment.replace(PLACEHOLDER, (_, name) => texts.get(name) ?? "{}");
-    return filled !== segment.replace(PLACEHOLDER, "{}") && steers(filled);
+    return filled !== segment.replace(PLACEHOLDER, "{}") && leadsElsewhere(filled);
   });
   return combine ? "Together they could lead to another route." : null;
 }
@@ -59,7 +62,7 @@ function pathArguments(fields: JsonObject, segments: string[]): Map<string, stri
   return found;
 }
 
-function steers(text: string): boolean {
+function leadsElsewhere(text: string): boolean {
   let decoded = text;
   for (let round = 0; round < DECODINGS; round++) decoded = percentDecoded(decoded);
   return FORBIDDEN.some((rule) => rule.test(decoded));

@@ -1,4 +1,4 @@
-/** Loads `previews/` when a call first needs it, and answers for it until then. */
+/** Loads `previews/` when a call first needs it, and gives placeholder previews until then. */
 
 import type { Json } from "./json.js";
 import type { Previewer } from "./previews/previewer.js";
@@ -36,7 +36,7 @@ export interface PreviewOptions {
   onChange(): void;
 }
 
-/** Why a granted call must not run, or else what to tell of its success. */
+/** Why a granted call must not run, or else a function to call with its response. */
 export interface Clearance {
   fault?: string;
   onSuccess?: (whole: Json) => void;

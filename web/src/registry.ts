@@ -1,4 +1,4 @@
-import type { JsonObject } from "./json.js";
+import { type JsonObject, own } from "./json.js";
 import type { Tool } from "./protocol.js";
 import { QUERY_TOOL } from "./query.js";
 import { type ApiRequest, type Route, type Routes, requestFor, routeFault } from "./routes.js";
@@ -38,7 +38,7 @@ export type Previews<Tools = UntypedTools> = {
 /** Sends a call through your app's own client, and returns what that returns. */
 export type RequestFunction = (request: ApiRequest, context: ToolContext) => unknown;
 
-export interface RegistryOptions {
+interface RegistryOptions {
   tools?: Partial<Registry> | undefined;
   routes?: Routes | undefined;
   request?: RequestFunction | undefined;
@@ -61,14 +61,13 @@ export function registryOf({ tools = {}, routes, request }: RegistryOptions): Re
 }
 
 /** Why a function of the registry cannot make this call, or null. Only a route can tell. */
-export function misfit(tool: Entry, args: JsonObject, definition: Tool): string | null {
+export function faultInRoute(tool: Entry, args: JsonObject, definition: Tool): string | null {
   const route = tool[ROUTE];
   return route ? routeFault(route, args, definition) : null;
 }
 
-/** Only own entries count: a manifest may name a tool `toString`. */
 export function lookUp(registry: Registry, name: string): Registry[string] | undefined {
-  const tool = Object.hasOwn(registry, name) ? registry[name] : undefined;
+  const tool = own(registry, name);
   return typeof tool === "function" ? tool : undefined;
 }
 

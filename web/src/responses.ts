@@ -1,5 +1,5 @@
 /**
- * Finds the HTTP response in whatever an SDK returns or throws, and takes only what `Reply` names.
+ * Finds the HTTP response in whatever an SDK returns or throws, and takes only what `HttpReply` names.
  * The rest stays behind, because that is where the Authorization header is.
  */
 
@@ -8,7 +8,7 @@ import { isObject, parseOrKeep } from "./json.js";
 
 type Fields = Record<string, unknown>;
 
-export interface Reply {
+export interface HttpReply {
   /** Null if the SDK does not tell, and 0 if the browser does not. */
   status: number | null;
   /** Whether a redirect is known to have happened. Some SDKs hide it. */
@@ -29,13 +29,13 @@ export function holdsResponse(value: unknown): value is Fields {
 }
 
 /** For a function that returned only data. */
-export function replyWith(data: unknown): Reply {
+export function replyWith(data: unknown): HttpReply {
   const body = typeof data === "string" ? screenText(data) : data;
   return { status: null, redirected: false, url: "", body };
 }
 
 /** For a value that holds a response, or one that was thrown. */
-export async function replyIn(outer: Fields): Promise<Reply> {
+export async function replyIn(outer: Fields): Promise<HttpReply> {
   const fetched = fetchResponseIn(outer);
   const inner = fieldsOf(fetched ?? (isObject(outer.response) ? outer.response : outer));
   const { headers } = inner;

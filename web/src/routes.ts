@@ -1,6 +1,6 @@
 /** Turns a call into an HTTP request, by routes that the app's own bundle holds. */
 
-import { isObject, type Json, type JsonObject } from "./json.js";
+import { isObject, type Json, type JsonObject, own } from "./json.js";
 import type { Tool } from "./protocol.js";
 
 /** What `sayso manifest routes` writes. */
@@ -66,7 +66,7 @@ export function routeFault(route: Route, args: JsonObject, definition: Tool): st
   const { path, query, headers, fields, body } = route;
   const places = { path, query, header: headers, body: [body] };
   const isMisplaced = (name: string) => {
-    const field = isObject(properties) ? own(properties, name) : undefined;
+    const field = own(properties, name);
     const { "x-in": place, "x-name": sentAs = name } = isObject(field) ? field : {};
     // An argument without a mark is a field of the body, unless the tool is written by hand.
     const unmarked = [fields, path, /^(GET|HEAD) /.test(route.operation) ? query : []].flat();
@@ -188,9 +188,4 @@ function items(value: Json): string[] {
 
 function asText(value: Json): string {
   return typeof value === "string" ? value : JSON.stringify(value);
-}
-
-/** Only own entries count: an argument may be named `constructor`. */
-function own<Value>(holder: Record<string, Value> | undefined, name: string): Value | undefined {
-  return holder && Object.hasOwn(holder, name) ? holder[name] : undefined;
 }

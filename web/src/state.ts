@@ -110,7 +110,7 @@ export interface Call {
   readonly retries: string | null;
   /** Null if there is nothing to read for this call. A closed call keeps what was last read. */
   readonly preview: Preview | null;
-  /** Null where an undo could not be true, and while one is under way. */
+  /** Null if the call cannot be undone, and while an undo is under way. */
   readonly undo: "available" | "done" | null;
   /** On an undo and on the call that it took back: the arguments whose old values are not back. */
   readonly notRestored: readonly string[];

@@ -1,4 +1,4 @@
-/** The two things that outlive a page: which conversation is open, and results not yet sent. */
+/** Keeps across page loads which conversation is open, and the results that are not yet sent. */
 
 import { ID, type Report } from "./protocol.js";
 

@@ -10,7 +10,7 @@ import { createStore, delMany, get, keys, set, type UseStore } from "idb-keyval"
 import type { Json } from "./json.js";
 import { newId, sleep } from "./protocol.js";
 
-export const WHOLE_RESULT_BYTES = 8 * 2 ** 20;
+const WHOLE_RESULT_BYTES = 8 * 2 ** 20;
 const TOTAL_BYTES = 32 * 2 ** 20;
 export const LIFETIME_MS = 24 * 3600 * 1000;
 /** A browser may never answer a request for its database, and a call must not wait for ever. */

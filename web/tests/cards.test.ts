@@ -6,7 +6,7 @@ import { groupsOf } from "../src/element/groups.js";
 import { STRINGS } from "../src/element/strings.js";
 import { Ticks } from "../src/element/ticks.js";
 import { sharedTitle } from "../src/element/titles.js";
-import { condensed, type Run, wordDiff } from "../src/element/word-diff.js";
+import { condensed, type Stretch, wordDiff } from "../src/element/word-diff.js";
 import type { JsonObject } from "../src/json.js";
 import type { Tool } from "../src/protocol.js";
 import type { Call } from "../src/state.js";
@@ -21,8 +21,8 @@ function call(args: JsonObject, definition: Partial<Tool> = {}, before?: JsonObj
 const kinds = (shown: Call) =>
   leavesOf(shownFields(shown)).map(({ path, kind }) => `${path.join("/")} ${kind}`);
 
-const without = (kind: Run["kind"], runs: Run[]) =>
-  runs.flatMap((run) => (run.kind === kind ? [] : run.text)).join("");
+const without = (kind: Stretch["kind"], stretches: Stretch[]) =>
+  stretches.flatMap((each) => (each.kind === kind ? [] : each.text)).join("");
 
 test.each<[string, JsonObject[], string | null]>([
   ["Rename to “{name}”", [{}], "Rename to"],
@@ -85,14 +85,16 @@ test.each([
   ["a b ".repeat(5_000), "c d ".repeat(5_000)],
   ["a".repeat(200_000), "b"],
 ])("diff %# holds both texts whole, and folds to a few lines", (before, after) => {
-  const runs = wordDiff(before, after);
-  expect([without("added", runs), without("removed", runs)]).toEqual([before, after]);
-  expect(condensed(runs, 240).runs.flatMap(({ text }) => [...text]).length).toBeLessThan(500);
+  const stretches = wordDiff(before, after);
+  expect([without("added", stretches), without("removed", stretches)]).toEqual([before, after]);
+  expect(condensed(stretches, 240).stretches.flatMap(({ text }) => [...text]).length).toBeLessThan(
+    500,
+  );
 });
 
 test("a change at the end of a long text shows while it is folded", () => {
   const start = "word ".repeat(1_000);
-  const { runs, hidden } = condensed(wordDiff(`${start}old`, `${start}new`), 240);
-  expect(runs.map(({ text }) => text)).toEqual([`…${"word ".repeat(6)}`, "old", "new"]);
+  const { stretches, hidden } = condensed(wordDiff(`${start}old`, `${start}new`), 240);
+  expect(stretches.map(({ text }) => text)).toEqual([`…${"word ".repeat(6)}`, "old", "new"]);
   expect(hidden).toBe(4_970);
 });

@@ -45,7 +45,8 @@ export class SaysoBatch extends DecisionElement {
   #confirming: string | undefined;
   #isUnfolded = false;
   #wasOpen = false;
-  #news = "";
+  /** What `announcement` is, or will be once its timer has run. */
+  #nextAnnouncement = "";
   #announceTimer: ReturnType<typeof setTimeout> | undefined;
 
   get #tool(): Tool {
@@ -83,7 +84,7 @@ export class SaysoBatch extends DecisionElement {
     const kinds = `card batch ${risk} ${status}`;
     const label = `${this.#title ?? name} ${this.strings.times(calls.length)}`;
     const lookedAt = () => this.#ticks.markLookedAt();
-    // The log would read out each line as it arrives and as it ends, so the batch speaks for itself.
+    // The log would read out each line as it arrives and ends, so the batch has its own status.
     return html`<div class=${kinds} part=${kinds} role="group" tabindex="-1" data-tool=${name}
       aria-label=${this.#title ? `${label} (${name})` : label} aria-live="off"
       @pointerdown=${lookedAt} @focusin=${lookedAt}>
@@ -273,17 +274,17 @@ export class SaysoBatch extends DecisionElement {
     const { calls } = this.group;
     const title = this.#title ?? this.#tool.name;
     const isAnyOpen = calls.some(isOpen);
-    let news = this.#news;
-    if (this.#waiting.length === calls.length) news = this.strings.batchWaits(title, calls.length);
-    // A batch that had ended before the page loaded is no news.
+    let text = this.#nextAnnouncement;
+    if (this.#waiting.length === calls.length) text = this.strings.batchWaits(title, calls.length);
+    // A batch that had ended before the page loaded is not announced.
     else if (!isAnyOpen && this.#wasOpen)
-      news = `${title}: ${accountText(accountOf(calls), this.strings)}`;
+      text = `${title}: ${accountText(accountOf(calls), this.strings)}`;
     this.#wasOpen = isAnyOpen;
-    if (news === this.#news) return;
-    this.#news = news;
+    if (text === this.#nextAnnouncement) return;
+    this.#nextAnnouncement = text;
     clearTimeout(this.#announceTimer);
     this.#announceTimer = setTimeout(() => {
-      this.announcement = news;
+      this.announcement = text;
     }, ANNOUNCE_AFTER_MS);
   }
 }

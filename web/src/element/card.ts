@@ -95,32 +95,23 @@ export class SaysoCard extends CallElement {
   }
 
   #renderReason() {
-    const input = html`<label class="field">
-      <span>${this.strings.reason}</span>
-      <input maxlength=${REASON_CHARACTERS} autocomplete="off" dir="auto" />
-    </label>`;
-    return this.#renderForm(input, this.strings.decline, () => {
+    const { strings } = this;
+    const submit = (event: Event) => {
+      event.preventDefault();
       const reason = this.querySelector<HTMLInputElement>("form input")?.value;
       // A second Enter on "Say why not" arrives here, in the empty box that the first one opened.
       if (!reason && this.querySelector("form [aria-disabled]")) return;
       this.act(this.client.decline(this.call, reason));
-    });
-  }
-
-  #renderForm(inputs: unknown, action: string, onSubmit: () => void) {
-    const submit = (event: Event) => {
-      event.preventDefault();
-      onSubmit();
     };
     const cancel = () => this.#enter("deciding");
     return html`<form @submit=${submit} @keydown=${onEscape(cancel)}>
-      ${inputs}
+      <label class="field">
+        <span>${strings.reason}</span>
+        <input maxlength=${REASON_CHARACTERS} autocomplete="off" dir="auto" />
+      </label>
       <div class="actions">
-        <button class="strong" part="button" ?disabled=${this.busy}
-          ?data-decision=${this.#mode === "declining"}>${action}</button>
-        <button type="button" class="plain" part="button" @click=${cancel}>
-          ${this.strings.cancel}
-        </button>
+        <button class="strong" part="button" ?disabled=${this.busy} data-decision>${strings.decline}</button>
+        <button type="button" class="plain" part="button" @click=${cancel}>${strings.cancel}</button>
       </div>
     </form>`;
   }

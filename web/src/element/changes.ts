@@ -1,9 +1,9 @@
 /** A call's arguments, each compared with what the preview found. Pure. */
 
-import { isObject, type Json, type JsonObject } from "../json.js";
+import { isObject, type Json, type JsonObject, own } from "../json.js";
 import { isSame } from "../previews/values.js";
 import type { Call } from "../state.js";
-import { fieldsOf } from "./fields.js";
+import { fieldsOf, humanised } from "./fields.js";
 
 /** Objects that lie deeper are shown as JSON. */
 const LABELLED_LEVELS = 2;
@@ -44,15 +44,10 @@ export function leavesOf(fields: ShownField[]): ShownField[] {
 /** What the preview says of the object besides the arguments. */
 export function detailFields({ preview }: Call): ShownField[] {
   return Object.entries(preview?.details ?? {}).map(([key, value]) => {
-    const label = fieldsOf({}, { properties: { [key.replaceAll(".", "_")]: {} } })[0]?.label ?? key;
+    const label = humanised(key.replaceAll(".", "_"));
     const common = { hint: key, kind: "given", before: undefined, names: {} } as const;
     return { ...common, path: ["", key], label, value, inner: [] };
   });
-}
-
-/** Keys come from a model or an API, and may be `constructor`. */
-export function own<T>(record: Readonly<Record<string, T>> | undefined, key: string) {
-  return record && Object.hasOwn(record, key) ? record[key] : undefined;
 }
 
 function fieldsAt(

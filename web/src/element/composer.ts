@@ -59,7 +59,7 @@ export class SaysoComposer extends ChildElement {
     if (problem.code !== "withdrawn") this.problem = problem;
   }
 
-  /** The server has the last word on a file's type. This spares the user a wait for the plain cases. */
+  /** The server checks each file's type. The plain cases are refused here, to spare the user a wait. */
   async attach(files: readonly File[]): Promise<void> {
     this.problem = null;
     for (const file of files) {
@@ -89,7 +89,7 @@ export class SaysoComposer extends ChildElement {
     if (changed.has("unsent")) this.fit();
   }
 
-  /** Sizes the box to its text. A strict content security policy allows `style` to be set so. */
+  /** Sizes the box to its text. Unlike a `style` attribute, this passes a strict security policy. */
   fit(): void {
     const box = this.#box;
     box.style.height = "";

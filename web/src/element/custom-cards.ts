@@ -3,7 +3,7 @@
 import { html, type LitElement, nothing, type ReactiveController } from "lit";
 import { guard } from "lit/directives/guard.js";
 import { repeat } from "lit/directives/repeat.js";
-import { type Call, identityOf, type Turn } from "../state.js";
+import { type Call, callsIn, identityOf, type Turn } from "../state.js";
 
 /** By tool name. A string is shown as text. Null keeps the standard view. */
 export type Cards = Record<string, (call: Call) => Node | string | null>;
@@ -11,9 +11,8 @@ export type Cards = Record<string, (call: Call) => Node | string | null>;
 const SHOWN_WITHOUT_TEXT = "img, svg, canvas, video, iframe, object, input, textarea";
 
 export function renderCustomCards(turns: readonly Turn[], cards: Cards) {
-  const calls = turns.flatMap((turn) => turn.calls);
   return repeat(
-    calls.filter((call) => Object.hasOwn(cards, call.tool.name)),
+    callsIn(turns).filter((call) => Object.hasOwn(cards, call.tool.name)),
     identityOf,
     (call) => guard([call, cards], () => renderCustomCard(call, cards)),
   );

@@ -1,6 +1,6 @@
 /** A call's arguments as labelled fields, to show or to edit. Pure. */
 
-import { isObject, type Json, type JsonObject } from "../json.js";
+import { isObject, type Json, type JsonObject, own } from "../json.js";
 
 export interface Field {
   name: string;
@@ -18,21 +18,21 @@ export function fieldsOf(values: JsonObject, schema: JsonObject): Field[] {
   const required = Array.isArray(schema.required) ? schema.required : [];
   const names = new Set([...Object.keys(properties), ...Object.keys(values)]);
   return [...names].map((name) => {
-    const own = isObject(properties[name]) ? properties[name] : {};
+    const field = isObject(properties[name]) ? properties[name] : {};
     // A key that the schema does not name is data, and is shown exactly.
     const plainLabel = Object.hasOwn(properties, name) ? humanised(name) : name;
     return {
       name,
-      label: typeof own.title === "string" ? own.title : plainLabel,
-      hint: typeof own.description === "string" ? own.description : undefined,
+      label: typeof field.title === "string" ? field.title : plainLabel,
+      hint: typeof field.description === "string" ? field.description : undefined,
       required: required.includes(name),
-      schema: own,
-      value: Object.hasOwn(values, name) ? values[name] : undefined,
+      schema: field,
+      value: own(values, name),
     };
   });
 }
 
-function humanised(name: string): string {
+export function humanised(name: string): string {
   const words = name
     .replace(/(?<=\p{Ll})\p{Lu}(?=\p{Ll})/gu, (capital) => ` ${capital.toLowerCase()}`)
     .replace(/(?<=\w)[_-](?=\w)/g, " ");

@@ -63,17 +63,17 @@ export class SaysoThumbnail extends ChildElement {
   declare file: File | Attachment;
   declare drawn: File | Attachment | undefined;
   /** A stored file is fetched only once it scrolls into sight. */
-  readonly #sight = new IntersectionObserver((entries) => {
+  readonly #visibility = new IntersectionObserver((entries) => {
     if (entries.some(({ isIntersecting }) => isIntersecting)) this.#draw();
   });
 
   override disconnectedCallback(): void {
     super.disconnectedCallback();
-    this.#sight.disconnect();
+    this.#visibility.disconnect();
   }
 
   protected override updated(changed: PropertyValues<this>): void {
-    if (changed.has("file")) this.#sight.observe(this);
+    if (changed.has("file")) this.#visibility.observe(this);
   }
 
   protected override render() {
@@ -83,19 +83,19 @@ export class SaysoThumbnail extends ChildElement {
   }
 
   async #draw(): Promise<void> {
-    this.#sight.disconnect();
+    this.#visibility.disconnect();
     const { file } = this;
     if (!(file instanceof File || file.media_type.startsWith("image/"))) return;
     const content = file instanceof File ? Promise.resolve(file) : this.client.readFile(file);
     // Whatever is no image, or cannot be had, keeps its icon.
     const image = await content.then((blob) => createImageBitmap(blob)).catch(() => null);
-    const pen = this.querySelector("canvas")?.getContext("2d");
-    if (!image || !pen || file !== this.file) return;
+    const context = this.querySelector("canvas")?.getContext("2d");
+    if (!image || !context || file !== this.file) return;
     const side = Math.min(image.width, image.height);
     const [left, top] = [(image.width - side) / 2, (image.height - side) / 2];
-    pen.clearRect(0, 0, THUMBNAIL_PIXELS, THUMBNAIL_PIXELS);
-    pen.imageSmoothingQuality = "high";
-    pen.drawImage(image, left, top, side, side, 0, 0, THUMBNAIL_PIXELS, THUMBNAIL_PIXELS);
+    context.clearRect(0, 0, THUMBNAIL_PIXELS, THUMBNAIL_PIXELS);
+    context.imageSmoothingQuality = "high";
+    context.drawImage(image, left, top, side, side, 0, 0, THUMBNAIL_PIXELS, THUMBNAIL_PIXELS);
     image.close();
     this.drawn = file;
   }

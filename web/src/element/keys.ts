@@ -1,4 +1,4 @@
-/** Keeps what is typed in the chat from the page around it, and from the chat what is not for it. */
+/** Hides the chat's keys from the page around it, and an input method's keys from the chat. */
 
 import type { LitElement, ReactiveController } from "lit";
 

@@ -6,10 +6,11 @@ import type { CallError } from "../protocol.js";
 import type { Call, Preview } from "../state.js";
 import { renderFields } from "./arguments.js";
 import { detailFields } from "./changes.js";
+import { clipped } from "./clipped.js";
 import { icon } from "./icons.js";
 import { revealed } from "./invisible.js";
 import type { Strings } from "./strings.js";
-import { clipped, isDelete } from "./titles.js";
+import { isDelete } from "./titles.js";
 import type { Folding } from "./values.js";
 
 const NAME_CHARACTERS = 160;
@@ -52,7 +53,12 @@ export function renderLoading(strings: Strings) {
 }
 
 /** What stands in the way of a well-informed approval. `announce` is off on a batch's lines. */
-export function renderWarnings(call: Call, strings: Strings, reread: () => void, announce = true) {
+export function renderWarnings(
+  call: Call,
+  strings: Strings,
+  reread: () => void,
+  announce: boolean,
+) {
   const { preview } = call;
   if (!preview || preview.status === "loading") return nothing;
   const { status, changedSince, error } = preview;

@@ -1,5 +1,6 @@
 /** Every word that the element shows. */
 
+import { own } from "../json.js";
 import type { Problem } from "../protocol.js";
 import { localTime } from "./editor/dates.js";
 import { EDITOR_STRINGS } from "./editor/strings.js";
@@ -195,6 +196,6 @@ export function wordsFor(problem: Partial<Problem> & { message: string }, string
   // The server's own message gives the time in UTC.
   const message =
     code === "budget_spent" && until ? strings.budgetSpent(localTime(until)) : problem.message;
-  const words = Object.hasOwn(strings.problems, code) ? strings.problems[code] : undefined;
+  const words = own(strings.problems, code);
   return typeof words === "function" ? words(message) : (words ?? message);
 }

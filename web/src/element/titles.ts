@@ -1,8 +1,8 @@
 /** What a call is called, in the words of its tool's `title`. Pure. */
 
-import type { Json } from "../json.js";
+import { type Json, own } from "../json.js";
 import { type Call, findCall, type Turn } from "../state.js";
-import { own } from "./changes.js";
+import { clipped } from "./clipped.js";
 import type { Strings } from "./strings.js";
 
 /** With the space before it and the marks around it, which go if it has no value. */
@@ -40,12 +40,6 @@ export function sharedTitle(calls: readonly Call[], turns: readonly Turn[], stri
 /** Whether the call is known to remove its object. Other destructive calls may only change it. */
 export function isDelete({ tool }: Call): boolean {
   return tool.risk === "destructive" && /^DELETE /i.test(tool.operation ?? "");
-}
-
-export function clipped(text: string, limit: number): string {
-  // Two code units for each character are enough, and spare a long text from being split whole.
-  const start = [...text.slice(0, 2 * limit + 1)];
-  return start.length > limit ? `${start.slice(0, limit).join("")}…` : text;
 }
 
 function textFor(call: Call, name: string, strings: Strings): string {

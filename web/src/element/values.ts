@@ -2,12 +2,12 @@
 
 import { html, nothing } from "lit";
 import { guard } from "lit/directives/guard.js";
-import type { Json } from "../json.js";
-import { own, type ShownField } from "./changes.js";
+import { type Json, own } from "../json.js";
+import type { ShownField } from "./changes.js";
+import { clipped } from "./clipped.js";
 import { revealed } from "./invisible.js";
 import type { Strings } from "./strings.js";
-import { clipped } from "./titles.js";
-import { condensed, type Run, wordDiff } from "./word-diff.js";
+import { condensed, type Stretch, wordDiff } from "./word-diff.js";
 
 const FOLD_CHARACTERS = 240;
 const FOLD_LINES = 6;
@@ -114,13 +114,16 @@ function renderTextChange(before: Json, after: Json, path: string, folding: Fold
   const isText = [before, after].every((value) => typeof value === "string" || value === null);
   const text = (value: Json) => (value === null && isText ? "" : textOf(value));
   const whole = wordDiff(text(before), text(after));
-  const { runs, hidden } = condensed(whole, folding.toggle ? FOLD_CHARACTERS : BRIEF_CHARACTERS);
-  const shown = (folding.isUnfolded(path) ? whole : runs).map(renderRun);
+  const { stretches, hidden } = condensed(
+    whole,
+    folding.toggle ? FOLD_CHARACTERS : BRIEF_CHARACTERS,
+  );
+  const shown = (folding.isUnfolded(path) ? whole : stretches).map(renderStretch);
   return html`<bdi class=${isText ? "value diff" : "value diff json"}>${shown}</bdi>
     ${renderToggle(hidden, path, folding)}`;
 }
 
-function renderRun({ kind, text }: Run) {
+function renderStretch({ kind, text }: Stretch) {
   if (kind === "removed") return html`<del part="old">${revealed(text)}</del>`;
   return kind === "added" ? html`<ins part="new">${revealed(text)}</ins>` : revealed(text);
 }

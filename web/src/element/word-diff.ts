@@ -6,21 +6,21 @@ import { diffWordsWithSpace } from "diff";
 const MAX_CHARACTERS = 100_000;
 const LIMITS = { maxEditLength: 400, timeout: 100 };
 
-export interface Run {
+export interface Stretch {
   kind: "kept" | "removed" | "added";
   text: string;
 }
 
-export function wordDiff(before: string, after: string): Run[] {
+export function wordDiff(before: string, after: string): Stretch[] {
   const fits = before.length + after.length <= MAX_CHARACTERS;
   const parts = (fits && diffWordsWithSpace(before, after, LIMITS)) || [
     { value: before, added: false, removed: true },
     { value: after, added: true, removed: false },
   ];
-  const runs: Run[] = [];
+  const stretches: Stretch[] = [];
   let [removed, added] = ["", ""];
   const endChange = () => {
-    runs.push({ kind: "removed", text: removed }, { kind: "added", text: added });
+    stretches.push({ kind: "removed", text: removed }, { kind: "added", text: added });
     [removed, added] = ["", ""];
   };
   for (const [index, part] of parts.entries()) {
@@ -33,11 +33,11 @@ export function wordDiff(before: string, after: string): Run[] {
       const space = removed.endsWith(" ") && added.endsWith(" ") ? " " : "";
       if (space) [removed, added] = [removed.slice(0, -1), added.slice(0, -1)];
       endChange();
-      runs.push({ kind: "kept", text: space + part.value });
+      stretches.push({ kind: "kept", text: space + part.value });
     }
   }
   endChange();
-  return runs.filter(({ text }) => text !== "");
+  return stretches.filter(({ text }) => text !== "");
 }
 
 function isChange(part?: { added: boolean; removed: boolean }): boolean {
@@ -48,21 +48,28 @@ function isChange(part?: { added: boolean; removed: boolean }): boolean {
  * Shortens a diff to about `limit` characters, of which unchanged text gets little.
  * An ellipsis stands wherever something is left out, and `hidden` says how much that is.
  */
-export function condensed(runs: Run[], limit: number): { runs: Run[]; hidden: number } {
-  if (runs.reduce((sum, { text }) => sum + text.length, 0) <= limit) return { runs, hidden: 0 };
+export function condensed(
+  stretches: Stretch[],
+  limit: number,
+): { stretches: Stretch[]; hidden: number } {
+  if (stretches.reduce((sum, { text }) => sum + text.length, 0) <= limit)
+    return { stretches, hidden: 0 };
   const context = Math.floor(limit / 8);
-  const shown: Run[] = [];
+  const shown: Stretch[] = [];
   let [room, hidden] = [limit, 0];
-  for (const [index, { kind, text }] of runs.entries()) {
+  for (const [index, { kind, text }] of stretches.entries()) {
     const characters = [...text];
     // An addition is shown with the removal before it, so that the two are never seen apart.
-    if (room <= 0 && !(kind === "added" && shown.at(-1) && runs[index - 1]?.kind === "removed")) {
-      hidden += runs.slice(index).reduce((sum, run) => sum + [...run.text].length, 0);
+    if (
+      room <= 0 &&
+      !(kind === "added" && shown.at(-1) && stretches[index - 1]?.kind === "removed")
+    ) {
+      hidden += stretches.slice(index).reduce((sum, each) => sum + [...each.text].length, 0);
       shown.push({ kind: "kept", text: " …" });
       break;
     }
     const head = kind === "kept" ? (index > 0 ? context : 0) : Math.floor(limit / 2);
-    const tail = kind === "kept" && index < runs.length - 1 ? context : 0;
+    const tail = kind === "kept" && index < stretches.length - 1 ? context : 0;
     const cut = characters.length - head - tail;
     const kept = [...characters.slice(0, head), "…", ...characters.slice(head + cut)];
     const isCut = cut > context;
@@ -70,5 +77,5 @@ export function condensed(runs: Run[], limit: number): { runs: Run[]; hidden: nu
     room -= isCut ? head + tail : characters.length;
     if (isCut) hidden += cut;
   }
-  return { runs: shown, hidden };
+  return { stretches: shown, hidden };
 }

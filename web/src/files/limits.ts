@@ -2,8 +2,8 @@
 
 import type { Problem } from "../protocol.js";
 
-export const FILE_BYTES = 3_500_000;
-export const FILES_PER_MESSAGE = 4;
+const FILE_BYTES = 3_500_000;
+const FILES_PER_MESSAGE = 4;
 export const PIECE_BYTES = 90_000;
 
 /** Why a message cannot have this file after `count` others, or null. */

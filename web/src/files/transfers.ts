@@ -24,13 +24,13 @@ const NAME_CHARACTERS = 255;
 
 const WITHDRAWN = { code: "withdrawn", message: "The upload was stopped." };
 
-type Answer = Pick<Transferred, "refusal" | "file" | "data">;
-/** In place of an answer: the socket is a new one, which knows nothing of the last one's upload. */
-const RECONNECTED: Answer = {};
+type TransferReply = Pick<Transferred, "refusal" | "file" | "data">;
+/** In place of a reply: the socket is a new one, which knows nothing of the last one's upload. */
+const RECONNECTED: TransferReply = {};
 
 export class Transfers {
   readonly #send: (frame: ClientFrame) => void;
-  readonly #awaited = new Map<string, (answer: Answer) => void>();
+  readonly #awaited = new Map<string, (reply: TransferReply) => void>();
   readonly #contents = new Map<string, Promise<Blob>>();
   #uploads: Promise<unknown> = Promise.resolve();
   #downloads: Promise<unknown> = Promise.resolve();
@@ -107,13 +107,13 @@ export class Transfers {
     for (let offset = 0; ; ) {
       const data = toBase64(new Uint8Array(bytes.slice(offset, offset + PIECE_BYTES)));
       const frame = { type: "upload", id: newId(), name, size, offset, data } as const;
-      const answer = await this.#ask(frame, signal);
-      if (answer.refusal) return answer.refusal;
-      offset = answer === RECONNECTED ? 0 : Math.min(offset + PIECE_BYTES, size);
+      const reply = await this.#ask(frame, signal);
+      if (reply.refusal) return reply.refusal;
+      offset = reply === RECONNECTED ? 0 : Math.min(offset + PIECE_BYTES, size);
       onProgress(offset);
-      if (answer.file) {
-        this.#contents.set(answer.file.id, Promise.resolve(new Blob([bytes])));
-        return answer.file;
+      if (reply.file) {
+        this.#contents.set(reply.file.id, Promise.resolve(new Blob([bytes])));
+        return reply.file;
       }
     }
   }
@@ -132,13 +132,13 @@ export class Transfers {
     return new Blob(pieces);
   }
 
-  /** While the socket is down the frame is dropped, and the answer is `RECONNECTED` in the end. */
-  async #ask(frame: Upload | Download, signal?: AbortSignal): Promise<Answer> {
+  /** While the socket is down the frame is dropped, and the reply is `RECONNECTED` in the end. */
+  async #ask(frame: Upload | Download, signal?: AbortSignal): Promise<TransferReply> {
     this.#sentAt = [...this.#sentAt.filter((at) => at > Date.now() - MINUTE_MS), Date.now()];
     if (this.#sentAt.length > PIECES_AT_FULL_SPEED) await sleep(PAUSE_MS);
     if (this.#closed || signal?.aborted) return { refusal: this.#closed ?? WITHDRAWN };
     const waiting = new AbortController();
-    const answer = await new Promise<Answer>((settle) => {
+    const reply = await new Promise<TransferReply>((settle) => {
       this.#awaited.set(frame.id, settle);
       const withdraw = () => settle({ refusal: WITHDRAWN });
       signal?.addEventListener("abort", withdraw, { signal: waiting.signal });
@@ -146,7 +146,7 @@ export class Transfers {
     });
     waiting.abort();
     this.#awaited.delete(frame.id);
-    return answer;
+    return reply;
   }
 }
 

@@ -1,7 +1,7 @@
 /** Reads a call's object, and the names for its ids, by the same path as any other call. */
 
 import { callTool } from "../executor.js";
-import { isObject, type Json, type JsonObject, parseOrKeep } from "../json.js";
+import { isObject, type Json, type JsonObject, own, parseOrKeep } from "../json.js";
 import { type Outcome, outcomeOf } from "../outcome.js";
 import { type PreviewOptions, readTool } from "../preview-loader.js";
 import { type Lookup, newId, type Tool } from "../protocol.js";
@@ -15,7 +15,7 @@ import {
   snapshotFromApp,
   snapshotOf,
 } from "./snapshots.js";
-import { entryOf, typedFor, valueAt, valuesAt } from "./values.js";
+import { typedFor, valueAt, valuesAt } from "./values.js";
 
 /** Together they make the six requests that a browser sends to one host at a time. */
 const OBJECTS_AT_ONCE = 4;
@@ -41,18 +41,19 @@ export class Reader {
 
   /** The object as it is from now on, never as an earlier read found it. Never throws. */
   async object(call: Subject): Promise<Snapshot> {
-    const [own, tool, rule] = [this.#appPreview(call), this.#previewTool(call), call.tool.preview];
-    if (own) {
+    const appPreview = this.#appPreview(call);
+    if (appPreview) {
       const asRead: Tool = { ...call.tool, risk: "read", projection: null };
       const read = (signal: AbortSignal) =>
         outcomeOf(
-          () => own(structuredClone(call.arguments), { signal, idempotencyKey: newId() }),
+          () => appPreview(structuredClone(call.arguments), { signal, idempotencyKey: newId() }),
           asRead,
           signal,
         );
       const outcome = await this.#objects.add(keyOf(call.tool, call.arguments), read);
       return snapshotIn(outcome, (body) => snapshotFromApp(isObject(body) ? body : {}));
     }
+    const [tool, rule] = [this.#previewTool(call), call.tool.preview];
     if (!tool || !rule) return BLANK;
     const outcome = await this.#read(this.#objects, tool, valuesAt(call.arguments, rule.arguments));
     return snapshotIn(outcome, (body) => snapshotOf(body, rule));
@@ -62,11 +63,11 @@ export class Reader {
   async names(call: Subject, { before, names }: Snapshot): Promise<Snapshot["names"]> {
     const found = Object.entries(call.tool.lookups ?? {}).map(async ([key, lookup]) => {
       const sent = valueAt(call.arguments, key);
-      const given = entryOf(names, key) as Record<string, string> | undefined;
-      const ids = sent === undefined ? [] : [...new Set([sent, entryOf(before, key)].flat())];
+      const given = own(names, key);
+      const ids = sent === undefined ? [] : [...new Set([sent, own(before, key)].flat())];
       const named = ids
         .filter((id) => typeof id === "string" || typeof id === "number")
-        .filter((id) => entryOf(given, String(id)) === undefined)
+        .filter((id) => own(given, String(id)) === undefined)
         .slice(0, IDS_PER_ARGUMENT)
         .map(async (id) => [id, await this.#name(call, key, lookup, id)]);
       const known = (await Promise.all(named)).filter(([, name]) => name !== null);

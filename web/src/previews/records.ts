@@ -14,7 +14,7 @@ export interface Run {
   old: Snapshot;
   /** For a create, the new object as its removal's card would show it. */
   after: Snapshot;
-  /** The arguments of its undo, if one can be true. */
+  /** The arguments of its undo, or null if it cannot be undone. */
   undo: JsonObject | null;
   notRestored: string[];
   /** By `versionOf` a later call of its step, what it did to that call's object. */

@@ -1,9 +1,9 @@
 /** The state of a call's object at one moment, and how two such states compare. Pure. */
 
-import { isObject, type Json, type JsonObject } from "../json.js";
+import { isObject, type Json, type JsonObject, own } from "../json.js";
 import type { Preview as PreviewRule } from "../protocol.js";
 import type { Call, Preview } from "../state.js";
-import { entryOf, isSame, valueAt, valuesAt } from "./values.js";
+import { isSame, valueAt, valuesAt } from "./values.js";
 
 export type Snapshot = Omit<Preview, "changedSince">;
 
@@ -57,7 +57,7 @@ export function identifyingKeys(
   { before }: Snapshot,
 ): string[] {
   if (tool.preview) return Object.values(tool.preview.arguments ?? {});
-  // Without the manifest's word, they are taken to be those that have no old value.
+  // If the manifest does not name them, they are taken to be those that have no old value.
   const hasOld = (argument: string) =>
     Object.keys(before).some((key) => `${key}.`.startsWith(`${argument}.`));
   return Object.keys(args).filter((argument) => !hasOld(argument));
@@ -106,5 +106,5 @@ export function hasChanged(then: Snapshot, now: Snapshot): boolean {
 
 /** By default, it compares the keys that the first has. */
 export function differing(a: JsonObject, b: JsonObject, keys = Object.keys(a)): string[] {
-  return keys.filter((key) => !isSame(entryOf(a, key), entryOf(b, key)));
+  return keys.filter((key) => !isSame(own(a, key), own(b, key)));
 }

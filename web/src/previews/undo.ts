@@ -1,16 +1,16 @@
-/** Works out the call that takes another back, where one can be true. Pure. */
+/** Works out the call that takes another back, where enough is known for that. Pure. */
 
 import { faultIn } from "../arguments.js";
-import { isObject, type Json, type JsonObject } from "../json.js";
+import { isObject, type Json, type JsonObject, own } from "../json.js";
 import { DIGITS_LOST } from "../outcome.js";
 import type { Tool } from "../protocol.js";
 import { differing, identifyingKeys, type Snapshot, type Subject } from "./snapshots.js";
-import { entryOf, isSame, schemaOf, stepsTo, typedFor, valueAt, valuesAt } from "./values.js";
+import { isSame, schemaOf, stepsTo, typedFor, valueAt, valuesAt } from "./values.js";
 
 /** The tool that takes the call back, if this user may call it. */
 export function undoTool({ tool, related }: Subject): Tool | undefined {
   if (tool.undo === "restore") return tool;
-  return tool.undo && Object.hasOwn(related, tool.undo.tool) ? related[tool.undo.tool] : undefined;
+  return tool.undo ? own(related, tool.undo.tool) : undefined;
 }
 
 /** The arguments that put back what an update has changed, or null. */
@@ -52,7 +52,7 @@ export function removing(call: Subject, old: Snapshot, response: Json): JsonObje
     ...valuesAt(response, rule.from_result),
   };
   const wanted = Object.keys({ ...rule.arguments, ...rule.from_result });
-  const areKnown = wanted.every((key) => !isSame(entryOf(args, key) ?? null, null));
+  const areKnown = wanted.every((key) => !isSame(own(args, key) ?? null, null));
   return areKnown ? ifValid(typedFor(tool, args), tool) : null;
 }
 
@@ -72,13 +72,13 @@ function isCovered(key: string, value: Json, known: string[]): boolean {
 
 /** A PUT empties the fields that it leaves out, or gives them their defaults. */
 function wasReset(key: string, tool: Tool, after: Snapshot): boolean {
-  const now = entryOf(after.before, key) ?? null;
-  return [null, "", entryOf(schemaOf(key, tool), "default")].some((reset) => isSame(reset, now));
+  const now = own(after.before, key) ?? null;
+  return [null, "", own(schemaOf(key, tool), "default")].some((reset) => isSame(reset, now));
 }
 
 function canPutBack(key: string, { tool, arguments: args }: Subject, old: Json): boolean {
   // A query or a header has no way to say null.
-  const place = entryOf(schemaOf(key, tool), "x-in");
+  const place = own(schemaOf(key, tool), "x-in");
   if (isSame(old, null) && (place === "query" || place === "header")) return false;
   return !addsKeys(valueAt(args, key), old);
 }
@@ -94,7 +94,7 @@ function withValue(
   [step = "", ...rest]: string[],
   value: Json,
 ): JsonObject {
-  const inner = rest.length > 0 ? withValue(entryOf(holder, step), rest, value) : value;
+  const inner = rest.length > 0 ? withValue(own(holder, step), rest, value) : value;
   return { ...(isObject(holder) && holder), [step]: inner };
 }
 

@@ -1,7 +1,7 @@
 /** Finds values by the manifest's dotted paths, in responses and in arguments. Pure. */
 
 import { deepCompareStrict } from "@cfworker/json-schema";
-import { isObject, type Json, type JsonObject } from "../json.js";
+import { isObject, type Json, type JsonObject, own } from "../json.js";
 import type { Tool } from "../protocol.js";
 
 /**
@@ -26,11 +26,6 @@ export function valuesAt(source: Json, paths: Record<string, string> = {}): Json
   return Object.fromEntries(found.filter(([, value]) => value !== undefined));
 }
 
-/** Only own entries count: an argument may be named `constructor`. */
-export function entryOf(holder: Json | undefined, key: string): Json | undefined {
-  return isObject(holder) && Object.hasOwn(holder, key) ? holder[key] : undefined;
-}
-
 /** APIs give an empty list as `[]` in one response and as null in the next. */
 export function isSame(a: Json | undefined, b: Json | undefined): boolean {
   const plain = (value: Json | undefined) => (Array.isArray(value) && !value.length ? null : value);
@@ -39,19 +34,18 @@ export function isSame(a: Json | undefined, b: Json | undefined): boolean {
 
 /** A key names an argument or, if there is none of that name, a field inside one. */
 export function stepsTo(key: string, tool: Tool): string[] {
-  return entryOf(tool.arguments.properties, key) === undefined ? key.split(".") : [key];
+  return own(tool.arguments.properties, key) === undefined ? key.split(".") : [key];
 }
 
 export function schemaOf(key: string, tool: Tool): Json | undefined {
-  const inner = (schema: Json | undefined, step: string) =>
-    entryOf(entryOf(schema, "properties"), step);
+  const inner = (schema: Json | undefined, step: string) => own(own(schema, "properties"), step);
   return stepsTo(key, tool).reduce(inner, tool.arguments);
 }
 
 /** Gives ids the type that the tool takes them in, since one API may have both `7` and `"7"`. */
 export function typedFor(tool: Tool, ids: JsonObject): JsonObject {
   const typed = Object.entries(ids).map(([key, id]) => {
-    const type = entryOf(schemaOf(key, tool), "type");
+    const type = own(schemaOf(key, tool), "type");
     if (type === "string" && typeof id === "number") return [key, String(id)];
     const isInteger = Number.isSafeInteger(Number(id)) && String(Number(id)) === id;
     return [key, type === "integer" && isInteger ? Number(id) : id];

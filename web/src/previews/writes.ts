@@ -13,13 +13,8 @@ const CHANGED = "Its object has changed since the user approved it.";
 
 export function earlierInStep(call: Call, calls: Call[]): Call[] {
   const step = stepOf(call, calls);
-  return step.slice(
-    0,
-    Math.max(
-      step.findIndex(({ id }) => id === call.id),
-      0,
-    ),
-  );
+  const place = step.findIndex(({ id }) => id === call.id);
+  return step.slice(0, Math.max(place, 0));
 }
 
 /** An id is `turn-step-n`. */

@@ -1,23 +1,24 @@
 /** The words around an input: what a value is called, and what is there now. Pure. */
 
-import { isObject, type Json, type JsonObject } from "../../json.js";
+import { isObject, type Json, type JsonObject, own } from "../../json.js";
 import type { Preview } from "../../state.js";
+import { clipped } from "../clipped.js";
 import { localTime } from "./dates.js";
 import type { Entry } from "./entries.js";
 import { choicesOf, schemasIn } from "./forms.js";
 import type { EditorStrings } from "./strings.js";
 
-const LONGEST_HINT = 120;
+const HINT_CHARACTERS = 120;
 
 export function hintsOf(entry: Entry, preview: Preview | null, strings: EditorStrings): string[] {
   const { key, kind, value, schema } = entry;
   const names = own(preview?.names, key);
-  const said = (shown: Json) => shortened(inWords(shown, entry, strings, names));
+  const said = (shown: Json) => clipped(inWords(shown, entry, strings, names), HINT_CHARACTERS);
   const present = presentValue(entry, preview);
   const usual = value === undefined && kind !== "boolean" ? schema.default : undefined;
   const name = typeof value === "object" ? undefined : own(names, String(value));
   return [
-    name && shortened(name),
+    name && clipped(name, HINT_CHARACTERS),
     present !== undefined && strings.presentValue(said(present)),
     usual !== undefined && strings.defaultValue(said(usual)),
     kind === "date-time" && strings.localTime(Intl.DateTimeFormat().resolvedOptions().timeZone),
@@ -54,13 +55,4 @@ export function nameOfForm(form: JsonObject, index: number, strings: EditorStrin
   const fields = isObject(form.properties) ? schemasIn(Object.values(form.properties)) : [];
   const [mark] = [form, ...fields].map(choicesOf).find((choices) => choices.length === 1) ?? [];
   return String(form.title ?? mark?.value ?? strings.formNamed(String(form.type), index + 1));
-}
-
-function own<T>(record: Readonly<Record<string, T>> | undefined, key: string): T | undefined {
-  return record && Object.hasOwn(record, key) ? record[key] : undefined;
-}
-
-function shortened(text: string): string {
-  const characters = [...text];
-  return characters.length > LONGEST_HINT ? `${characters.slice(0, LONGEST_HINT).join("")}…` : text;
 }

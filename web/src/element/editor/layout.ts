@@ -24,7 +24,7 @@ import {
 const MOST_UNSET = 3;
 
 export function renderForm(form: Entry, context: FormContext) {
-  return html`${renderForms(form, context)}${renderGroup(form, context)}${renderFault(form, context)}`;
+  return html`${renderAlternatives(form, context)}${renderGroup(form, context)}${renderFault(form, context)}`;
 }
 
 function renderEntry(entry: Entry, context: FormContext): unknown {
@@ -44,7 +44,7 @@ function renderEntry(entry: Entry, context: FormContext): unknown {
         <span class="edit-label" id="${id}-label">${revealed(label)}</span>
         ${optional}${renderClear(entry, context)}${renderLeaveOut(entry, context)}
       </div>
-      ${hints}${renderForms(entry, context)}
+      ${hints}${renderAlternatives(entry, context)}
       <div class="edit-fields">${entry.cleared ? nothing : content(entry, context)}</div>
       ${renderFault(entry, context)}
     </fieldset>`;
@@ -56,7 +56,7 @@ function renderEntry(entry: Entry, context: FormContext): unknown {
       ${before}<label class="edit-label" for=${id}>${revealed(label)}</label>
       ${isCheckbox(entry) ? nothing : optional}${renderClear(entry, context)}
     </div>
-    ${renderForms(entry, context)}${after}${renderFault(entry, context)}${hints}
+    ${renderAlternatives(entry, context)}${after}${renderFault(entry, context)}${hints}
   </div>`;
 }
 
@@ -88,7 +88,7 @@ function renderLeaveOut(entry: Entry, context: FormContext) {
     @click=${() => context.change(entry, unset, entry.place)}>${leaveOut}</button>`;
 }
 
-function renderForms(entry: Entry, context: FormContext) {
+function renderAlternatives(entry: Entry, context: FormContext) {
   if (entry.forms.length < 2 || entry.cleared) return nothing;
   const { strings } = context;
   const options = entry.forms.map(

@@ -8,7 +8,7 @@ import type { Kind } from "./forms.js";
 const NUMBER = /^[+-]?(\d+\.?\d*|\.\d+)(e[+-]?\d+)?$/i;
 
 /** Each is the name of the string that says so. */
-export type Unreadable = "notNumber" | "notJson" | "notDate" | "tooManyDigits";
+type Unreadable = "notNumber" | "notJson" | "notDate" | "tooManyDigits";
 
 export type Reading = { value: Json | undefined; unreadable?: Unreadable };
 
