@@ -216,7 +216,7 @@ def test_a_run_ends_with_its_ticket_and_the_turn_goes_on(stack, thread):
     assert text_in(thread.run()) == "A slow answer."
 
 
-def test_an_open_run_takes_a_seat_until_its_client_leaves(stack, thread):
+def test_an_open_run_counts_as_a_socket_until_its_client_leaves(stack, thread):
     gate = Gate()
     stack.model.play([Reply("A slow answer.", gate=gate)])
     small = stack.start("gateway", sockets_per_user=1).ready()
@@ -227,7 +227,7 @@ def test_an_open_run_takes_a_seat_until_its_client_leaves(stack, thread):
 
     with thread.say("Hello.").post(gateway=small) as response:
         assert (response.status_code, status()) == (200, 429)
-    wait_until(lambda: status() == 200, "the seat to be free")
+    wait_until(lambda: status() == 200, "the run to stop counting")
     gate.release()
     assert text_in(thread.run()) == "A slow answer."
 
@@ -296,8 +296,7 @@ def test_each_run_brings_one_write_in_order_until_one_fails(stack, thread, error
         assert "Publish." in of_type(events, "TOOL_CALL_ARGS")[0]["delta"]
         events = thread.report(events, "{}").run()
     assert text_in(events) == "Over."
-    statuses = [result.status for result in stack.model.heard[-1].results]
-    assert statuses == (["error", "cancelled"] if error else ["ok", "ok"])
+    assert stack.model.statuses == (["error", "cancelled"] if error else ["ok", "ok"])
 
 
 def test_the_ticket_and_the_client_narrow_the_tools(stack, thread):

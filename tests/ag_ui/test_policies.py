@@ -5,14 +5,14 @@ import pytest
 from sayso.testing import Call, Reply
 from tests.ag_ui.clients import ADD, WHO, Page, Thread, approve, cancel, of_type, text_in
 from tests.support.servers import wait_until
-from tests.support.stack import PROJECT, Stack
+from tests.support.stack import PROJECT, WITHOUT_DECORATOR, Stack
 
 
 @pytest.fixture(scope="module")
 def stack(tmp_path_factory):
     with Stack(
         tmp_path_factory.mktemp("ag-ui"),
-        services=("chat-agent", "proposal-validator", "gateway"),
+        services=WITHOUT_DECORATOR,
         auto_approve_reads=True,
         approval_timeout=5,
         ag_ui_link_timeout=0.2,

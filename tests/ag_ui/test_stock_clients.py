@@ -35,10 +35,6 @@ def page(stack, node, client):
     assert stack.model.refusals == []
 
 
-def statuses(stack):
-    return [result.status for result in stack.model.heard[-1].results]
-
-
 def test_a_call_runs_only_after_approval_and_its_answer_has_links(stack, page):
     stack.model.play([Reply("I can add that.", ADD), "Added on sheet E1.0."])
 
@@ -61,7 +57,7 @@ def test_a_declined_call_never_runs(stack, page, decline):
     [card] = page.run("Add a finding.")
 
     assert page.run(resume=[decline(card)]) == []
-    assert (page.ran, statuses(stack), page.said[-1]) == ([], ["declined"], "I left it.")
+    assert (page.ran, stack.model.statuses, page.said[-1]) == ([], ["declined"], "I left it.")
 
 
 def test_parallel_calls_are_decided_together_and_answered_once(stack, page):
@@ -72,7 +68,7 @@ def test_parallel_calls_are_decided_together_and_answered_once(stack, page):
 
     page.run(resume=[approve(first), answer(second, approved=False), approve(third)])
     assert [call["name"] for call in page.ran] == ["getCurrentUser", "createFinding"]
-    assert (statuses(stack), page.said[-1]) == (["ok", "declined", "ok"], "Two of three.")
+    assert (stack.model.statuses, page.said[-1]) == (["ok", "declined", "ok"], "Two of three.")
 
 
 def test_a_new_message_supersedes_a_waiting_card(stack, page):
@@ -80,7 +76,7 @@ def test_a_new_message_supersedes_a_waiting_card(stack, page):
     [card] = page.run("Add a finding.")
 
     assert page.run("Never mind.", resume=[cancel(card)]) == []
-    assert (page.ran, statuses(stack)) == ([], ["superseded"])
+    assert (page.ran, stack.model.statuses) == ([], ["superseded"])
     assert page.said == ["Add a finding.", "Never mind.", "Hello."]
 
 
@@ -115,7 +111,7 @@ def test_a_rejected_call_appears_nowhere(stack, page):
     page.run(resume=[approve(card)])
 
     everything = json.dumps([first_run, page.events, page.messages])
-    assert statuses(stack) == ["ok", "rejected"]
+    assert stack.model.statuses == ["ok", "rejected"]
     assert "dropTables" not in everything
     assert "forbidden" not in everything
 

@@ -71,8 +71,8 @@ def expect(found, wanted):
 class StandIn(Process):
     """The Bedrock stand-in, in a process of its own so that its CPU is not counted."""
 
-    def __init__(self, folder, script=f"{__name__}:script"):
-        port = free_port()
+    def __init__(self, folder):
+        port, script = free_port(), f"{__name__}:script"
         command = [sys.executable, "-m", "sayso.testing", "--port", str(port), "--script", script]
         super().__init__(command, port, folder / "stand-in.log")
         self.url = f"http://127.0.0.1:{port}"

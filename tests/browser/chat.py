@@ -1,5 +1,7 @@
 """The chat in one tab, found as a user or a screen reader would find it."""
 
+import json
+
 from playwright.sync_api import expect
 
 
@@ -61,3 +63,19 @@ class Chat:
         """Waits until the turn is over, too."""
         expect(self.answers.last).to_have_text(text)
         expect(self.button("Stop")).to_have_count(0)
+
+    def talk(self, *texts):
+        """With a model that plays `echo`."""
+        for text in texts:
+            self.say(text)
+            self.expect_answer(f"You said {text}")
+
+    def decisions(self):
+        """The types of the approvals, declines and erasures that this tab has sent."""
+        self.page.evaluate("0")  # Lets Playwright deliver the frames.
+        commands = [json.loads(frame).get("command", {}).get("type") for frame in self.frames]
+        return [command for command in commands if command in ("approve", "decline", "erase")]
+
+
+def echo(request):
+    return f"You said {request.text}"

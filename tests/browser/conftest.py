@@ -36,7 +36,7 @@ def notes_stack(tmp_path_factory, host_server):
 
 @pytest.fixture
 def agent_settings():
-    """Parametrize this to run a test against a chat-agent with other settings."""
+    """Override or parametrize this to run a test against a chat-agent with other settings."""
     return {}
 
 

@@ -56,7 +56,7 @@ class Host(ThreadingHTTPServer):
 
     def reset(self, socket_url):
         self.user = secrets.token_hex(8)
-        self.ticket_lifetime = 300
+        self.ticket_options = {}
         self.calls, self.replies = [], dict(REPLIES)
         self.config = {
             "socket": socket_url,
@@ -87,7 +87,7 @@ class _Handler(BaseHTTPRequestHandler):
         if self.path.startswith("/api/"):
             self._serve_api()
         elif self.path == "/ticket":
-            self._send(200, "text/plain", ticket(host.user, lifetime=host.ticket_lifetime).encode())
+            self._send(200, "text/plain", ticket(host.user, **host.ticket_options).encode())
         elif self.path == "/config":
             self._send(200, "application/json", json.dumps(host.config).encode())
         else:

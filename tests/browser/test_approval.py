@@ -2,7 +2,6 @@
 
 import json
 
-import pytest
 from playwright.sync_api import expect
 
 from sayso.testing import Call, Reply
@@ -158,6 +157,15 @@ def test_a_new_message_supersedes_a_waiting_card(chat, model, host):
     assert (model.heard[-1].results[0].status, host.calls) == ("superseded", [])
 
 
+def test_the_model_is_not_offered_the_tool_and_a_call_of_it_is_rejected(chat, model):
+    model.play([Call("printNotes"), "I cannot print here."])
+    chat.say("Print")
+    chat.expect_answer("I cannot print here.")
+    assert {"printNotes", "addNote"} & set(model.heard[0].tools) == {"addNote"}
+    assert model.heard[-1].results[0].status == "rejected"
+    assert "printNotes" not in str(chat.frames)
+
+
 def test_a_page_says_when_it_lacks_the_tool(open_chat, model, host):
     model.play([Call("printNotes"), "Never mind."])
     host.config["canPrint"] = True
@@ -177,18 +185,3 @@ def test_an_api_error_reaches_user_and_model(chat, model):
     chat.expect_answer("It is not there.")
     expect(chat.card("deleteNote").get_by_text("No such note (404)")).to_be_visible()
     assert model.heard[-1].results[0].json["error"] == {"status": 404, "message": "No such note"}
-
-
-@pytest.mark.parametrize(
-    "agent_settings", [{"auto_approve_reads": True, "always_allow": False}], ids=["policy"]
-)
-def test_a_read_that_the_policy_approves_runs_in_one_of_two_tabs(open_chat, model, host):
-    model.play([Call("getMe"), ADD])
-    chats = [open_chat(), open_chat()]
-    chats[0].say("Who am I?")
-    for chat in chats:
-        expect(chat.button("Approve", chat.card("addNote"))).to_be_visible()
-        expect(chat.card("getMe")).to_contain_text("Approved automatically")
-        expect(chat.page.get_by_role("alert")).to_have_count(0)
-        expect(chat.page.get_by_label(ALWAYS)).to_have_count(0)
-    assert host.routes == ["GET /api/me"]

@@ -12,27 +12,18 @@ from sayso.contracts.log import Index, Listing
 from sayso.contracts.people import User
 from sayso.messaging.bus import connect
 from sayso.runtime.settings import BusSettings
-from sayso.testing import Call, Reply
+from sayso.testing import Call
+from tests.browser.chat import echo
 from tests.support.stack import ISSUER
-
-
-def echo(request):
-    return Reply(f"You said {request.text}")
-
-
-def talk(chat, *texts):
-    for text in texts:
-        chat.say(text)
-        chat.expect_answer(f"You said {text}")
 
 
 def test_a_user_starts_opens_and_deletes_conversations(open_chat, model):
     model.play(echo)
     chat = open_chat()
-    talk(chat, "apples")
+    chat.talk("apples")
     chat.click("New conversation")
     expect(chat.messages).to_have_count(0)
-    talk(chat, "pears")
+    chat.talk("pears")
     pears_tab = open_chat()
 
     chat.click("Conversations")
@@ -58,7 +49,7 @@ def test_a_user_starts_opens_and_deletes_conversations(open_chat, model):
     expect(chat.page.get_by_text("was deleted in another tab")).to_have_count(0)
     expect(chat.page.get_by_role("navigation")).to_be_focused()
     chat.click("Conversations")
-    talk(chat, "plums")
+    chat.talk("plums")
     expect(chat.messages).to_have_text(["plums"])
 
 
@@ -69,7 +60,7 @@ def test_the_list_marks_a_card_shows_whole_titles_and_is_searched_and_renamed(ch
     chat.say(long)
     expect(chat.button("Approve")).to_be_visible()
     chat.click("New conversation")
-    talk(chat, "pears")
+    chat.talk("pears")
 
     chat.click("Conversations")
     rows = chat.page.get_by_role("navigation").get_by_role("listitem")
@@ -114,7 +105,7 @@ def test_older_messages_load_on_demand_and_the_reader_keeps_their_place(chat, mo
     model.play(echo)
     chat.page.set_viewport_size({"width": 400, "height": 400})
     texts = [f"number {n}" for n in range(1, 10)]
-    talk(chat, *texts)
+    chat.talk(*texts)
     chat.reload()
     expect(chat.messages).to_have_text(texts[5:])
     expect(chat.answers.last).to_be_in_viewport()
@@ -132,11 +123,11 @@ def test_older_messages_load_on_demand_and_the_reader_keeps_their_place(chat, mo
 
 def test_the_next_user_of_a_page_sees_nothing_of_the_last(chat, model, host):
     model.play(echo)
-    talk(chat, "a secret")
+    chat.talk("a secret")
     host.user += "-next"
     chat.element.evaluate("(chat) => chat.client.reconnect()")
     expect(chat.messages).to_have_count(0)
-    talk(chat, "hello")
+    chat.talk("hello")
     assert "secret" not in str(model.requests[-1])
 
 

@@ -8,12 +8,12 @@ from playwright.sync_api import expect
 
 from sayso.testing import Call
 from tests.browser.chat import Chat
-from tests.browser.host import FILES, WEB
+from tests.browser.checks import assert_accessible
+from tests.browser.host import FILES
 from tests.support.stack import Stack
 
 pytestmark = pytest.mark.slow
 
-AXE = WEB / "node_modules" / "axe-core" / "axe.min.js"
 APP = """
 import { createClient } from "/sayso.js";
 
@@ -282,7 +282,4 @@ def test_the_form_has_no_accessibility_fault_and_fits(chat, scheme, width):
     field(chat, "Quantity").fill("0")
     chat.click("Save")
     expect(chat.log.get_by_role("alert")).to_be_visible()
-    chat.page.evaluate(AXE.read_text(encoding="utf-8"))
-    violations = chat.page.evaluate("axe.run('sayso-chat', { preload: false })")["violations"]
-    assert [(v["id"], v["nodes"][0]["html"]) for v in violations] == []
-    assert chat.page.locator(".scroller").evaluate("(e) => e.scrollWidth <= e.clientWidth")
+    assert_accessible(chat)

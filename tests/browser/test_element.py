@@ -6,10 +6,9 @@ import pytest
 from playwright.sync_api import expect
 
 from sayso.testing import Call, Reply
-from tests.browser.host import WEB
+from tests.browser.checks import assert_accessible
 
 ADD = Call("addNote", {"text": "Call the plumber", "dueDay": "Monday"})
-AXE = WEB / "node_modules" / "axe-core" / "axe.min.js"
 
 
 def test_a_script_tag_can_load_the_bundle_from_the_gateway(open_chat, model, host, notes_stack):
@@ -82,20 +81,14 @@ def test_the_app_sets_theme_words_and_cards(chat, model, host):
 def test_no_view_has_an_accessibility_fault_or_scrolls_sideways(chat, model, scheme, width):
     chat.page.emulate_media(color_scheme=scheme)
     chat.page.set_viewport_size({"width": width, "height": 2000})
-    chat.page.evaluate(AXE.read_text(encoding="utf-8"))
 
-    def check():
-        violations = chat.page.evaluate("axe.run('sayso-chat', { preload: false })")["violations"]
-        assert [(v["id"], v["nodes"][0]["html"]) for v in violations] == []
-        assert chat.page.locator(".scroller").evaluate("(e) => e.scrollWidth <= e.clientWidth")
-
-    check()
+    assert_accessible(chat)
     text = f"# Plan\n\n- a [link](/notes/1)\n- `{'code' * 30}`\n\n| a | b |\n|-|-|\n| 1 | 2 |"
     calls = [Call("getMe"), Call("deleteNote", {"id": 9}), Call("listNotes"), ADD]
     model.play([Reply(text, *calls, Call("addNote", {"text": "long\u200b" * 99}))])
     chat.say("Do it all")
     expect(chat.button("Approve")).to_have_count(5)
-    check()
+    assert_accessible(chat)
 
     chat.click("Approve", chat.card("getMe"))
     expect(chat.card("getMe")).to_contain_text("Done")
@@ -104,13 +97,13 @@ def test_no_view_has_an_accessibility_fault_or_scrolls_sideways(chat, model, sch
     chat.card("getMe").get_by_text("Done").click()
     chat.click("Say why not", chat.card("listNotes"))
     chat.click("Edit", chat.card("addNote").first)
-    check()
+    assert_accessible(chat)
 
     chat.click("Approve", chat.card("deleteNote"))
     expect(chat.card("deleteNote")).to_contain_text("Failed")
     expect(chat.card("addNote").last).to_contain_text("Cancelled, not run")
-    check()
+    assert_accessible(chat)
 
     chat.click("Conversations")
     chat.click("Delete “Do it all”")
-    check()
+    assert_accessible(chat)

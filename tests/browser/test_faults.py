@@ -114,7 +114,7 @@ def test_a_card_from_a_dead_gateway_is_approved_through_another(
 
 
 def test_an_open_socket_renews_its_ticket(open_chat, host, network):
-    host.ticket_lifetime = 4
+    host.ticket_options["lifetime"] = 4
     chat = open_chat()
 
     def renewed():

@@ -9,8 +9,7 @@ from playwright.sync_api import expect
 
 from sayso.contracts.limits import FEEDBACK_PER_TURN
 from tests.browser.chat import Chat
-from tests.browser.test_element import AXE
-from tests.browser.test_hostile_text import ACTIVE, MARKUP
+from tests.browser.checks import ACTIVE, MARKUP, assert_accessible
 
 READERS = "The app’s team can read your feedback and this conversation."
 
@@ -119,13 +118,10 @@ def test_feedback_has_no_accessibility_fault(answered, scheme, width):
     chat = answered
     chat.page.emulate_media(color_scheme=scheme)
     chat.page.set_viewport_size({"width": width, "height": 800})
-    chat.page.evaluate(AXE.read_text(encoding="utf-8"))
 
     def check():
         expect_rating(chat, "Bad answer")
-        violations = chat.page.evaluate("axe.run('sayso-chat', { preload: false })")["violations"]
-        assert [(v["id"], v["nodes"][0]["html"]) for v in violations] == []
-        assert chat.page.locator(".scroller").evaluate("(e) => e.scrollWidth <= e.clientWidth")
+        assert_accessible(chat)
 
     chat.click("Bad answer")
     check()
@@ -135,8 +131,8 @@ def test_feedback_has_no_accessibility_fault(answered, scheme, width):
     check()
 
 
-@pytest.mark.parametrize("agent_settings", [{"user_daily_tokens": 1}])
 def test_a_spent_budget_says_when_it_lifts_in_the_users_zone(browser, host, model):
+    host.ticket_options["daily_tokens"] = 1
     zone = "Asia/Kathmandu"
     with browser.new_context(timezone_id=zone, locale="de-DE") as context:
         chat = Chat(context.new_page(), host.url)

@@ -9,7 +9,7 @@ import pytest
 from sayso.testing import Call, Reply
 from tests.browser.host import FILES, WEB
 from tests.support.servers import wait_until
-from tests.support.stack import Stack
+from tests.support.stack import WITHOUT_DECORATOR, Stack
 
 APP = Path(__file__).with_name("tracker_app")
 SECRET = "Only-the-page-reads-this"
@@ -77,7 +77,7 @@ class Tab:
 def stack(tmp_path_factory, host_server):
     with Stack(
         tmp_path_factory.mktemp("tracker"),
-        services=("chat-agent", "proposal-validator", "gateway"),
+        services=WITHOUT_DECORATOR,
         manifest=APP / "manifest.yaml",
         allowed_origins=host_server.url,
         always_allow=True,
@@ -131,7 +131,7 @@ def test_no_preview_reaches_the_gateway_the_log_or_the_model(tab, propose, stack
     api.issues[2]["title"] = f"{SECRET}, changed"
     assert tab("client.approve(calls()[0])") is None
     tab.until_idle()
-    assert [result.status for result in stack.model.heard[-1].results] == ["ok", "error"]
+    assert stack.model.statuses == ["ok", "error"]
     assert tab("calls()[1].error.message").startswith("Not run. Its object has changed")
     assert api.issues[2]["state"] == "open"
 

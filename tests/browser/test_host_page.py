@@ -4,9 +4,8 @@ import pytest
 from playwright.sync_api import expect
 
 from sayso.testing import Call, Reply
-from tests.browser.chat import Chat
-from tests.browser.test_conversations import echo, talk
-from tests.browser.test_element import AXE
+from tests.browser.chat import Chat, echo
+from tests.browser.checks import accessibility_faults
 
 HOST_SHORTCUTS = """() => {
     window.heard = [];
@@ -47,7 +46,7 @@ def test_keys_that_an_input_method_is_using_are_left_to_it(chat, model, composin
 
 def test_each_conversation_keeps_its_own_draft_and_the_next_user_sees_none(chat, model, host):
     model.play(echo)
-    talk(chat, "apples")
+    chat.talk("apples")
     chat.box.fill("Half\nof it")
     chat.reload()
     expect(chat.box).to_have_value("Half\nof it")
@@ -78,8 +77,7 @@ def test_the_launcher_opens_a_panel_that_stays_open_and_shows_a_waiting_card(pag
     chat = Chat(page, f"{host.url}/notes/1")
     chat.say("Who am I?")
     expect(chat.button("Approve")).to_be_in_viewport()
-    page.evaluate(AXE.read_text(encoding="utf-8"))
-    assert page.evaluate("axe.run('sayso-chat', { preload: false })")["violations"] == []
+    assert accessibility_faults(page, "sayso-chat") == []
 
     chat.click("Conversations")
     page.keyboard.press("Escape")

@@ -3,9 +3,7 @@
 from playwright.sync_api import expect
 
 from sayso.testing import Call
-
-MARKUP = '<img src="/api/leak" onerror="alert(1)"><script>alert(1)</script>'
-ACTIVE = "img, script, iframe, style, object, embed, [onerror], [style]:not(textarea)"
+from tests.browser.checks import ACTIVE, MARKUP
 
 
 def test_markdown_makes_no_script_image_or_dangerous_link(chat, model, host):

@@ -19,10 +19,6 @@ def cards(chat, model):
     return chat.card("addNote"), chat.card("deleteNote")
 
 
-def statuses(model):
-    return [result.status for result in model.heard[-1].results]
-
-
 @pytest.mark.parametrize("order", [(0, 1), (1, 0)], ids=["in order", "second first"])
 def test_the_second_write_waits_for_a_slow_first(chat, cards, model, host, order):
     host.answering.clear()
@@ -36,7 +32,7 @@ def test_the_second_write_waits_for_a_slow_first(chat, cards, model, host, order
     host.answering.set()
     chat.expect_answer("That is all.")
     assert host.routes == ["POST /api/notes", "DELETE /api/notes/1"]
-    assert statuses(model) == ["ok", "ok"]
+    assert model.statuses == ["ok", "ok"]
 
 
 def test_a_write_that_was_approved_before_a_reload_runs_in_its_turn(chat, cards, host):
@@ -54,7 +50,7 @@ def test_a_first_write_that_fails_cancels_the_second_and_its_row_says_why(chat, 
     expect(cards[1]).to_contain_text(QUEUED)
     chat.click("Approve", cards[0])
     chat.expect_answer("That is all.")
-    assert (host.routes, statuses(model)) == (["POST /api/notes"], ["error", "cancelled"])
+    assert (host.routes, model.statuses) == (["POST /api/notes"], ["error", "cancelled"])
     expect(cards[1]).to_contain_text("Cancelled, not run")
     reason = model.heard[-1].results[1].json["error"]["message"]
     expect(cards[1].get_by_text(reason)).to_be_visible()
@@ -68,4 +64,4 @@ def test_a_write_that_waits_its_turn_can_be_declined(chat, cards, model, host):
     expect(cards[1]).to_be_focused()
     chat.click("Approve", cards[0])
     chat.expect_answer("That is all.")
-    assert (host.routes, statuses(model)) == (["POST /api/notes"], ["ok", "declined"])
+    assert (host.routes, model.statuses) == (["POST /api/notes"], ["ok", "declined"])

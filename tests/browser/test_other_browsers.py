@@ -1,7 +1,6 @@
 """The notes app in Firefox and WebKit, through their own WebDriver servers."""
 
 import os
-import shutil
 from pathlib import Path
 
 import pytest
@@ -13,6 +12,7 @@ from selenium.webdriver.support.wait import WebDriverWait
 from sayso.testing import Call
 from tests.browser.test_queries import DUE, NOTES, script
 from tests.support.files import noise
+from tests.support.servers import program
 
 pytestmark = pytest.mark.heavy
 
@@ -21,12 +21,6 @@ const [selector, text] = arguments;
 const found = document.querySelector("sayso-chat")?.shadowRoot?.querySelectorAll(selector) ?? [];
 return [...found].filter((each) => each.textContent.includes(text));
 """
-
-
-def program(name):
-    path = shutil.which(name)
-    assert path, f"{name} is not on PATH. `make test-browsers` installs it."
-    return path
 
 
 def firefox():

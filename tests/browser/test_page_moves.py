@@ -1,28 +1,9 @@
 """A tool that moves the page with a full load, and what a page tells of its user."""
 
-import pytest
 from playwright.sync_api import expect
 
 from sayso.testing import Call
 from tests.browser.chat import Chat
-
-
-@pytest.mark.parametrize("agent_settings", [{"auto_approve_reads": True}], ids=["policy"])
-def test_the_next_page_carries_the_turn_on_even_if_it_is_slow_to_come(chat, host, model):
-    def answer_slowly(route):
-        chat.page.context.new_page().wait_for_timeout(1500)
-        route.continue_()
-
-    chat.page.route("**/notes/7", answer_slowly)
-    model.play([Call("openNote", {"id": "7"}), Call("getMe"), "Here it is."])
-    chat.say("Open note 7")
-    chat.page.wait_for_url("**/notes/7")
-    chat.expect_answer("Here it is.")
-    assert [request.results[0].body for request in model.heard[1:]] == [
-        {"opened": 7},
-        {"name": "Sample User"},
-    ]
-    assert [call.headers["Referer"] for call in host.calls] == [f"{host.url}/notes/7"]
 
 
 def test_a_move_needs_no_click_and_its_result_outlives_the_page(chat, model):

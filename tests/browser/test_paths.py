@@ -10,7 +10,7 @@ import pytest
 
 from sayso.testing import Call
 from tests.browser.chat import Chat
-from tests.support.stack import Stack
+from tests.support.stack import WITHOUT_DECORATOR, Stack
 
 APP = Path(__file__).with_name("forge_app")
 BRANCH = {"owner": "o", "repo": "r", "branch": "release/1.0"}
@@ -28,7 +28,7 @@ main()
 def stack(tmp_path_factory, host_server):
     with Stack(
         tmp_path_factory.mktemp("forge"),
-        services=("chat-agent", "proposal-validator", "gateway"),
+        services=WITHOUT_DECORATOR,
         manifest=APP / "manifest.json",
         allowed_origins=host_server.url,
         auto_approve_reads=True,

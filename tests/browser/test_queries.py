@@ -6,6 +6,7 @@ import pytest
 from playwright.sync_api import expect
 
 from sayso.testing import Call
+from tests.browser.chat import Chat
 from tests.support.servers import wait_until
 
 NOTES = [{"id": n, "text": f"Note {n} " * 9, "due": f"2030-01-{n % 28 + 1:02}"} for n in range(280)]
@@ -81,7 +82,7 @@ def test_the_browser_that_has_the_result_answers_and_another_says_that_it_is_gon
     fetch(chat)
     host.config["conversation"] = chat.element.evaluate("chat => chat.client.state.conversation")
     with browser.new_context() as elsewhere:
-        other = type(chat)(elsewhere.new_page(), host.url)
+        other = Chat(elsewhere.new_page(), host.url)
         other.say(DUE)
         other.expect_answer("Got 70")
         chat.page.close()

@@ -7,7 +7,7 @@ from playwright.sync_api import expect
 
 from sayso.contracts.results import CallError
 from sayso.operations.report.page import render
-from tests.browser.test_element import AXE
+from tests.browser.checks import accessibility_faults
 from tests.operations.made_up import PRICES, Talk, figures_of, midnight, varied_use
 
 NOW = datetime(2030, 1, 9, 17, 20, tzinfo=UTC)
@@ -92,7 +92,5 @@ def test_it_has_its_charts_and_no_accessibility_fault(
         summary.click()
 
     expect(page.get_by_role("img")).to_have_count(5 if daily else 0)
-    page.evaluate(AXE.read_text(encoding="utf-8"))
-    violations = page.evaluate("axe.run({ preload: false })")["violations"]
-    assert [(v["id"], v["nodes"][0]["html"]) for v in violations] == []
+    assert accessibility_faults(page, "html") == []
     assert not scrolls_sideways(page)

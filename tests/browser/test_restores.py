@@ -1,14 +1,12 @@
 """NATS is restored from an earlier copy of its store while a tab is open."""
 
-import shutil
-from contextlib import contextmanager
-
 import pytest
 from playwright.sync_api import expect
 
 from sayso.testing import Call, Reply
 from tests.browser.host import APP
-from tests.support.stack import Stack
+from tests.support.stack import WITHOUT_DECORATOR, Stack
+from tests.support.store_copy import StoreCopy
 
 
 @pytest.fixture(scope="module")
@@ -16,7 +14,7 @@ def notes_stack(tmp_path_factory, host_server):
     """A stack of its own, since the shared one must not lose its store."""
     with Stack(
         tmp_path_factory.mktemp("restores"),
-        services=("chat-agent", "proposal-validator", "gateway"),
+        services=WITHOUT_DECORATOR,
         manifest=APP / "manifest.json",
         allowed_origins=host_server.url,
     ) as stack:
@@ -25,30 +23,8 @@ def notes_stack(tmp_path_factory, host_server):
 
 
 @pytest.fixture
-def backup(notes_stack, tmp_path):
-    return Backup(notes_stack, tmp_path / "copy")
-
-
-class Backup:
-    def __init__(self, stack, copy):
-        self.stack, self.store, self.copy = stack, stack.folder / "nats" / "jetstream", copy
-
-    def take(self):
-        with self._nats_stopped():
-            shutil.copytree(self.store, self.copy)
-
-    def restore(self):
-        with self._nats_stopped():
-            shutil.rmtree(self.store)
-            shutil.copytree(self.copy, self.store)
-
-    @contextmanager
-    def _nats_stopped(self):
-        self.stack.nats.terminate()
-        yield
-        self.stack.nats.start().ready()
-        for [service] in self.stack.replicas.values():
-            service.ready()
+def backup(notes_stack):
+    return StoreCopy(notes_stack)
 
 
 def add_a_note(request):

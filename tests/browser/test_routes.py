@@ -10,7 +10,7 @@ from sayso.cli.manifest import app
 from sayso.testing import Call
 from tests.browser.chat import Chat
 from tests.browser.host import FILES
-from tests.support.stack import Stack
+from tests.support.stack import WITHOUT_DECORATOR, Stack
 
 TESTS = Path(__file__).parents[1]
 APP = """
@@ -44,7 +44,7 @@ def folder(tmp_path_factory):
 def stack(folder, host_server):
     with Stack(
         folder,
-        services=("chat-agent", "proposal-validator", "gateway"),
+        services=WITHOUT_DECORATOR,
         manifest=folder / "tools.json",
         allowed_origins=host_server.url,
         auto_approve_reads=True,

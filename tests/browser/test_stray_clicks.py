@@ -1,7 +1,5 @@
 """A click or a key that was meant for something else decides nothing."""
 
-import json
-
 from playwright.sync_api import expect
 
 from sayso.testing import Call, Reply
@@ -28,12 +26,6 @@ CLICK_WHEN_IT_ARRIVES = """(chat, [selector, delay]) => {
 }"""
 
 
-def decisions(chat):
-    chat.page.evaluate("0")  # Lets Playwright deliver the frames.
-    commands = [json.loads(frame).get("command", {}).get("type") for frame in chat.frames]
-    return [command for command in commands if command in ("approve", "decline", "erase")]
-
-
 def click_when_it_arrives(chat, selector, delay_ms=0):
     chat.element.evaluate(CLICK_WHEN_IT_ARRIVES, [selector, delay_ms])
 
@@ -43,7 +35,7 @@ def expect_it_was_ignored(chat, earlier=()):
         while (!window.stray) await new Promise(requestAnimationFrame);
         return window.stray;
     }""")
-    assert (stray, decisions(chat)) == ({"disabled": "true"}, list(earlier))
+    assert (stray, chat.decisions()) == ({"disabled": "true"}, list(earlier))
 
 
 def test_a_second_tap_on_save_does_not_approve(chat, model, host):
@@ -67,7 +59,7 @@ def test_a_double_click_on_cancel_does_not_decline(chat, model):
     # Decline takes the place of this end of Cancel.
     chat.button("Cancel").dblclick(position={"x": cancel["width"] - 4, "y": 10})
     expect(chat.button("Approve")).to_be_enabled()
-    assert decisions(chat) == []
+    assert chat.decisions() == []
 
 
 def test_a_second_click_on_a_row_of_the_list_does_not_reach_a_card(chat, model):
@@ -109,7 +101,7 @@ def test_enter_that_is_held_does_not_decline(chat, model):
     expect(chat.page.get_by_label("Reason")).to_be_focused()
     expect(chat.button("Decline")).to_be_enabled()
     chat.page.keyboard.down("Enter")
-    assert decisions(chat) == []
+    assert chat.decisions() == []
 
 
 def test_a_button_that_moves_keeps_the_focus_and_its_keys(chat, model, host):

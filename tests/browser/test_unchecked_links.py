@@ -4,7 +4,7 @@ import pytest
 from playwright.sync_api import expect
 
 from sayso.testing import Call, Gate, Reply
-from tests.browser.cards.tracker import assert_accessible
+from tests.browser.checks import assert_accessible
 
 KNOWN = "https://docs.test/guide"
 NOTES = [{"id": 1, "url": "/notes/1", "text": f"Read {KNOWN}, or ask help@docs.test."}]

@@ -2,7 +2,6 @@
 
 import asyncio
 import json
-import os
 
 import pytest
 
@@ -10,9 +9,8 @@ from sayso.contracts import subjects
 from sayso.messaging.bus import connect
 from sayso.runtime.settings import BusSettings
 from tests.compatibility.release import RELEASE, RELEASED_SAYSO, NotesStack
-from tests.deploy.account import USERS, password
+from tests.deploy.account import account_server, credentials
 from tests.support.observing import stored
-from tests.support.servers import NatsServer
 from tests.support.stack import SERVICES, ticket
 from tests.support.tab import open_tab
 
@@ -86,16 +84,13 @@ async def test_the_release_goes_on_with_a_conversation_that_has_feedback(tmp_pat
 
 class SignedInStack(NotesStack):
     def start(self, name):
-        return super().start(name, nats_user=name, nats_password=password(name))
+        return super().start(name, **credentials(name))
 
 
 async def test_the_released_nats_account_is_enough_for_todays_services(tmp_path):
     account = RELEASE / "deploy/helm/sayso/files/nats-account.conf"
-    server = NatsServer(tmp_path / "nats", "--config", account)
-    server.env = os.environ | {
-        f"NATS_{user.upper().replace('-', '_')}_PASSWORD": f'"{password(user)}"' for user in USERS
-    }
-    operator = {"nats_user": "operator", "nats_password": password("operator")}
+    server = account_server(tmp_path / "nats", config=account)
+    operator = credentials("operator")
     with server, SignedInStack(tmp_path, nats_url=server.url, **operator) as stack:
         async with open_tab(stack.url) as tab:
             await cycle(tab, tab, "milk")

@@ -18,20 +18,9 @@ from sayso.testing import (
     Refusal,
     Reply,
 )
-from tests.support.embedded import address_of, embedded
+from tests.support.embedded import address_of, embedded, fallback_to
 
 WHO = Call("getCurrentUser")
-
-
-def entry(stand_in, **more):
-    """The stand-in as an entry of SAYSO_MODEL_FALLBACKS."""
-    env = stand_in.env
-    return {
-        "model": env["SAYSO_MODEL"],
-        "id": env["SAYSO_MODEL_ID"],
-        "endpoint": env["SAYSO_MODEL_ENDPOINT"],
-        "api_key": env.get("SAYSO_MODEL_API_KEY") or env["AWS_ACCESS_KEY_ID"],
-    } | more
 
 
 async def recorded_steps(bus, tab):
@@ -66,7 +55,7 @@ async def test_the_second_model_takes_over_and_the_first_returns(bus, kind, mode
         Reply("You are Ada.", chunks=2, gate=held),
     ]
     with kind(second, key="its own key", model_id=model_id) as other:
-        settings = {"model_fallbacks": json.dumps([entry(other)]), "model_cooldown": 3}
+        settings = {"model_fallbacks": json.dumps([fallback_to(other)]), "model_cooldown": 3}
         async with embedded(bus, first, **settings) as sayso, sayso.tab() as tab:
             await tab.run(await tab.card("Who am I?"), {"name": "Ada"})
             await tab.frame("delta", step=2, text="Half of a")
@@ -121,7 +110,7 @@ async def test_a_wait_past_the_steps_time_fails_at_once(bus):
 
 async def test_a_fallback_that_is_set_up_wrongly_does_not_end_the_turn(bus):
     with OpenAIStandIn([], key="right") as other:
-        fallbacks = [entry(other, api_key="wrong")]
+        fallbacks = [fallback_to(other, api_key="wrong")]
         script = [Reply(fault="unavailable"), "Back."]
         async with embedded(bus, script, model_fallbacks=fallbacks) as sayso, sayso.tab() as tab:
             assert await tab.chat("Hello.") == "Back."
@@ -133,7 +122,7 @@ async def test_a_mistake_in_the_first_models_settings_is_not_hidden(bus):
         raise Refusal("No Marketplace subscription.", 403, "AccessDeniedException")
 
     with OpenAIStandIn(["Unused."]) as other:
-        async with embedded(bus, refuse, model_fallbacks=[entry(other)]) as sayso:
+        async with embedded(bus, refuse, model_fallbacks=[fallback_to(other)]) as sayso:
             async with sayso.tab() as tab:
                 await tab.send("Hello.")
                 assert "not working" in (await tab.event("turn.ended"))["problem"]["message"]

@@ -90,6 +90,22 @@ async def test_a_local_server_is_not_sent_the_key_for_openai(monkeypatch):
         await model.aclose()
 
 
+async def test_extra_fields_reach_the_vendor(serve, vendor, monkeypatch):
+    extra = '{"generationConfig": {"seed": 7}}' if vendor == "gemini" else '{"effort": "low"}'
+    monkeypatch.setenv("SAYSO_MODEL_EXTRA_FIELDS", extra)
+    model, stand_in = serve(["Hello."])
+
+    await model.reply(prompt(user("Hi")), len)
+
+    [body] = stand_in.requests
+    if vendor == "gemini":
+        assert body["generationConfig"] == {"maxOutputTokens": 8192, "seed": 7}
+    else:
+        assert (body["additionalModelRequestFields"] if vendor == "bedrock" else body)[
+            "effort"
+        ] == "low"
+
+
 def test_only_the_chosen_sdk_is_imported(vendor):
     program = f"""
 import sys

@@ -8,7 +8,6 @@ from playwright.sync_api import expect, sync_playwright
 PATIENCE_MS = 30_000
 
 _NAMES = [
-    "chromium-headless-shell",  # The same engine without a browser's window, so it is the cheapest.
     "chromium",
     "chromium-browser",
     "google-chrome",

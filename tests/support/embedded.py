@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from starlette.routing import Router
 
 from sayso.chat_agent import service as chat_agent
+from sayso.chat_agent.conversations import Conversations
 from sayso.contracts import subjects
-from sayso.contracts.people import User
 from sayso.gateway import service as gateway
 from sayso.messaging.app import ConsumerRouter, run_app
 from sayso.messaging.bus import Bus, connect
@@ -16,9 +16,8 @@ from sayso.runtime.web_server import listening
 from sayso.testing import offline_model
 from tests.support.servers import free_port
 from tests.support.stack import ISSUER, MANIFEST, ORIGIN, SECRET, Model
+from tests.support.story import USER, Story
 from tests.support.tab import open_tab
-
-USER = User(issuer=ISSUER, subject="sample-user")
 
 
 @dataclass
@@ -33,6 +32,22 @@ class Embedded:
 
 def address_of(tab):
     return subjects.Address(USER.owner, tab.conversation)
+
+
+def replica(bus):
+    """What one chat-agent has for carrying out commands, with nothing in its cache."""
+    return Conversations(bus, Story().policy, cache_size=10, store_is_full=lambda: False)
+
+
+def fallback_to(stand_in, **more):
+    """The stand-in as an entry of SAYSO_MODEL_FALLBACKS."""
+    env = stand_in.env
+    return {
+        "model": env["SAYSO_MODEL"],
+        "id": env["SAYSO_MODEL_ID"],
+        "endpoint": env["SAYSO_MODEL_ENDPOINT"],
+        "api_key": env.get("SAYSO_MODEL_API_KEY") or env["AWS_ACCESS_KEY_ID"],
+    } | more
 
 
 @asynccontextmanager

@@ -30,7 +30,7 @@ def wait_until(condition, what, seconds=60):
 
 def program(name):
     path = shutil.which(name, path=f"{os.environ['PATH']}:/usr/sbin")
-    assert path, f"{name} is not on PATH. `make test` installs it."
+    assert path, f"{name} is not on PATH. The make target of these tests installs it."
     return path
 
 

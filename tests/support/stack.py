@@ -20,6 +20,7 @@ from tests.support.servers import NatsServer, Process, free_port
 SAYSO = str(Path(sys.executable).with_name("sayso"))
 MANIFEST = Path(__file__).parents[2] / "manifests" / "plan-review.json"
 SERVICES = ("chat-agent", "proposal-validator", "decorator", "gateway")
+WITHOUT_DECORATOR = ("chat-agent", "proposal-validator", "gateway")
 
 ISSUER = "https://app.test"
 SECRET = "a-secret-for-tests-only-0123456789"
@@ -66,6 +67,11 @@ class Model(BedrockStandIn):
         self.requests.clear()
         self.refusals.clear()
         self.heard = []
+
+    @property
+    def statuses(self):
+        """Of the results in the latest request."""
+        return [result.status for result in self.heard[-1].results]
 
     def _follow(self, request):
         self.heard.append(request)

@@ -60,7 +60,7 @@ def refused(code):
 class Story:
     def __init__(self, **settings):
         self.state, self.now = Conversation(), datetime(2030, 1, 1, tzinfo=UTC)
-        self.entries, self.store_full = [], False
+        self.entries, self.events, self.store_full = [], [], False
         self.address = Address(USER.owner, "c")
         self.access, self.tokens_today = Access(), 0
         self._ids = itertools.count()
@@ -77,10 +77,6 @@ class Story:
         started = next(e for e in reversed(self.events) if e.type == "turn.started")
         return scopes.offer(self.policy, started.scope)
 
-    @property
-    def events(self):
-        return [event for _, events in self.entries for event in events]
-
     def wait(self, seconds):
         self.now += timedelta(seconds=seconds)
 
@@ -95,6 +91,7 @@ class Story:
         self.state = evolve_all(self.state, events, now)
         if events:
             self.entries.append((self.now, events))
+            self.events = [*self.events, *events]
         return events
 
     def request(self):

@@ -186,7 +186,7 @@ async def test_a_tab_that_joins_in_mid_answer_gets_the_text_so_far(bus):
             assert await second.answer(1) == "😀 So far."
 
 
-async def test_commands_pass_a_busy_model_lane_and_stop_frees_it(bus):
+async def test_commands_pass_steps_that_wait_for_the_model_and_stop_frees_a_slot(bus):
     gate = Gate()
     script = [Reply("Never finished.", gate=gate), "Next."]
     async with embedded(bus, script, model_concurrency=1) as sayso:

@@ -5,9 +5,8 @@ from sayso.contracts.commands import Erase, Rename, Send, Stop
 from sayso.contracts.limits import LISTED_CONVERSATIONS
 from sayso.contracts.subjects import Address
 from sayso.testing import Call
-from tests.support.embedded import USER, embedded
+from tests.support.embedded import USER, embedded, replica
 from tests.support.stack import ticket
-from tests.system.test_log import replica
 
 
 def script(request):

@@ -1,15 +1,7 @@
-import json
-
-from sayso.contracts import subjects
 from sayso.contracts.limits import NOTE_CHARACTERS
-from tests.support.embedded import USER, address_of, embedded
-from tests.support.observing import stored
+from tests.support.embedded import USER, embedded
+from tests.support.observing import announced
 from tests.support.stack import ticket
-
-
-async def announced(bus, type, tab):
-    found = await stored(bus, subjects.EVENT_STREAM, subjects.event(type, address_of(tab)))
-    return [json.loads(each.payload)["data"] for each in found]
 
 
 async def refusal(tab, **feedback):
@@ -25,7 +17,7 @@ async def test_feedback_reaches_subscribers_and_other_tabs_but_not_the_model(bus
 
         given = {"turn": 1, "user": dict(USER), "rating": "down", "note": "Between us"}
         expected = [{"type": "feedback.given", **given}]
-        assert await announced(bus, "feedback.given", tab) == expected
+        assert await announced(bus, "feedback.given") == expected
         async with sayso.tab(tab.conversation) as reloaded:
             assert reloaded.seen("feedback.given") == tab.seen("feedback.given") == expected
         assert "Between us" not in str(sayso.model.requests)
@@ -37,12 +29,12 @@ async def test_a_summarised_turn_keeps_its_rating_for_an_agent_that_starts_later
         await refusal(tab, turn=1, rating="up")
         for _ in range(3):
             await tab.chat("A message that is long enough for a summary. " * 40)
-    assert (await announced(bus, "history.summarised", tab))[-1]["first_kept_turn"] > 2
+    assert (await announced(bus, "history.summarised"))[-1]["first_kept_turn"] > 2
 
     async with embedded(bus) as sayso, sayso.tab(tab.conversation) as tab:
         for turn, rating in [(1, "up"), (2, "down"), (1, None)]:
             assert await refusal(tab, turn=turn, rating=rating) is None
-    given = await announced(bus, "feedback.given", tab)
+    given = await announced(bus, "feedback.given")
     assert [(each["turn"], each["rating"]) for each in given] == [(1, "up"), (2, "down"), (1, None)]
 
 
@@ -60,4 +52,4 @@ async def test_bad_feedback_is_refused(bus):
         assert (await refusal(tab, turn=2, rating="up"))["code"] == "not_open"
         async with sayso.tab(tab.conversation, ticket=ticket("stranger")) as stranger:
             assert (await refusal(stranger, turn=1, rating="up"))["code"] == "not_open"
-    assert await announced(bus, "feedback.given", tab) == []
+    assert await announced(bus, "feedback.given") == []

@@ -11,11 +11,10 @@ from sayso.contracts import subjects
 from sayso.contracts.attachments import FILE_BYTES
 from sayso.operations.erasure import erase_user
 from sayso.testing import BedrockStandIn, GeminiStandIn, OpenAIStandIn, Refusal
-from tests.support.embedded import USER, address_of, embedded
+from tests.support.embedded import USER, address_of, embedded, replica
 from tests.support.files import attach, download, image, noise, pdf, upload
 from tests.support.observing import eventually, stored
 from tests.support.stack import ticket
-from tests.system.test_log import replica
 
 SCREENSHOT = noise(300)
 

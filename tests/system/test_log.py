@@ -1,4 +1,4 @@
-"""The log's traps: repeats, races, lost announcements, lost entries, erasure and retention."""
+"""The log under repeats, races, lost announcements, lost entries, erasure and retention."""
 
 import asyncio
 from contextlib import suppress
@@ -7,7 +7,7 @@ from datetime import UTC, datetime, timedelta
 
 import pytest
 
-from sayso.chat_agent.conversations import Conversations, Request
+from sayso.chat_agent.conversations import Request
 from sayso.chat_agent.retention import sweep
 from sayso.chat_agent.rules.state import Refused
 from sayso.contracts import subjects
@@ -18,19 +18,14 @@ from sayso.event_store.conversation_log import BrokenLog, read_head, read_index
 from sayso.messaging.bus import Outage
 from sayso.messaging.streams import StreamSettings, provision, stream_configs
 from sayso.testing import Call
-from tests.support.embedded import USER, address_of, embedded
+from tests.support.embedded import USER, address_of, embedded, replica
 from tests.support.observing import eventually, stored
-from tests.support.story import Story
 
 ADDRESS = subjects.Address(USER.owner, "c")
 ME = Call("getCurrentUser")
 
 
-def replica(bus):
-    return Conversations(bus, Story().policy, cache_size=10, store_is_full=lambda: False)
-
-
-async def announced(bus):
+async def cloud_events(bus):
     messages = await stored(bus, subjects.EVENT_STREAM)
     return [AnyCloudEvent.model_validate_json(message.payload) for message in messages]
 
@@ -41,7 +36,7 @@ async def test_a_command_that_races_itself_on_many_replicas_is_stored_once(bus):
         *(replica(bus).execute(ADDRESS, Request("same", send, USER)) for _ in range(10))
     )
     assert len(await stored(bus, subjects.LOG_STREAM)) == 1
-    assert [event.position for event in await announced(bus)] == [1, 2]
+    assert [event.position for event in await cloud_events(bus)] == [1, 2]
 
 
 async def test_a_replica_with_a_stale_cache_reads_the_log_before_it_does_nothing(bus):
@@ -181,7 +176,7 @@ async def test_erasing_leaves_only_a_tombstone_that_a_queued_command_cannot_pass
     for config in stream_configs(StreamSettings()):
         assert b"private" not in b"".join(m.payload for m in await stored(bus, config.name))
     assert len(await stored(bus, subjects.LOG_STREAM)) == 1
-    assert [event.data.type for event in await announced(bus)] == ["conversation.erased"]
+    assert [event.data.type for event in await cloud_events(bus)] == ["conversation.erased"]
 
 
 async def test_retention_takes_whole_idle_conversations_and_leaves_live_ones_whole(bus):

@@ -2,11 +2,9 @@ import json
 
 import pytest
 
-from sayso.chat_agent.conversations import Conversations
 from sayso.chat_agent.prompting import summaries
 from sayso.testing import Call, Reasoning, Reply
-from tests.support.embedded import address_of, embedded
-from tests.support.story import Story
+from tests.support.embedded import address_of, embedded, replica
 
 BUDGET = 4000
 
@@ -39,8 +37,7 @@ async def test_a_thousand_turns_stay_within_the_budget_and_load_only_what_is_sen
         assert largest / 4 < BUDGET
 
     before = bus.nats.stats["out_msgs"]
-    cold = Conversations(bus, Story().policy, cache_size=1, store_is_full=lambda: False)
-    state = await cold.load(address_of(tab))
+    state = await replica(bus).load(address_of(tab))
     reads = bus.nats.stats["out_msgs"] - before
     assert reads < 5 * len({item.turn for item in state.history}) < 300
 

@@ -1,22 +1,22 @@
 """Real processes that are killed, stopped and restarted."""
 
 import asyncio
+import shutil
 import subprocess
 
 import pytest
 
 from sayso.testing import Call, Gate, Reply
 from tests.support.servers import NatsServer, wait_until
-from tests.support.stack import PROJECT, SAYSO, Stack
+from tests.support.stack import PROJECT, SAYSO, WITHOUT_DECORATOR, Stack
 from tests.support.tab import open_tab
 
-CHAT = ("chat-agent", "proposal-validator", "gateway")
 ME = Call("getCurrentUser")
 
 
 @pytest.fixture(scope="module")
 def shared_stack(tmp_path_factory):
-    with Stack(tmp_path_factory.mktemp("stack"), services=CHAT) as stack:
+    with Stack(tmp_path_factory.mktemp("stack"), services=WITHOUT_DECORATOR) as stack:
         yield stack
 
 
@@ -124,10 +124,22 @@ async def test_logs_carry_ids_and_no_content(stack):
         await tab.run(await tab.card("private question"), {"text": "private result"})
         await tab.answer(1)
 
-    assert "private" not in "".join(stack[name].log for name in CHAT)
+    assert "private" not in "".join(stack[name].log for name in WITHOUT_DECORATOR)
     for name in ("chat-agent", "proposal-validator"):
         ids = [(n.get("conversation"), n.get("turn"), n.get("call")) for n in stack[name].log_lines]
         assert (tab.conversation, 1, "1-1-1") in ids
+
+
+def test_a_service_that_starts_before_the_streams_exist_waits_for_them(tmp_path):
+    with Stack(tmp_path, services=()) as stack:
+        stack.nats.terminate()
+        shutil.rmtree(tmp_path / "nats" / "jetstream")
+        stack.nats.start().ready()
+        validator = stack.start("proposal-validator")
+        wait_until(lambda: "Waiting for `sayso provision`" in validator.log, "its warning")
+        assert not validator.is_ready()
+        stack.sayso("provision")
+        validator.ready()
 
 
 @pytest.mark.slow
@@ -136,7 +148,7 @@ async def test_services_start_before_nats_and_a_card_expires_with_no_one_watchin
     stack = Stack(tmp_path, [ME, "Expired."], services=(), nats_url=nats.url, approval_timeout=2)
     with nats, stack:
         nats.kill()
-        services = [stack.start(name) for name in CHAT]
+        services = [stack.start(name) for name in WITHOUT_DECORATOR]
         wait_until(lambda: all("nats.error" in each.log for each in services), "a failed attempt")
         nats.start()
         for service in services:

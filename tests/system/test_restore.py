@@ -1,60 +1,39 @@
 """NATS is restored from an earlier copy, under services and tabs that keep running."""
 
-import shutil
-
 import pytest
 
 from sayso.testing import Call
-from tests.support.stack import PROJECT, Stack
+from tests.support.stack import PROJECT, WITHOUT_DECORATOR, Stack
+from tests.support.store_copy import StoreCopy
 from tests.support.tab import open_tab
-
-CHAT = ("chat-agent", "proposal-validator", "gateway")
 
 
 def pay(whom):
     return Call("createFinding", {"projectId": PROJECT, "text": f"pay {whom}"})
 
 
-class Backups:
-    def __init__(self, stack):
-        self.stack, self.store = stack, stack.folder / "nats" / "jetstream"
-        self.copy = stack.folder / "copy"
-
-    def take(self):
-        self._while_stopped(self.store, self.copy)
-
-    def restore(self):
-        self._while_stopped(self.copy, self.store)
-
-    def _while_stopped(self, source, target):
-        self.stack.nats.terminate()
-        shutil.rmtree(target, ignore_errors=True)
-        shutil.copytree(source, target)
-        self.stack.nats.start().ready()
-        for name in CHAT:
-            self.stack[name].ready()
-
-
 @pytest.fixture(scope="module")
 def stack(tmp_path_factory):
-    with Stack(tmp_path_factory.mktemp("restore"), services=CHAT, always_allow=True) as stack:
+    with Stack(
+        tmp_path_factory.mktemp("restore"), services=WITHOUT_DECORATOR, always_allow=True
+    ) as stack:
         yield stack
 
 
 @pytest.fixture
-def backups(stack):
-    return Backups(stack)
+def backup(stack):
+    return StoreCopy(stack)
 
 
-async def test_a_card_from_before_the_restore_cannot_approve_another_call(stack, backups):
+async def test_a_card_from_before_the_restore_cannot_approve_another_call(stack, backup):
     stack.model.play(["Hello.", pay("A"), pay("B")])
     async with open_tab(stack.url) as tab:
         await tab.chat("Hello.")
         await tab.event("answer.completed")
-        backups.take()
+        backup.take()
         old = await tab.card("Pay A.")
         stale = {"cursor": tab.cursor, "mark": tab.mark}
-        backups.restore()
+        backup.restore()
 
         await tab.frame("reset")
         new = await tab.card("Pay B.")
@@ -74,17 +53,17 @@ async def test_a_card_from_before_the_restore_cannot_approve_another_call(stack,
 
 
 async def test_a_call_that_is_offered_again_has_its_key_and_the_model_the_whole_history(
-    stack, backups
+    stack, backup
 ):
     stack.model.play(["Hello.", pay("A"), "Paid.", "Paid again."])
     async with open_tab(stack.url) as tab:
         await tab.chat("The very start.")
         card = await tab.card("Pay A.")
-        backups.take()
+        backup.take()
         first = (await tab.approve(card))["grant"]
         await tab.command("report", call=card["call"], status="ok")
         await tab.answer(2)
-    backups.restore()
+    backup.restore()
 
     async with open_tab(stack.url, tab.conversation) as other:
         second = (await other.approve(card))["grant"]

@@ -13,20 +13,14 @@ from sayso.operations.erasure import erase_user
 from sayso.operations.usage import read_usage, total, totals_by
 from sayso.testing import Call, Gate, OpenAIStandIn, Reply
 from tests.ag_ui.clients import Thread, of_type
-from tests.models.test_fallback import entry
-from tests.support.embedded import USER, address_of, embedded
-from tests.support.observing import eventually, stored
+from tests.support.embedded import USER, address_of, embedded, fallback_to
+from tests.support.observing import announced, eventually, stored
 from tests.support.stack import Stack, ticket
 from tests.support.tab import open_tab
 
 
 async def counted(bus):
     return await read_usage(bus, datetime.now(UTC) - timedelta(days=1))
-
-
-async def announced(bus, *types):
-    events = [json.loads(each.payload)["data"] for each in await stored(bus, subjects.EVENT_STREAM)]
-    return [event for event in events if event["type"] in types]
 
 
 def call_of(tokens, day=None):
@@ -51,7 +45,7 @@ async def test_the_count_is_what_the_vendor_said_with_summaries_and_outlives_the
 async def test_a_turn_with_two_models_counts_for_each_and_its_end_names_the_last(bus):
     with OpenAIStandIn(["You are Ada."]) as other:
         script = [Call("getCurrentUser"), Reply(fault="unavailable")]
-        async with embedded(bus, script, model_fallbacks=[entry(other)]) as sayso:
+        async with embedded(bus, script, model_fallbacks=[fallback_to(other)]) as sayso:
             async with sayso.tab() as tab:
                 await tab.run(await tab.card("Who am I?"), {"name": "Ada"})
                 await tab.answer(1)

@@ -11,8 +11,7 @@ from websockets.asyncio.client import connect
 
 from sayso import chat_agent
 from sayso.testing import BedrockStandIn, GeminiStandIn, OpenAIStandIn
-from tests.models.test_fallback import entry
-from tests.support.embedded import embedded
+from tests.support.embedded import embedded, fallback_to
 from tests.support.servers import free_port
 from tests.support.stack import Stack, ticket
 from tests.support.tab import open_tab
@@ -61,7 +60,7 @@ def test_no_message_names_a_setting_or_passes_an_exception_on():
 async def test_a_models_fault_is_explained_only_in_the_log(bus, kind, wrong, for_user, logged):
     with kind([], key="right", model_id="any") as vendor:
         mistakes = {"endpoint": f"http://127.0.0.1:{free_port()}", "api_key": "wrong-key"}
-        chosen = entry(vendor) | {wrong: mistakes[wrong]}
+        chosen = fallback_to(vendor) | {wrong: mistakes[wrong]}
         settings = {f"model_{name}": value for name, value in chosen.items()}
         settings |= {"model": chosen["model"], "model_attempts": 1}
         with capture_logs() as log:

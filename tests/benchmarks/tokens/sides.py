@@ -16,7 +16,7 @@ from tests.benchmarks.tokens.models import PydanticScript, SaysoScript
 from tests.benchmarks.workload import expect
 from tests.browser.chat import Chat
 from tests.support.chromium import chromium
-from tests.support.stack import Model, Stack
+from tests.support.stack import WITHOUT_DECORATOR, Model, Stack
 
 HERE = Path(__file__).parent
 PEER_PYTHON = HERE.parents[2] / ".tools" / "token-peer" / "bin" / "python"
@@ -27,7 +27,7 @@ def sayso(folder, manifest, api):
     """The services, and the chat element in Chromium. Only a write needs a click."""
     stack = Stack(
         folder,
-        services=("chat-agent", "proposal-validator", "gateway"),
+        services=WITHOUT_DECORATOR,
         manifest=manifest,
         allowed_origins=api.url,
         auto_approve_reads=True,

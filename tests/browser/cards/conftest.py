@@ -5,14 +5,14 @@ import pytest
 from tests.browser.cards.tracker import TRACKER_APP, Tracker
 from tests.browser.host import FILES
 from tests.browser.network import Network
-from tests.support.stack import Stack
+from tests.support.stack import WITHOUT_DECORATOR, Stack
 
 
 @pytest.fixture(scope="package")
 def tracker_stack(tmp_path_factory, host_server):
     with Stack(
         tmp_path_factory.mktemp("tracker"),
-        services=("chat-agent", "proposal-validator", "gateway"),
+        services=WITHOUT_DECORATOR,
         manifest=TRACKER_APP / "manifest.yaml",
         allowed_origins=host_server.url,
         always_allow=True,

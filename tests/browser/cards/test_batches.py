@@ -3,7 +3,8 @@
 from playwright.sync_api import expect
 
 from sayso.testing import Call, Reply
-from tests.browser.cards.tracker import assert_accessible, close, delete
+from tests.browser.cards.tracker import close, delete
+from tests.browser.checks import assert_accessible
 
 ALWAYS = "Always allow in this conversation"
 RECORD_ANNOUNCEMENTS = """(chat) => {
@@ -32,10 +33,6 @@ def batch(chat):
 
 def line(chat, number):
     return chat.page.locator("[part~=line]").filter(has=chat.page.get_by_text(f"Fault {number}"))
-
-
-def statuses(model):
-    return [result.status for result in model.heard[-1].results]
 
 
 def test_fifty_calls_take_one_click_and_are_announced_once(chat, model, tracker):
@@ -77,7 +74,7 @@ def test_a_line_can_be_unticked_and_another_edited(chat, model, tracker):
     chat.click("Approve 3")
     chat.expect_answer("Closed.")
     assert (tracker.closed, tracker.issues[3]["title"]) == ([1, 3, 4], "Mended")
-    assert statuses(model) == ["ok", "declined", "ok", "ok"]
+    assert model.statuses == ["ok", "declined", "ok", "ok"]
     chat.page.get_by_role("button", name="3 done, 1 declined").click()
     expect(line(chat, 2).get_by_role("img", name="Declined")).to_be_visible()
     assert_accessible(chat)
@@ -88,7 +85,7 @@ def test_decline_all(chat, model, tracker):
     chat.say("Close them")
     chat.click("Decline all")
     chat.expect_answer("Left open.")
-    assert (statuses(model), tracker.writes) == (["declined"] * 3, [])
+    assert (model.statuses, tracker.writes) == (["declined"] * 3, [])
 
 
 def test_a_line_that_comes_after_the_user_looked_is_not_approved(chat, model, tracker):

@@ -4,7 +4,8 @@ import pytest
 from playwright.sync_api import expect
 
 from sayso.testing import Call, Reply
-from tests.browser.cards.tracker import assert_accessible, delete
+from tests.browser.cards.tracker import delete
+from tests.browser.checks import assert_accessible
 
 pytestmark = pytest.mark.slow
 

@@ -6,9 +6,8 @@ import random
 from playwright.sync_api import expect
 
 from sayso.testing import Call
-from tests.browser.cards.tracker import assert_accessible, close, delete
-from tests.browser.test_hostile_text import ACTIVE, MARKUP
-from tests.browser.test_stray_clicks import decisions
+from tests.browser.cards.tracker import close, delete
+from tests.browser.checks import ACTIVE, MARKUP, assert_accessible
 
 STALE = "This changed while you were looking"
 # Clicks in the very frame in which the notice appears, as the second half of a slow double click.
@@ -116,7 +115,7 @@ def test_a_card_that_went_stale_shows_the_new_state_and_asks_again(chat, model, 
     expect(card.locator("del")).to_have_text("Theirs")
     expect(card).to_be_focused()
     assert_accessible(chat)
-    assert (decisions(chat), tracker.writes) == ([], [])
+    assert (chat.decisions(), tracker.writes) == ([], [])
 
     chat.click("Approve")
     chat.expect_answer("Renamed.")

@@ -3,7 +3,8 @@
 from playwright.sync_api import expect
 
 from sayso.testing import Call, Reply
-from tests.browser.cards.tracker import assert_accessible, close
+from tests.browser.cards.tracker import close
+from tests.browser.checks import assert_accessible
 
 
 def run(chat, model, *calls, approve="Approve"):

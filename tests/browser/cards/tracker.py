@@ -3,10 +3,8 @@
 from pathlib import Path
 
 from sayso.testing import Call
-from tests.browser.host import WEB
 
 TRACKER_APP = Path(__file__).with_name("tracker_app")
-AXE = WEB / "node_modules" / "axe-core" / "axe.min.js"
 MILESTONES = {1: {"title": "Spring release"}, 2: {"title": "Summer release"}}
 NOT_FOUND = 404, {"detail": "Not found"}
 
@@ -53,11 +51,3 @@ def close(*numbers):
 
 def delete(*numbers):
     return [Call("deleteIssue", {"id": number}) for number in numbers]
-
-
-def assert_accessible(chat):
-    if not chat.page.evaluate("'axe' in window"):
-        chat.page.evaluate(AXE.read_text(encoding="utf-8"))
-    violations = chat.page.evaluate("axe.run('sayso-chat', { preload: false })")["violations"]
-    assert [(v["id"], v["nodes"][0]["html"]) for v in violations] == []
-    assert chat.page.locator(".scroller").evaluate("(e) => e.scrollWidth <= e.clientWidth")

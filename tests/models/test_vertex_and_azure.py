@@ -1,4 +1,4 @@
-"""Extra request fields, Vertex AI and Azure OpenAI."""
+"""Gemini through Vertex AI, and OpenAI through Azure."""
 
 from contextlib import aclosing
 
@@ -39,22 +39,6 @@ async def call_and_answer(stand_in, **settings):
         assert (await model.reply(prompt(*history), len)).text == "Ada."
     assert model.name.startswith(f"{settings['model']}:")
     return paths
-
-
-async def test_extra_fields_reach_the_vendor(serve, vendor, monkeypatch):
-    extra = '{"generationConfig": {"seed": 7}}' if vendor == "gemini" else '{"effort": "low"}'
-    monkeypatch.setenv("SAYSO_MODEL_EXTRA_FIELDS", extra)
-    model, stand_in = serve(["Hello."])
-
-    await model.reply(prompt(user("Hi")), len)
-
-    [body] = stand_in.requests
-    if vendor == "gemini":
-        assert body["generationConfig"] == {"maxOutputTokens": 8192, "seed": 7}
-    else:
-        assert (body["additionalModelRequestFields"] if vendor == "bedrock" else body)[
-            "effort"
-        ] == "low"
 
 
 async def test_vertex_with_a_projects_credentials(google_account):
