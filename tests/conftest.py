@@ -3,6 +3,7 @@ from contextlib import suppress
 from functools import cache
 
 import pytest
+import structlog
 from botocore.loaders import JSONFileLoader
 from hypothesis import HealthCheck, settings
 from nats.js.errors import NotFoundError
@@ -22,6 +23,11 @@ settings.register_profile(
     suppress_health_check=[HealthCheck.too_slow],
 )
 settings.load_profile("seeded")
+
+# By default structlog draws each traceback with rich and every local variable, which takes seconds.
+*_processors, _ = structlog.get_config()["processors"]
+_renderer = structlog.dev.ConsoleRenderer(exception_formatter=structlog.dev.plain_traceback)
+structlog.configure(processors=[*_processors, _renderer])
 
 
 def pytest_collection_finish():

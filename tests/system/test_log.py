@@ -1,7 +1,6 @@
 """The log under repeats, races, lost announcements, lost entries, erasure and retention."""
 
 import asyncio
-from contextlib import suppress
 from dataclasses import replace
 from datetime import UTC, datetime, timedelta
 
@@ -15,7 +14,6 @@ from sayso.contracts.cloud_events import AnyCloudEvent
 from sayso.contracts.commands import Approve, Decorate, Erase, QueuedCommand, Send, Stop
 from sayso.contracts.links import Decoration
 from sayso.event_store.conversation_log import BrokenLog, read_head, read_index
-from sayso.messaging.bus import Outage
 from sayso.messaging.streams import StreamSettings, provision, stream_configs
 from sayso.testing import Call
 from tests.support.embedded import USER, address_of, embedded, replica
@@ -95,10 +93,8 @@ async def test_a_stored_command_is_retried_until_it_is_announced_and_never_dead_
         await tab.event("turn.started")
 
         async def redelivered():
-            # The services share this loop, and keep it busy while their stream is missing.
-            with suppress(Outage):
-                info = await bus.js.consumer_info(subjects.COMMAND_STREAM, subjects.COMMANDS.name)
-                return info.delivered.consumer_seq >= 3
+            info = await bus.js.consumer_info(subjects.COMMAND_STREAM, subjects.COMMANDS.name)
+            return info.delivered.consumer_seq >= 3
 
         await eventually(redelivered)
         await provision(bus.js, StreamSettings())
