@@ -4,6 +4,7 @@ The log is one stream in the order of time. So this walks it back from its end, 
 first entry that is older than the period, however many lie before that.
 """
 
+import asyncio
 from collections.abc import AsyncIterator
 from datetime import datetime
 from typing import NamedTuple
@@ -19,6 +20,8 @@ from sayso.messaging.bus import Bus
 from sayso.operations.conversations import read_trail
 
 _WINDOW = 256
+_PARTS = 16
+"""Of a window, read at the same time. One request after another would mostly wait for NATS."""
 
 
 class ActiveConversation(NamedTuple):
@@ -40,33 +43,46 @@ async def read_active(
     bus: Bus, since: datetime | None, user: User | None = None
 ) -> AsyncIterator[ActiveConversation | Unreadable]:
     """The last active comes first. Erased conversations are passed over."""
-    seen = set()
-    async for stored in _scan_back(bus, subjects.log(Address(user.owner if user else "*", "*"))):
-        if since and stored.time < since:
+    seen: set[Address] = set()
+    async for window in _windows_back(bus, user):
+        recent = [stored for stored in window if since is None or stored.time >= since]
+        addresses = dict.fromkeys(Address.of(stored.subject) for stored in recent)
+        reads = [_read(bus, address) for address in addresses if address not in seen]
+        seen.update(addresses)
+        for found in filter(None, await asyncio.gather(*reads)):
+            yield found
+        if len(recent) < len(window):
             return
-        if (address := Address.of(stored.subject)) in seen:
-            continue
-        seen.add(address)
-        try:
-            trail = await read_trail(bus, address)
-        except SaysoError as error:
-            yield Unreadable(address, str(error))
-            continue
-        if users := [each.data.user for each in trail if isinstance(each.data, TurnStarted)]:
-            yield ActiveConversation(address, users[0], trail)
 
 
-async def _scan_back(bus: Bus, subject: str) -> AsyncIterator[Stored]:
+async def _read(bus: Bus, address: Address) -> ActiveConversation | Unreadable | None:
+    try:
+        trail = await read_trail(bus, address)
+    except SaysoError as error:
+        return Unreadable(address, str(error))
+    users = [each.data.user for each in trail if isinstance(each.data, TurnStarted)]
+    return ActiveConversation(address, users[0], trail) if users else None
+
+
+async def _windows_back(bus: Bus, user: User | None) -> AsyncIterator[list[Stored]]:
     """NATS searches only forwards, so this reads windows of sequences and turns each around."""
+    subject = subjects.log(Address(user.owner if user else "*", "*"))
     state = (await bus.js.stream_info(LOG_STREAM)).state
     end, size = state.last_seq, _WINDOW
     while end >= max(state.first_seq, 1):
-        start, window = max(end - size, 0), []
-        async for stored in scan(bus, LOG_STREAM, subject, after=start):
-            if stored.sequence > end:
-                break
-            window.append(stored)
-        for stored in reversed(window):
-            yield stored
+        # One user's entries lie far apart, and each part would search on to the next of them.
+        start, step = max(end - size, 0), size if user else size // _PARTS
+        parts = [_between(bus, subject, at, min(at + step, end)) for at in range(start, end, step)]
+        window = [stored for part in await asyncio.gather(*parts) for stored in part]
+        yield window[::-1]
         # Long stretches hold nothing where conversations were erased, or are other users'.
         end, size = start, _WINDOW if window else size * 2
+
+
+async def _between(bus: Bus, subject: str, after: int, last: int) -> list[Stored]:
+    found = []
+    async for stored in scan(bus, LOG_STREAM, subject, after=after):
+        if stored.sequence > last:
+            break
+        found.append(stored)
+    return found
