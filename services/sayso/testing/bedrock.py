@@ -96,7 +96,8 @@ class BedrockStandIn(StandIn):
         return Response(200, self._stream(reply, frames), headers)
 
     def _error(self, status: int, message: str, code: str | None = None) -> Response:
-        headers = {"Content-Type": "application/json", "x-amzn-ErrorType": code or _ERRORS[status]}
+        code = code or _ERRORS.get(status, "UnknownError")
+        headers = {"Content-Type": "application/json", "x-amzn-ErrorType": code}
         return Response(status, to_json({"message": message}), headers)
 
     def _overflow(self, post: Post, request: Request) -> str:

@@ -15,7 +15,7 @@ from pydantic.alias_generators import to_snake
 from pydantic_core import to_json
 
 from sayso.testing.request import Json, Refusal, Request, Result, require
-from sayso.testing.script import Call, Reasoning, Reply, tokens_in
+from sayso.testing.script import Call, Reasoning, Reply, reasoning_tokens, tokens_in
 from sayso.testing.stand_in import EVENT_STREAM, Frames, Post, Response, StandIn, server_sent
 
 _STOPS = {"too_long": "MAX_TOKENS", "filtered": "SAFETY"}
@@ -86,7 +86,7 @@ class GeminiStandIn(StandIn):
         return Response(200, self._stream(reply, frames), EVENT_STREAM)
 
     def _error(self, status: int, message: str, code: str | None = None) -> Response:
-        return Response(status, to_json(_fault(status, message)))
+        return Response(status, to_json(_fault(status, message, code)))
 
     def _throttled(self, retry_after: int | None) -> Response:
         fault = _fault(429, "You exceeded your current quota.")
@@ -136,8 +136,7 @@ def _parts(reply: Reply, *, in_pieces: bool = False) -> Iterator[Json]:
 
 
 def _last(post: Post, reply: Reply, parts: list[Json]) -> Json:
-    read = tokens_in(len(post.body))
-    thought = tokens_in(sum(len(part.text) for part in reply.parts if isinstance(part, Reasoning)))
+    read, thought = tokens_in(len(post.body)), reasoning_tokens(reply)
     usage = {
         "promptTokenCount": read,
         "candidatesTokenCount": reply.tokens - thought,
@@ -156,8 +155,9 @@ def _candidate(parts: list[Json]) -> Json:
     return {"content": {"role": "model"} | ({"parts": parts} if parts else {}), "index": 0}
 
 
-def _fault(status: int, message: str) -> Json:
-    return {"error": {"code": status, "message": message, "status": _STATUSES[status]}}
+def _fault(status: int, message: str, code: str | None = None) -> Json:
+    code = code or _STATUSES.get(status, "UNKNOWN")
+    return {"error": {"code": status, "message": message, "status": code}}
 
 
 def _field(parent: Json, name: str, default: Any = None) -> Any:

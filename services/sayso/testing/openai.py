@@ -13,7 +13,7 @@ from pydantic_core import to_json
 
 from sayso.testing.openai_rules import check_openai_request, reasoning_signature
 from sayso.testing.request import Json, Refusal, Request, Result, require, unjoined
-from sayso.testing.script import Call, Reasoning, Reply, Script, tokens_in
+from sayso.testing.script import Call, Reasoning, Reply, Script, reasoning_tokens, tokens_in
 from sayso.testing.stand_in import EVENT_STREAM, Frames, Post, Response, StandIn, server_sent
 
 _STOPS = {"too_long": "length", "filtered": "content_filter"}
@@ -92,7 +92,7 @@ class OpenAIStandIn(StandIn):
 
 
 def _usage(read: int, reply: Reply, family: str) -> Json:
-    thought = tokens_in(sum(len(part.text) for part in reply.parts if isinstance(part, Reasoning)))
+    thought = reasoning_tokens(reply)
     return {
         "prompt_tokens": read,
         "completion_tokens": reply.tokens - (thought if family.startswith("grok") else 0),

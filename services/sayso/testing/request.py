@@ -82,7 +82,7 @@ class Request:
     @property
     def text(self) -> str:
         """What the user wrote last, without the facts, page context and notes that Sayso adds."""
-        return next(filter(None, map(_own_words, reversed(self.user_texts))), "")
+        return _own_words(self._last_written)
 
     @property
     def starts_turn(self) -> bool:
@@ -105,8 +105,7 @@ class Request:
 
         One that the model is not shown has a `note`. The bytes of the others are in `body`.
         """
-        texts = next(filter(_own_words, reversed(self.user_texts)), ())
-        return [json.loads(each) for each in _tagged("attachment", texts)]
+        return [json.loads(each) for each in _tagged("attachment", self._last_written)]
 
     @property
     def found(self) -> dict[str, str]:
@@ -120,15 +119,19 @@ class Request:
             found |= {name: max(text, found.get(name, ""), key=len) for name, text in tools.items()}
         return found
 
-    def _with_text(self, tag: str) -> dict[str, Any]:
-        texts = next(filter(_own_words, reversed(self.user_texts)), ())
-        found = _tagged(tag, texts)
-        return dict(json.loads(found[-1])) if found else {}
-
     @property
     def notes(self) -> list[str]:
         """Sayso's own remarks in the last message."""
         return _tagged("note", self.user_texts[-1])
+
+    @property
+    def _last_written(self) -> Sequence[str]:
+        """The parts of the latest message that holds words of the user's."""
+        return next(filter(_own_words, reversed(self.user_texts)), ())
+
+    def _with_text(self, tag: str) -> dict[str, Any]:
+        found = _tagged(tag, self._last_written)
+        return dict(json.loads(found[-1])) if found else {}
 
 
 def unjoined(text: str) -> list[str]:

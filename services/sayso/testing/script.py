@@ -112,6 +112,10 @@ def tokens_in(characters: int) -> int:
     return -(-characters // 4)
 
 
+def reasoning_tokens(reply: Reply) -> int:
+    return tokens_in(sum(len(part.text) for part in reply.parts if isinstance(part, Reasoning)))
+
+
 ScriptEntry = Reply | Call | str
 Script = Sequence[ScriptEntry] | Callable[[Request], ScriptEntry]
 """Replies to give in order, or a function that makes one. A text or a call alone is a reply."""
