@@ -21,7 +21,7 @@ from sayso.decorator.references.resolver import Decision
 from sayso.decorator.settings import LinkSettings, Mode
 from sayso.decorator.sources.files import read_book, read_objects, read_plan
 from sayso.decorator.targets import Target
-from sayso.operations.terminal import log_to_stderr
+from sayso.operations.logs import log_to_stderr
 from sayso.runtime.files import decode, read_text
 from sayso.runtime.settings import load
 

@@ -10,7 +10,8 @@ import typer
 from sayso.contracts.base import SaysoError
 from sayso.operations.doctor import broker, configuration, conversation, models, sources
 from sayso.operations.doctor.findings import Finding
-from sayso.operations.terminal import count, log_to_stderr, plain
+from sayso.operations.logs import log_to_stderr
+from sayso.operations.terminal import count, plain
 
 app = typer.Typer(add_completion=False)
 

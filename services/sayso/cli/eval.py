@@ -19,7 +19,8 @@ from sayso.evals.junit import junit_xml
 from sayso.evals.loading import load_cases
 from sayso.evals.running import Run, Runner
 from sayso.manifest.loading import load_manifest
-from sayso.operations.terminal import count, log_to_stderr, plain
+from sayso.operations.logs import log_to_stderr
+from sayso.operations.terminal import count, plain
 from sayso.runtime.json_tree import quoted
 from sayso.runtime.settings import load
 
@@ -65,7 +66,7 @@ def run(
         raise typer.Exit(_NO_VERDICT) from None
     if any(run.error for run in runs):
         raise typer.Exit(_NO_VERDICT)
-    if not report.pass_rate(runs) >= threshold:
+    if not report.pass_rate(runs) >= threshold:  # Also if the threshold is `nan`.
         typer.echo(f"That is below the threshold of {threshold:g}%.")
         raise typer.Exit(_BELOW_THRESHOLD)
 

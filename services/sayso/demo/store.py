@@ -11,7 +11,7 @@ from sayso.demo import sample
 
 Row = dict[str, Any]
 
-# One for each version of the database, which `user_version` counts.
+# Each script takes the database to its next version. `user_version` says how many have run.
 _FIRST_SCHEMA = """
 CREATE TABLE findings (
     id INTEGER PRIMARY KEY AUTOINCREMENT, text TEXT NOT NULL, section TEXT,

@@ -20,11 +20,11 @@ from sayso.dev.ports import LOOPBACK
 # The kernel closes the pipe however this process exits.
 _GUARD = ["/bin/sh", "-c", "trap '' HUP INT TERM; read -r _; kill -s KILL 0", "sayso-dev-guard"]
 
-STOP_SECONDS = 8
-_LONGEST_LINE = 1024 * 1024
-
 START_SECONDS = 120
+STOP_SECONDS = 8
 RESTART_ATTEMPTS = 3
+RETRY_SECONDS = 1
+_LONGEST_LINE = 1024 * 1024
 
 
 class ProcessGroup:
@@ -178,7 +178,7 @@ class _Supervisor:
             attempts -= 1
             if attempts == 0:
                 raise _failure(child, f"could not start (it {_how(code)})", process)
-            await asyncio.sleep(1)
+            await asyncio.sleep(RETRY_SECONDS)
 
     async def _keep_alive(self, child: Child) -> None:
         while True:

@@ -9,7 +9,7 @@ from nats.js.errors import NotFoundError
 
 from sayso.contracts.base import SaysoError
 from sayso.messaging.bus import Bus, Outage, StoreFull, connect
-from sayso.operations.terminal import log_to_stderr
+from sayso.operations.logs import log_to_stderr
 from sayso.runtime.settings import BusSettings, load
 
 T = TypeVar("T")

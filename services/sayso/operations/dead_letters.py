@@ -13,7 +13,7 @@ from sayso.contracts.commands import Erase
 from sayso.contracts.log import DeadLetter
 from sayso.contracts.subjects import DEAD_STREAM, EVERYONE, Address
 from sayso.event_store.conversation_log import is_erased
-from sayso.event_store.stored import Stored, fetch, scan
+from sayso.event_store.stored import Stored, delete, fetch, scan
 from sayso.messaging.bus import Bus, Outgoing
 from sayso.operations.conversations import read_trail
 from sayso.operations.erasure import erase
@@ -86,5 +86,4 @@ async def replay(bus: Bus, stored: StoredLetter) -> ReplayPlan:
 
 
 async def discard(bus: Bus, number: int) -> None:
-    if await fetch(bus, DEAD_STREAM, sequence=number):
-        await bus.js.delete_msg(DEAD_STREAM, number)
+    await delete(bus, DEAD_STREAM, number)

@@ -114,7 +114,7 @@ async def _ask_agent(bus: Bus, conversations: Collection[Address], timeout: floa
     replies = await bus.nats.subscribe(subjects.reply(token))
     remaining = iter(conversations)
     while batch := list(islice(remaining, _AT_ONCE)):
-        awaited = set(await asyncio.gather(*(_order(bus, address, token) for address in batch)))
+        awaited = set(await asyncio.gather(*(queue_erasure(bus, each, token) for each in batch)))
         while awaited:
             try:
                 reply = Reply.model_validate_json((await replies.next_msg(timeout)).data)
@@ -129,7 +129,8 @@ async def _ask_agent(bus: Bus, conversations: Collection[Address], timeout: floa
     await replies.unsubscribe()
 
 
-async def _order(bus: Bus, address: Address, token: str) -> str:
-    queued = QueuedCommand(id=secrets.token_hex(16), command=Erase(), reply_token=token)
+async def queue_erasure(bus: Bus, address: Address, reply_token: str | None = None) -> str:
+    """Returns the command's id, which the agent's reply will have."""
+    queued = QueuedCommand(id=secrets.token_hex(16), command=Erase(), reply_token=reply_token)
     await bus.enqueue("operator", address, queued)
     return queued.id

@@ -1,5 +1,6 @@
 """Reads a file of prices, and says what tokens cost by it."""
 
+from collections.abc import Callable
 from decimal import Decimal
 from pathlib import Path
 from typing import Annotated, Literal, NamedTuple, get_args
@@ -24,6 +25,13 @@ class Cost(NamedTuple):
     """Of the tokens that have a price."""
     unpriced: frozenset[str]
     """The models that have no price, and as `<model> (<kind>)`, the kinds that have none."""
+
+    def text(self, spell: Callable[[Decimal], str]) -> str:
+        """A cost that lacks a price must never look whole."""
+        amount = spell(self.amount)
+        if not self.unpriced:
+            return amount
+        return f"over {amount}" if self.amount else "no price"
 
 
 class Prices(Record):

@@ -1,15 +1,7 @@
 """Output for a terminal. What users and models wrote is made safe to print."""
 
 import json
-import sys
 from datetime import UTC, datetime
-
-import structlog
-
-
-def log_to_stderr() -> None:
-    """Standard output is the command's result, which a program may be reading."""
-    structlog.configure(logger_factory=lambda *_: structlog.PrintLogger(sys.stderr))
 
 
 def plain(text: str) -> str:

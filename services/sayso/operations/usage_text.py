@@ -6,7 +6,7 @@ from datetime import date
 from typing import Literal
 
 from sayso.contracts.people import User
-from sayso.operations.prices import Cost, Prices
+from sayso.operations.prices import Prices
 from sayso.operations.terminal import count, json_line, plain
 from sayso.operations.usage import Total, UsageRow, total, totals_by
 
@@ -80,13 +80,8 @@ def _fields(total: Total) -> dict[str, object]:
 
 def _cells(total: Total) -> list[str]:
     numbers = [total.calls, *dict(total.usage).values(), total.usage.total]
-    return [*(f"{number:,}" for number in numbers), *([_money(total.cost)] if total.cost else [])]
-
-
-def _money(cost: Cost) -> str:
-    if not cost.unpriced:
-        return f"{cost.amount:,.4f}"
-    return f"over {cost.amount:,.4f}" if cost.amount else "no price"
+    cost = [total.cost.text("{:,.4f}".format)] if total.cost else []
+    return [*(f"{number:,}" for number in numbers), *cost]
 
 
 def _aligned(table: list[list[str]]) -> Iterator[str]:

@@ -1,6 +1,5 @@
 """Erases again what a restore brings back. The record is a list of `conversation.erased` events."""
 
-import secrets
 from collections.abc import Iterable
 from pathlib import Path
 
@@ -9,13 +8,12 @@ from pydantic import ValidationError
 from sayso.contracts import subjects
 from sayso.contracts.base import SaysoError
 from sayso.contracts.cloud_events import CloudEvent
-from sayso.contracts.commands import Erase, QueuedCommand
 from sayso.contracts.events import ConversationErased
 from sayso.contracts.subjects import EVENT_STREAM, EVERYONE, LOG_STREAM
 from sayso.event_store.conversation_log import is_erased
 from sayso.event_store.stored import fetch, scan
 from sayso.messaging.bus import Bus
-from sayso.operations.erasure import conversations_with_data
+from sayso.operations.erasure import conversations_with_data, queue_erasure
 
 Erasure = CloudEvent[ConversationErased]
 
@@ -41,7 +39,7 @@ def read_erasures(file: Path) -> list[Erasure]:
 
 
 async def queue_erasures(bus: Bus, erasures: Iterable[Erasure]) -> int:
-    """Leave a request for the chat-agents for each that is back, and return how many those are."""
+    """Ask the chat-agents to erase each conversation that is back. Returns how many those are."""
     latest = {each.address: each.time for each in sorted(erasures, key=lambda each: each.time)}
     held = set()
     for owner in {address.owner for address in latest}:
@@ -51,8 +49,7 @@ async def queue_erasures(bus: Bus, erasures: Iterable[Erasure]) -> int:
         first = await fetch(bus, LOG_STREAM, sequence=1, subject=subjects.log(address))
         # Once retention has removed a tombstone, a new conversation can have the same id.
         if first is None or first.time <= latest[address] or await is_erased(bus, address):
-            command = QueuedCommand(id=secrets.token_hex(16), command=Erase())
-            await bus.enqueue("operator", address, command)
+            await queue_erasure(bus, address)
             queued += 1
     return queued
 

@@ -82,15 +82,15 @@ async def _until_served(bus: Bus, stream: str) -> None:
             info = await bus.js.stream_info(stream)
             consumers = await bus.js.consumers_info(stream)
             clusters = [info.cluster, *(consumer.cluster for consumer in consumers)]
-            are_led = all(cluster is None or cluster.leader for cluster in clusters)
-            if are_led and len(consumers) == info.state.consumer_count:
+            have_leaders = all(cluster is None or cluster.leader for cluster in clusters)
+            if have_leaders and len(consumers) == info.state.consumer_count:
                 return
         await asyncio.sleep(0.25)
     raise Outage(f"{stream} has no leader")
 
 
 async def _present_configs(bus: Bus, saved: Description) -> Configs:
-    """The settings that `sayso provision` chose for this NATS count for more than the backup's."""
+    """A stream that exists keeps what `sayso provision` chose, not the backup's settings."""
     configs = {}
     for stream in saved.streams:
         with suppress(NotFoundError):
@@ -108,7 +108,7 @@ def _check_version(bus: Bus, saved: Description) -> None:
 
 
 def _check_room(present: Configs, saved: Description) -> None:
-    """NATS would fit a stream to its limit by dropping the oldest messages, which events allow."""
+    """NATS fits a stream to its limit by dropping its oldest messages. Only some may lose those."""
     limits = [
         (stream, saved.streams[stream].size, config["max_bytes"])
         for stream, config in present.items()

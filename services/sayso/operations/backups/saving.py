@@ -22,15 +22,14 @@ from sayso.operations.backups.permission import check_permission
 from sayso.operations.backups.rewritten import delete_old_copies, save_rewritten
 
 ORDER = (EVENT_STREAM, COMMAND_STREAM, INDEX_STREAM, DEAD_STREAM, LOG_STREAM)
-"""The package's docstring says why."""
+"""The order in which work flows, with the log last. `__init__.py` says why that matters."""
 
 _TIME_TO_ANNOUNCE = timedelta(minutes=1)
 
 
 async def save(bus: Bus, parent: Path) -> Path:
     await check_permission(bus)
-    if folder.backups_in(parent) and not (await bus.js.stream_info(LOG_STREAM)).state.last_seq:
-        _refuse_to_follow_data(parent)
+    await _check_log_was_not_lost(bus, parent)
     now, server = datetime.now(UTC), bus.nats.connected_server_version
     backup = parent / folder.name_for(now)
     with folder.writing(backup) as unfinished:
@@ -62,9 +61,12 @@ async def _save_stream(bus: Bus, stream: str, backup: Path) -> SavedStream:
     return saved
 
 
-def _refuse_to_follow_data(parent: Path) -> None:
+async def _check_log_was_not_lost(bus: Bus, parent: Path) -> None:
     """After a loss, scheduled backups of the new, empty streams would push out the good ones."""
-    newest = folder.backups_in(parent)[-1]
+    backups = folder.backups_in(parent)
+    if not backups or (await bus.js.stream_info(LOG_STREAM)).state.last_seq:
+        return
+    newest = backups[-1]
     if folder.read_verified(newest).streams[LOG_STREAM].state["messages"]:
         raise SaysoError(
             f"The log has never held anything, but {newest} has conversations. "

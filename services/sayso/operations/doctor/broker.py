@@ -53,7 +53,7 @@ async def _streams(bus: Bus) -> list[Finding]:
         except NotFoundError:
             missing.append(name)
     if missing:
-        return [Finding("fail", f"Missing: {', '.join(missing)}. Run `sayso provision`.")]
+        return [Finding("fail", f"Missing: {', '.join(missing)}. {_PROVISION}")]
     findings = [
         *(f for name in wanted for f in _config_faults(found[name].config, wanted[name])),
         *_log_faults(found[subjects.LOG_STREAM].config),
@@ -82,7 +82,7 @@ async def _consumer(bus: Bus, consumer: subjects.Consumer) -> Finding | None:
         try:
             info = await bus.js.consumer_info(consumer.stream, consumer.name)
         except NotFoundError:
-            return Finding("fail", f"Missing: consumer {consumer.name}. Run `sayso provision`.")
+            return Finding("fail", f"Missing: consumer {consumer.name}. {_PROVISION}")
         if wrong := [key for key in checked if getattr(info.config, key) != getattr(wanted, key)]:
             fault = f"Consumer {consumer.name} has a wrong {', '.join(wrong)}."
             return Finding("fail", f"{fault} {_PROVISION}")

@@ -44,10 +44,10 @@ async def check(url: str | None, ticket: str | None) -> AsyncIterator[Finding]:
 
 def _own_ticket() -> str | None:
     """With public keys, only the app can sign one."""
-    if not is_set("SAYSO_TICKET_SECRET"):
+    settings = load(TicketSettings) if is_set("SAYSO_TICKET_SECRET") else None
+    if not (settings and settings.ticket_secret):
         return None
-    settings = load(TicketSettings)
-    key = settings.ticket_secret.get_secret_value() if settings.ticket_secret else ""
+    key = settings.ticket_secret.get_secret_value()
     lifetime = int(min(300, settings.ticket_max_lifetime))
     return mint_ticket(USER, key=key, issuer=settings.ticket_issuer, lifetime=lifetime)
 
@@ -73,8 +73,9 @@ async def _converse(tab: "_Tab") -> AsyncIterator[Finding]:
             await tab.submit(Decline(call=event.call))
     await tab.command(Erase())
     if event.outcome != "completed":
-        cause = f"{event.problem.code}: {event.problem.message}" if event.problem else event.outcome
-        raise SaysoError(f"The turn did not complete ({cause}) See the chat-agent's log.")
+        problem = event.problem
+        cause = f"{problem.code}: {problem.message.rstrip('.')}" if problem else event.outcome
+        raise SaysoError(f"The turn did not complete ({cause}). See the chat-agent's log.")
     if cards:
         yield Finding("ok", "The model proposed a call, it became a card, and the turn completed.")
     else:

@@ -1,6 +1,7 @@
 """What a check reports."""
 
 import os
+from fnmatch import fnmatchcase
 from typing import Literal, NamedTuple
 
 
@@ -9,6 +10,6 @@ class Finding(NamedTuple):
     text: str
 
 
-def is_set(prefix: str) -> bool:
-    """Whether any variable with this prefix has a value. Like the settings, it ignores case."""
-    return any(name.upper().startswith(prefix) and value for name, value in os.environ.items())
+def is_set(pattern: str) -> bool:
+    """Whether a variable that matches has a value. Like the settings, it ignores case."""
+    return any(fnmatchcase(name.upper(), pattern) and value for name, value in os.environ.items())

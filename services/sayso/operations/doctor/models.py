@@ -17,7 +17,7 @@ from sayso.operations.terminal import count
 from sayso.proposal_validator.settings import ValidatorSettings
 from sayso.runtime.settings import load
 
-_PATIENCE_SECONDS = 40
+_TIMEOUT_SECONDS = 40
 _LONGEST_QUOTE = 500
 _GREETING = Message(role="user", parts=(Text(text="Reply with the one word: ready"),))
 _DECORATORS_NAMES = {
@@ -28,7 +28,7 @@ _DECORATORS_NAMES = {
 
 
 async def check_chat_model() -> AsyncIterator[Finding]:
-    if not is_set("SAYSO_MODEL"):
+    if not is_set("SAYSO_MODEL*"):
         yield Finding("skip", "SAYSO_MODEL is not set. Set it to `bedrock` to check the default.")
         return
     tools: list[Tool] = []
@@ -70,13 +70,13 @@ async def _call(model: Model, settings: ModelChoice, tools: Sequence[Tool]) -> F
     """The call includes the tools, because a vendor can refuse a schema that is valid."""
     prompt = Prompt("This is a health check.", tools, [_GREETING])
     try:
-        async with aclosing(model), asyncio.timeout(_PATIENCE_SECONDS):
+        async with aclosing(model), asyncio.timeout(_TIMEOUT_SECONDS):
             await model.reply(prompt, lambda _: None)
     except ModelError as error:
         cause = f" ({error.cause})" if error.cause else ""
         return Finding("fail", f"{model.name}: {error}{_vendors_words(error, settings) or cause}")
     except TimeoutError:
-        return Finding("fail", f"{model.name}: No answer within {_PATIENCE_SECONDS} s.")
+        return Finding("fail", f"{model.name}: No answer within {_TIMEOUT_SECONDS} s.")
     accepted = f", and accepts the manifest's {count(len(tools), 'tool')}" if tools else ""
     return Finding("ok", f"{model.name} answers{accepted}.")
 

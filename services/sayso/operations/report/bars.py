@@ -114,7 +114,7 @@ class Chart:
         """Round numbers from 0 to at least the highest bar, at most five steps apart."""
         heights = ([value or 0 for value in values] for _, values in self._slots())
         highest = max(self.least_step, *(sum(h) if self.stacked else max(h) for h in heights))
-        # Shares of a whole can add up to a hair more than it.
+        # Shares of a whole can add up to slightly more than it, by rounding errors.
         highest = round(highest, 9)
         power = 10 ** math.floor(math.log10(highest / 5))
         step = next(power * n for n in (1, 2, 5, 10) if power * n * 5 >= highest)

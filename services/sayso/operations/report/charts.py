@@ -3,6 +3,7 @@
 import math
 from collections.abc import Sequence
 from datetime import UTC, datetime, time, timedelta
+from decimal import Decimal
 from typing import NamedTuple
 
 from sayso.operations.prices import Prices
@@ -120,7 +121,7 @@ def seconds(value: float) -> str:
     return f"{round(value, 2 if value < 1 else 1):g} s"
 
 
-def money(amount: float) -> str:
+def money(amount: float | Decimal) -> str:
     """Small amounts get up to four decimals, since a turn can cost less than a cent."""
     return (
         f"{amount:,.2f}" if amount >= 0.1 else f"{amount:.4f}".removesuffix("0").removesuffix("0")

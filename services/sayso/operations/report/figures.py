@@ -43,7 +43,7 @@ class Figures:
     ratings: list[Rated] = field(default_factory=list)
     thumbs_down: list[ThumbsDown] = field(default_factory=list)
     uncounted: list[int] = field(default_factory=list)
-    """The tokens of each turn that a release without the daily count ran."""
+    """The tokens of each turn that the first release ran, which are in no daily count."""
     unreadable: list[Unreadable] = field(default_factory=list)
 
     def add(self, conversation: ActiveConversation) -> None:
@@ -66,7 +66,8 @@ class Figures:
         ended = turn.ended
         outcome = ended.outcome if ended else "open"
         self.turns.append(CountedTurn(turn.time, outcome, turn.first_word_seconds))
-        if ended and ended.user is None:  # The release that began to count also began to name them.
+        # The first release neither counted tokens by the day nor put the user in this event.
+        if ended and ended.user is None:
             self.uncounted.append(ended.usage.total)
         if ended and ended.outcome == "failed" and ended.problem:
             self.failures[ended.problem] += 1

@@ -10,7 +10,7 @@ from importlib.resources import files
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
-from sayso.operations.prices import Cost, Prices
+from sayso.operations.prices import Prices
 from sayso.operations.report import charts
 from sayso.operations.report.figures import Figures, ThumbsDown
 from sayso.operations.report.tools import SETBACKS, worst_tools
@@ -61,7 +61,7 @@ def _environment() -> Environment:
         share_of=_share_of,
         seconds=charts.seconds,
         abbreviated=charts.abbreviated,
-        cost=_cost,
+        cost=lambda cost: cost.text(charts.money),
         command=_command,
     )
     return environment
@@ -81,13 +81,6 @@ def _visible(value: object) -> object:
 def _share_of(part: int, whole: int) -> str:
     percent = 100 * part / whole
     return f"{percent:.0f}%" if percent >= 10 else f"{percent:.2g}%"
-
-
-def _cost(cost: Cost) -> str:
-    amount = charts.money(float(cost.amount))
-    if not cost.unpriced:
-        return amount
-    return f"over {amount}" if cost.amount else "no price"
 
 
 def _command(answer: ThumbsDown, *words: str) -> str:
