@@ -3,7 +3,6 @@
 import json
 import os
 import sqlite3
-import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
@@ -13,7 +12,9 @@ import grpc
 import httpx2
 import jwt
 import pytest
+from typer.testing import CliRunner
 
+from sayso.cli.main import app
 from sayso.contracts.limits import RESULT_BYTES
 from sayso.contracts.plans import plans_pb2, plans_pb2_grpc
 from sayso.contracts.results import project
@@ -23,7 +24,6 @@ from sayso.demo.operations import OPERATIONS
 from sayso.demo.store import Store
 from sayso.manifest.loading import load_manifest
 from tests.support.servers import Process, free_port
-from tests.support.stack import SAYSO
 
 PROJECT = {"projectId": "san-jose-multi-file3"}
 PAGE = PROJECT | {"fileId": "2", "page": 3}
@@ -50,6 +50,12 @@ def api(demo):
     with httpx2.Client(base_url=f"http://127.0.0.1:{demo.port}/api", timeout=60) as api:
         api.headers["Authorization"] = f"Bearer {api.post('/session').json()['accessToken']}"
         yield api
+
+
+def sayso_manifest(command, file):
+    done = CliRunner().invoke(app, ["manifest", command, str(file)], catch_exceptions=False)
+    assert done.exit_code == 0, done.stderr
+    return done.stdout
 
 
 def texts(api):
@@ -141,7 +147,7 @@ def test_a_database_of_the_first_version_keeps_its_findings(tmp_path):
 
 
 def test_the_manifest_only_adds_to_what_the_importer_infers_for_its_writes():
-    written = subprocess.check_output([SAYSO, "manifest", "from-openapi", OPENAPI])
+    written = sayso_manifest("from-openapi", OPENAPI)
     inferred = {tool["name"]: tool for tool in json.loads(written)["tools"]}
     tools = json.loads(files.manifest().read_bytes())["tools"]
     for tool in (tool for tool in tools if tool["risk"] != "read"):
@@ -221,5 +227,5 @@ def test_the_plan_and_its_book_are_served_over_grpc(demo):
 
 
 def test_the_pages_tool_types_are_those_of_the_manifest():
-    written = subprocess.check_output([SAYSO, "manifest", "types", files.manifest()], text=True)
+    written = sayso_manifest("types", files.manifest())
     assert written == (Path(__file__).parents[2] / "web/demo/src/tools.generated.ts").read_text()

@@ -28,7 +28,8 @@ def press_ctrl_c():
     signal.raise_signal(signal.SIGINT)
 
 
-def test_a_child_that_no_longer_starts_ends_the_run_with_its_message(tmp_path):
+def test_a_child_that_no_longer_starts_ends_the_run_with_its_message(tmp_path, monkeypatch):
+    monkeypatch.setattr(supervisor, "RETRY_SECONDS", 0)
     runs = tmp_path / "runs"
     script = f"""
 print("run", file=open({str(runs)!r}, "a"), flush=True)

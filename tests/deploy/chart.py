@@ -1,5 +1,6 @@
 """Runs helm on the chart."""
 
+import json
 import os
 import shutil
 import subprocess
@@ -28,7 +29,7 @@ def helm(*arguments, values=None, kubeconfig=os.devnull):
     with TemporaryDirectory() as home:
         return subprocess.run(
             [tool("helm"), *arguments, *(() if values is None else ("--values", "-"))],
-            input=yaml.safe_dump(values or {}),
+            input=json.dumps(values or {}),
             env={"HOME": home, "KUBECONFIG": str(kubeconfig)},
             capture_output=True,
             text=True,
@@ -39,7 +40,7 @@ class Rendered:
     def __init__(self, values, *arguments, release="sayso"):
         done = helm("template", release, CHART, *arguments, values=values)
         assert done.returncode == 0, done.stderr
-        self.objects = list(filter(None, yaml.safe_load_all(done.stdout)))
+        self.objects = list(filter(None, yaml.load_all(done.stdout, yaml.CSafeLoader)))
 
     def all(self, kind):
         """By component."""

@@ -364,5 +364,4 @@ def test_the_values_in_the_docs_render():
 
 def test_the_gateway_gets_the_agents_limit_on_the_store():
     rendered = Rendered(LEAST | {"chatAgent": {"env": {"SAYSO_STORE_SOFT_LIMIT": "2GiB"}}})
-    [gateway] = rendered.all("Deployment")["gateway"]["spec"]["template"]["spec"]["containers"]
-    assert {"name": "SAYSO_STORE_SOFT_LIMIT", "value": "2GiB"} in gateway["env"]
+    assert rendered.env("gateway")["SAYSO_STORE_SOFT_LIMIT"] == "2GiB"

@@ -16,7 +16,7 @@ from sayso.messaging.bus import connect
 from sayso.runtime.settings import BusSettings
 from tests.support.otlp import OtlpReceiver
 from tests.support.source_folder import write_source_folder
-from tests.support.stack import Stack
+from tests.support.stack import WITHOUT_DECORATOR, Stack
 
 
 @pytest.fixture(scope="session")
@@ -30,7 +30,7 @@ def stack(tmp_path_factory, otlp, redis_url):
     folder = tmp_path_factory.mktemp("operations")
     stack = Stack(
         folder,
-        services=("chat-agent", "proposal-validator", "gateway"),
+        services=WITHOUT_DECORATOR,
         source_folder=write_source_folder(folder / "source"),
         redis_url=redis_url,
         turns_per_minute=1000,

@@ -7,7 +7,7 @@ from sayso.contracts import subjects
 from sayso.contracts.log import DeadLetter
 from sayso.contracts.people import User
 from sayso.contracts.subjects import Address
-from sayso.testing import Call, Reply
+from sayso.testing import Call, Refusal, Reply
 from tests.support.stack import ISSUER, PROJECT, ticket
 from tests.support.tab import open_tab
 
@@ -33,6 +33,11 @@ async def approval_cycle(stack, name, text="Exit sign missing", conversation=Non
         # This changes nothing, but its reply comes only once the turn's events are announced.
         await tab.command("stop", turn=1)
     return tab.conversation
+
+
+def refuse(_request):
+    """A script that fails a turn at once, since no retry follows a refusal."""
+    raise Refusal("No such model.", 404)
 
 
 def dead_letter(consumer, payload, sender="user"):

@@ -19,7 +19,7 @@ from tests.operations.scenes import PAGE, address_of, tab_of
 from tests.support.files import attach, download, noise
 from tests.support.observing import eventually, stored
 from tests.support.servers import wait_until
-from tests.support.stack import PROJECT
+from tests.support.stack import PROJECT, WITHOUT_DECORATOR
 
 EVERY_LOG = subjects.log(subjects.EVERYONE)
 
@@ -43,7 +43,7 @@ def stack(server, tmp_path_factory):
         tmp_path_factory.mktemp("stack"),
         server,
         script=script,
-        services=("chat-agent", "proposal-validator", "gateway"),
+        services=WITHOUT_DECORATOR,
         attachments=True,
         turns_per_minute=10_000,
         result_timeout=10,

@@ -8,9 +8,9 @@ import pytest
 
 from sayso.contracts import subjects
 from sayso.event_store.conversation_log import read_head
+from sayso.messaging.bus import Outgoing
 from sayso.operations.active import read_active
-from sayso.testing import Reply
-from tests.operations.scenes import address_of, tab_of
+from tests.operations.scenes import address_of, refuse, tab_of
 
 
 def now():
@@ -21,8 +21,8 @@ def now():
 def chat(stack, name):
     """A conversation of one turn."""
 
-    async def run(text, *, user=name, reply="Yes.", ratings=()):
-        stack.model.play(lambda _: reply)
+    async def run(text, *, user=name, script=("Yes.",), ratings=()):
+        stack.model.play(script)
         async with tab_of(stack, user) as tab:
             await tab.event("turn.ended", turn=await tab.send(text))
             for rating in ratings:
@@ -73,7 +73,7 @@ async def test_the_filters(chat, titles, name):
     await chat("liked", ratings=["down", "up"])
     await chat("taken back", ratings=["down", None])
     await chat("disliked", user=f"{name}-2", ratings=["down"])
-    await chat("failed", reply=Reply())
+    await chat("failed", script=refuse)
 
     assert await titles(*since) == ["failed", "disliked", "taken back", "liked"]
     assert await titles(*since, "--failed") == ["failed"]
@@ -126,10 +126,13 @@ async def test_an_unreadable_conversation_is_named_and_an_erased_one_is_not(
     assert (await sayso("erase", "--user", name)).code == 0
 
 
+async def store_entries(bus, conversations):
+    await bus.store([Outgoing(f"sayso.log.owner.{each}", b"x") for each in conversations])
+
+
 async def test_a_period_costs_the_same_however_much_came_before_it(bus):
     async def store(prefix, count):
-        for number in range(count):
-            await bus.js.publish(subjects.log(subjects.Address("owner", f"{prefix}{number}")), b"x")
+        await store_entries(bus, [f"{prefix}{number}" for number in range(count)])
 
     async def requests_to_read(since):
         before = bus.nats.stats["out_msgs"]
@@ -148,8 +151,7 @@ async def test_a_period_costs_the_same_however_much_came_before_it(bus):
 
 
 async def test_the_period_goes_on_past_a_stretch_that_was_erased(bus):
-    for conversation in ["first", *["erased"] * 1000, "last"]:
-        await bus.js.publish(f"sayso.log.owner.{conversation}", b"x")
+    await store_entries(bus, ["first", *["erased"] * 1000, "last"])
     await bus.js.purge_stream(subjects.LOG_STREAM, subject="sayso.log.owner.erased")
 
     assert [each.address.conversation async for each in read_active(bus, None)] == ["last", "first"]

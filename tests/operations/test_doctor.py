@@ -14,8 +14,9 @@ from jwt.algorithms import OKPAlgorithm
 from sayso.contracts import subjects
 from sayso.demo.plan_service import serving_plans
 from sayso.messaging.streams import consumer_config
-from sayso.testing import BedrockStandIn, Call, GeminiStandIn, Refusal
+from sayso.testing import BedrockStandIn, Call, GeminiStandIn, OpenAIStandIn, Refusal
 from sayso.tickets import mint_ticket
+from tests.operations.scenes import refuse
 from tests.support.embedded import embedded
 from tests.support.servers import RedisServer, free_port
 from tests.support.source_folder import write_source_folder
@@ -64,16 +65,16 @@ async def test_a_conversation_through_the_gateway_runs_nothing_and_is_erased(sta
 
 
 @pytest.mark.parametrize(
-    ("reply", "secret", "said"),
+    ("script", "secret", "said"),
     [
-        ("No call.", SECRET, "warn turn The turn completed with no call"),
-        (Refusal("No such model.", 404), SECRET, "fail turn The turn did not complete"),
-        (None, SECRET[::-1], "fail turn The gateway says bad_ticket"),
-        (None, None, "warn turn The gateway answers, but no turn was tried"),
+        (["No call."], SECRET, "warn turn The turn completed with no call"),
+        (refuse, SECRET, "fail turn The turn did not complete"),
+        ([], SECRET[::-1], "fail turn The gateway says bad_ticket"),
+        ([], None, "warn turn The gateway answers, but no turn was tried"),
     ],
 )
-async def test_what_stands_in_the_way_of_a_conversation(stack, doctor, reply, secret, said):
-    stack.model.play([reply])
+async def test_what_stands_in_the_way_of_a_conversation(stack, doctor, script, secret, said):
+    stack.model.play(script)
     settings = GATEWAY | {"ticket_secret": secret} if secret else {"ticket_issuer": ISSUER}
     assert said in await doctor("--gateway", stack.url, **settings)
 
@@ -93,12 +94,12 @@ async def test_a_gateway_that_is_not_there(doctor):
 async def test_with_nothing_configured_it_opens_no_connection(run_sayso, monkeypatch):
     attempts = []
 
-    def refuse(*arguments, **_):
+    def forbid(*arguments, **_):
         attempts.append(arguments)
         raise OSError
 
     for way_out in "socket.socket.connect", "socket.socket.connect_ex", "socket.getaddrinfo":
-        monkeypatch.setattr(way_out, refuse)
+        monkeypatch.setattr(way_out, forbid)
 
     code, _, error = await run_sayso("doctor", env={})
 
@@ -229,10 +230,10 @@ async def test_a_model_that_is_not_offered(doctor):
 
 
 async def test_each_model_is_checked_and_its_vendor_quoted(doctor):
-    def refuse(request):
+    def quote_the_key(request):
         raise Refusal("The key secret-key has no quota here.", 403)
 
-    with BedrockStandIn(["ready"]) as first, GeminiStandIn(refuse) as second:
+    with BedrockStandIn(["ready"]) as first, GeminiStandIn(quote_the_key) as second:
         fallbacks = [
             {"model": "openai"},
             {"model": "gemini", "id": "g", "endpoint": second.url, "api_key": "secret-key"},
@@ -244,6 +245,21 @@ async def test_each_model_is_checked_and_its_vendor_quoted(doctor):
     assert "fail model gemini:g: Fallback 2: Gemini refused the key. Check `api_key`." in report
     assert 'The vendor says: "The key [the key] has no quota here."' in report
     assert "warn model gemini:g has no guardrail" in report
+
+
+@pytest.mark.parametrize("stand_in", [BedrockStandIn, GeminiStandIn, OpenAIStandIn])
+async def test_a_vendor_is_quoted_whatever_its_status(doctor, stand_in):
+    def want_payment(request):
+        raise Refusal("Add credit first.", 402)
+
+    with stand_in(want_payment) as model:
+        assert 'The vendor says: "Add credit first."' in await doctor(env=model.env)
+
+
+async def test_a_longer_name_does_not_pass_for_a_setting(doctor):
+    out = await doctor("--gateway", f"ws://127.0.0.1:{free_port()}", ticket_secret_name="tickets")
+    assert "fail turn Cannot talk to" in out
+    assert "fail tickets" not in out
 
 
 async def test_the_decorators_model(doctor):

@@ -1,3 +1,4 @@
+import asyncio
 import json
 
 from sayso.contracts import subjects
@@ -9,14 +10,17 @@ from tests.support.observing import stored
 from tests.support.stack import ISSUER
 
 
-async def streams_with(bus, text):
-    """Reads every message of every stream that the server has, not only those that we expect."""
+async def read_streams(bus):
+    """Every message of every stream that the server has, not only of those that we expect."""
     names = [stream.config.name for stream in await bus.js.streams_info()]
+    return dict(zip(names, await asyncio.gather(*(stored(bus, n) for n in names)), strict=True))
+
+
+def streams_with(streams, text):
     return {
         name
-        for name in names
-        for message in await stored(bus, name)
-        if text.encode() in message.subject.encode() + message.payload
+        for name, messages in streams.items()
+        if any(text.encode() in each.subject.encode() + each.payload for each in messages)
     }
 
 
@@ -38,16 +42,16 @@ async def test_no_stream_holds_the_users_text_or_name_afterwards(stack, stack_bu
 
     with frozen(stack["chat-agent"]):
         await send(stack_bus, name, "only-queued", secret)
-        assert len(await streams_with(stack_bus, secret)) == 5
+        assert len(streams_with(await read_streams(stack_bus), secret)) == 5
         unanswered = await sayso("erase", "--user", name, "--wait", 1)
     assert unanswered.code == 1
     assert "not finished" in unanswered.err
     assert (await sayso("erase", "--user", name)).code == 0
 
-    assert await streams_with(stack_bus, secret) == set()
-    assert await streams_with(stack_bus, name) == set()
+    streams = await read_streams(stack_bus)
+    assert streams_with(streams, secret) == streams_with(streams, name) == set()
     named_in = {subjects.LOG_STREAM, subjects.EVENT_STREAM, subjects.INDEX_STREAM}
-    assert await streams_with(stack_bus, neighbour) == named_in
+    assert streams_with(streams, neighbour) == named_in
     assert "Nothing is stored" in (await sayso("erase", "--user", name)).out
 
 
@@ -65,7 +69,7 @@ async def test_conversations_beyond_the_index_are_erased_too(stack, stack_bus, s
     erased = await sayso("erase", "--user", name)
 
     assert erased.out == f"Erased 42 conversations of {name} of {ISSUER}.\n"
-    assert await streams_with(stack_bus, name) == set()
+    assert streams_with(await read_streams(stack_bus), name) == set()
     told = await stored(stack_bus, subjects.EVENT_STREAM, events)
     assert {json.loads(each.payload)["type"] for each in told} == {"sayso.conversation.erased.v1"}
     assert "was erased" in (await sayso("conversations", "show", conversations[0])).out

@@ -23,7 +23,7 @@ from tests.deploy.account import (
 from tests.operations.scenes import PAGE, address_of, approval_cycle, tab_of
 from tests.support.observing import eventually, stored
 from tests.support.servers import wait_until
-from tests.support.stack import PROJECT
+from tests.support.stack import PROJECT, WITHOUT_DECORATOR
 
 LIMIT = 2_000_000
 FILLER = subjects.event("call.noted", subjects.Address("someone", "else"))
@@ -57,10 +57,9 @@ def small_server(folder, configure):
 
 @asynccontextmanager
 async def small_stack(folder, configure):
-    services = "chat-agent", "proposal-validator", "gateway"
     with (
         small_server(folder, configure) as server,
-        LeastPrivilegeStack(folder, server, services=services) as stack,
+        LeastPrivilegeStack(folder, server, services=WITHOUT_DECORATOR) as stack,
     ):
         async with connect(BusSettings(nats_url=server.url, **OPERATOR), "operator") as bus:
             yield stack, bus
