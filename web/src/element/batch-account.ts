@@ -15,6 +15,7 @@ export function accountText(account: Account, strings: Strings): string {
   const counts: [Call[], (count: number) => string][] = [
     [account.done, strings.countDone],
     [account.undone, strings.countUndone],
+    [account.notRestored, strings.countNotRestored],
     [account.failed, strings.countFailed],
     [account.unknown, strings.countUnknown],
     [account.notRun, strings.countNotRun],
@@ -29,6 +30,7 @@ export function batchStatus(calls: readonly Call[], account: Account): string {
   if (calls.some(isOpen)) return "running";
   if (account.failed.length > 0) return "error";
   if (account.unknown.length > 0) return "unknown";
+  if (account.notRestored.length > 0) return "ok not-restored";
   if (account.done.length > 0) return "ok";
   if (account.undone.length > 0) return "ok undone";
   return account.notRun.length > 0 ? "cancelled" : "declined";
@@ -44,13 +46,13 @@ export function renderProgress(calls: readonly Call[], strings: Strings, stop: u
   </div>`;
 }
 
-export function renderFailures({ failed, unknown }: Account, strings: Strings) {
+export function renderFailures({ failed, unknown, notRestored }: Account, strings: Strings) {
   const renderFailure = (call: Call) =>
     html`<li>
       ${call.preview?.name ? renderName(call) : renderBrief(leavesOf(shownFields(call)), strings)}
       ${renderNote(noteOn(call, true, strings))}
     </li>`;
-  const calls = [...failed, ...unknown];
+  const calls = [...failed, ...unknown, ...notRestored];
   if (calls.length === 0) return nothing;
   return html`<ul class="failures" part="failures">${calls.map(renderFailure)}</ul>`;
 }

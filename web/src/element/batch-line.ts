@@ -10,6 +10,7 @@ import {
   renderResult,
   renderStatus,
   renderStatusIcon,
+  statusNames,
   statusOf,
 } from "./call-row.js";
 import { renderPlace, renderTitle } from "./card-head.js";
@@ -36,8 +37,7 @@ export class SaysoLine extends CallElement {
   protected override render() {
     const { call, strings } = this;
     const isWaiting = call.status === "waiting";
-    const kinds = ["line", call.status];
-    if (call.undo === "done") kinds.push("undone");
+    const kinds = ["line", statusNames(call)];
     if (isWaiting && this.tick !== "ticked") kinds.push("unticked");
     const label = `line-${call.id}`;
     const toggle = () => {

@@ -31,6 +31,7 @@ const ICONS: Record<string, IconName> = {
   running: "spinner",
   ok: "check",
   "ok undone": "undo",
+  "ok not-restored": "warning",
   error: "warning",
   unknown: "warning",
 };

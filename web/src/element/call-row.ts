@@ -3,6 +3,7 @@
 import { html, nothing } from "lit";
 import { QUERY_TOOL } from "../query.js";
 import { type Call, isQueued } from "../state.js";
+import { labelOf } from "./changes.js";
 import { type IconName, icon } from "./icons.js";
 import { revealed } from "./invisible.js";
 import { errorText, renderName } from "./preview.js";
@@ -46,7 +47,14 @@ export function renderCallRow(call: Call, { title, body, canRun }: Row, folding:
     ${isQuery ? nothing : note}`;
 }
 
+/** Its status, and what an undo has made of it, as classes and parts. */
+export function statusNames({ status, undo, notRestored }: Call): string {
+  if (notRestored.length > 0) return `${status} not-restored`;
+  return undo === "done" ? `${status} undone` : status;
+}
+
 export function renderStatusIcon(call: Call) {
+  if (call.notRestored.length > 0) return icon("warning");
   if (call.undo === "done") return icon("undo");
   return icon(isQueued(call) ? "clock" : (ICONS[call.status] ?? "dash"));
 }
@@ -77,6 +85,7 @@ export function renderNote(note: string | null) {
 /** A later server may know more ways for a call to close. */
 export function statusOf(call: Call, strings: Strings): string {
   const { status } = call;
+  if (call.notRestored.length > 0) return strings.notFullyUndone;
   if (call.undo === "done") return strings.undone;
   if (isQueued(call)) return strings.queued;
   return strings[status as Exclude<Call["status"], "waiting">] ?? status;
@@ -85,6 +94,9 @@ export function statusOf(call: Call, strings: Strings): string {
 /** What the user should know without opening the row. */
 export function noteOn(call: Call, canRun: boolean, strings: Strings): string | null {
   const { status, error, lateResult } = call;
+  if (call.notRestored.length > 0) {
+    return strings.notRestored(call.notRestored.map((key) => labelOf(key, call.tool)));
+  }
   if (lateResult?.status === "ok") return strings.lateOk;
   if (lateResult) return strings.lateError(lateResult.error?.message ?? strings.error);
   if (status === "unknown") return [strings.mayHaveRun, error?.message].join(" ").trim();

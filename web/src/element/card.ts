@@ -4,7 +4,7 @@ import { html, nothing, type PropertyValues } from "lit";
 import { REASON_CHARACTERS } from "../protocol.js";
 import { isQueued } from "../state.js";
 import { CallElement } from "./call-element.js";
-import { renderCallRow } from "./call-row.js";
+import { renderCallRow, statusNames } from "./call-row.js";
 import { renderAbout, renderPlace, renderRisk, renderTitle } from "./card-head.js";
 import { renderFollowUp } from "./follow-up.js";
 import { onEscape } from "./keys.js";
@@ -30,7 +30,7 @@ export class SaysoCard extends CallElement {
   protected override render() {
     const { call, callTitle } = this;
     const { name, risk } = call.tool;
-    const kinds = `card ${risk} ${call.status}${call.undo === "done" ? " undone" : ""}`;
+    const kinds = `card ${risk} ${statusNames(call)}`;
     const title = html`${renderPlace(this.place, this.strings)}${renderTitle(callTitle, call.tool)}`;
     return html`<div class=${kinds} part=${kinds} role="group" tabindex="-1" data-tool=${name}
       aria-label=${callTitle ? `${callTitle} (${name})` : name} aria-busy=${this.busy}>

@@ -1,7 +1,8 @@
 /** A call's arguments, each compared with what the preview found. Pure. */
 
 import { isObject, type Json, type JsonObject, own } from "../json.js";
-import { isSame } from "../previews/values.js";
+import { isSame, schemaOf, stepsTo } from "../previews/values.js";
+import type { Tool } from "../protocol.js";
 import type { Call } from "../state.js";
 import { fieldsOf, humanised } from "./fields.js";
 
@@ -27,6 +28,12 @@ export interface ShownField {
 export function shownFields(call: Call): ShownField[] {
   const fields = fieldsAt(call, [], call.arguments, call.tool.arguments, undefined);
   return [...fields.filter((field) => !isQuiet(field)), ...fields.filter(isQuiet)];
+}
+
+/** What a card calls the argument with this dotted key. */
+export function labelOf(key: string, tool: Tool): string {
+  const title = own(schemaOf(key, tool), "title");
+  return typeof title === "string" ? title : stepsTo(key, tool).map(humanised).join(" › ");
 }
 
 export function isQuiet({ kind }: ShownField): boolean {

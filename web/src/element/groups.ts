@@ -40,6 +40,8 @@ export function groupsOf(calls: readonly Call[]): Group[] {
 export interface Account {
   done: Call[];
   undone: Call[];
+  /** Undone, or undoing, although the API did not put every old value back. */
+  notRestored: Call[];
   failed: Call[];
   unknown: Call[];
   declined: Call[];
@@ -51,6 +53,7 @@ export function accountOf(calls: readonly Call[]): Account {
   const account: Account = {
     done: [],
     undone: [],
+    notRestored: [],
     failed: [],
     unknown: [],
     declined: [],
@@ -63,6 +66,7 @@ export function accountOf(calls: readonly Call[]): Account {
 function endingOf(call: Call): keyof Account {
   switch (call.lateResult?.status ?? call.status) {
     case "ok":
+      if (call.notRestored.length > 0) return "notRestored";
       return call.undo === "done" ? "undone" : "done";
     case "error":
       return "failed";

@@ -84,7 +84,7 @@ export const cardStyles = css`
   [open] > summary .icon-chevron, [aria-expanded="true"] > .icon-chevron { rotate: 90deg; }
   :is(.card, .line).ok { --_state: var(--_success); }
   :is(.card, .line).error { --_state: var(--_danger); }
-  :is(.card, .line).unknown { --_state: var(--_warning); }
+  :is(.card, .line):is(.unknown, .not-restored) { --_state: var(--_warning); }
   :is(.card, .line).undone { --_state: var(--_muted); }
   .details { display: grid; gap: 0.5em; padding: 0 0.8em 0.8em; }
   .note { color: var(--_state, var(--_muted)); font-size: 0.875em; }
