@@ -7,7 +7,7 @@ shape, so a query that fits what the model sees also fits the whole. Each cut is
     a list    [{"id": 1}, {"id": 2}, "…truncated: 87 items in all"]
     an object {"total": 87, "…truncated": "40 fields in all"}
 
-`web/src/results.ts` is the same in TypeScript, and tests hold the two together.
+`web/src/results.ts` and `digest.ts` are the same in TypeScript, and tests hold the two together.
 """
 
 import re

@@ -48,7 +48,7 @@ class Channel:
         bus: Bus,
         user: User,
         conversation: str,
-        reply_token: str,
+        token: str,
         origins: Collection[str] = (),
     ) -> None:
         self._bus = bus
@@ -56,7 +56,7 @@ class Channel:
         self.position = START
         self.open_turn: OpenTurn | None = None
         self.allowed_tools: list[str] = []
-        self._submitter = Submitter(bus, reply_token, origins)
+        self._submitter = Submitter(bus, token, origins)
         self._trace: Mapping[str, str] | None = None
         self._backlog: deque[Msg | Reply] = deque()
         self._backlog_bytes = 0
@@ -111,10 +111,10 @@ class Channel:
             if frame:
                 return frame
 
-    def take_reply(self, reply: Reply) -> None:
-        self._submitter.note(reply)
-        self._backlog.append(reply)
-        self._woken.set()
+    def take_reply(self, subject: str, reply: Reply) -> None:
+        if self._submitter.accept(subject, reply):
+            self._backlog.append(reply)
+            self._woken.set()
 
     async def take_live(self, message: Msg) -> None:
         """A reader that falls behind loses its backlog, and catches up from the log instead."""

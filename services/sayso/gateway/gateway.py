@@ -31,8 +31,10 @@ class Gateway:
 
         @self.router.subscriber(subjects.reply(f"{self._name}.*"), no_reply=True)
         async def pass_on(reply: Reply) -> None:
-            if channel := self._channels.get(bus.message.raw_message.subject):
-                channel.take_reply(reply)
+            # A reply's subject is its channel's, then a dash and a count of the channel's own.
+            subject = bus.message.raw_message.subject
+            if channel := self._channels.get(subject.rpartition("-")[0]):
+                channel.take_reply(subject, reply)
 
     def allows(self, origin: str | None) -> bool:
         """Every browser sends an origin. Any other client could forge one, so it needs none."""

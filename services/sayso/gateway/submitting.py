@@ -2,7 +2,8 @@
 
 A client sends a command again every few seconds until it has the reply. If each copy were queued,
 the queue would grow for as long as the agent is down, and one copy could be refused and the next
-carried out. So a copy is queued only when no earlier one is still waiting.
+carried out. So a copy is queued only when no earlier one is still waiting, and never once the
+client has been sent a refusal. A refusal that comes after a later copy was queued is not passed on.
 """
 
 import time
@@ -12,6 +13,7 @@ from contextlib import suppress
 import structlog
 from nats.js.api import ConsumerInfo
 
+from sayso.contracts import subjects
 from sayso.contracts.base import digest
 from sayso.contracts.commands import (
     STORE_FULL,
@@ -41,8 +43,8 @@ from sayso.messaging.bus import Bus, Outage, StoreFull
 
 log = structlog.get_logger()
 
-_CROSSING_SECONDS = 1
-"""A copy that comes this soon after a refusal was sent before the client had heard it."""
+_CROSSING_SECONDS = 10
+"""A copy that is read this soon after a refusal may have been sent before the client heard it."""
 _TOO_DEEP = Problem(code="too_deep", message=f"JSON may nest {JSON_DEPTH} levels at most.")
 _UNNAMED_PROJECT = "The page's `project` is not among the ticket's `projects`."
 NO_FILE = Problem(code="no_file", message="A file is no longer stored. Attach it again.")
@@ -98,21 +100,20 @@ async def _is_waiting(bus: Bus, queue: ConsumerInfo, sequence: int) -> bool:
 class Submitter:
     """Submits the commands of one client."""
 
-    def __init__(self, bus: Bus, reply_token: str, origins: Collection[str]) -> None:
-        self._bus, self._reply_token, self._origins = bus, reply_token, origins
+    def __init__(self, bus: Bus, channel_token: str, origins: Collection[str]) -> None:
+        self._bus, self._channel_token, self._origins = bus, channel_token, origins
+        self._requeued = 0
+        """How often a command was queued again. It ends the reply token, to show a late reply."""
         self._latest: tuple[str, int] = "", 0
         """The key and the sequence of the command that was queued last."""
         self._refused: tuple[str, Problem | None, float] = "", None, 0
-        """The id that the agent answered last, its refusal, and until when that is repeated."""
+        """The id that the agent refused last, its refusal, and until when that is repeated."""
 
     async def submit(
         self, address: Address, frame: Submit, ticket: Ticket, quota: Quota
     ) -> Problem | None:
         """Returns the refusal, if the gateway can give one itself."""
-        refused_id, refusal, until = self._refused
-        if refusal and refused_id == frame.id and time.monotonic() < until:
-            return refusal
-        if problem := _screen(frame, ticket):
+        if problem := self._recent_refusal(frame.id) or _screen(frame, ticket):
             return problem
         try:
             if not await self._has_files(address, frame.command):
@@ -126,7 +127,6 @@ class Submitter:
             command=_within_app(frame.command, self._origins),
             user=ticket.user,
             access=ticket.access,
-            reply_token=self._reply_token,
             # The agent gives this refusal, since only it knows if an earlier copy was carried out.
             refusal=_rate_limited(quota) if is_limited and not is_counted else None,
         )
@@ -142,8 +142,22 @@ class Submitter:
             metrics.REFUSALS.labels(queued.refusal.code).inc()
         return problem
 
-    def note(self, reply: Reply) -> None:
+    def accept(self, subject: str, reply: Reply) -> bool:
+        """Whether the client is to get this reply. If it does not, it sends the command again."""
+        if not reply.refusal:
+            return True
+        if subject != subjects.reply(self._reply_token):
+            return False
         self._refused = reply.id, reply.refusal, time.monotonic() + _CROSSING_SECONDS
+        return True
+
+    @property
+    def _reply_token(self) -> str:
+        return f"{self._channel_token}-{self._requeued}"
+
+    def _recent_refusal(self, command_id: str) -> Problem | None:
+        refused_id, refusal, until = self._refused
+        return refusal if refused_id == command_id and time.monotonic() < until else None
 
     async def _has_files(self, address: Address, command: UserCommand) -> bool:
         """The agent trusts a file's type and cost, so they must be those that were stored."""
@@ -151,21 +165,23 @@ class Submitter:
         return all([await is_stored(self._bus, address, file) for file in files])
 
     async def _put(self, address: Address, queued: QueuedCommand) -> bool:
-        """Whether the command was stored. It is not if a copy of it is waiting."""
+        """Whether the command was stored. It is not if a copy of it is waiting, or was refused."""
         key = digest(str(address), queued.id, fingerprint(queued.command))
         # By the key, JetStream also knows a copy that came through another socket or replica.
         if key != self._latest[0] and await self._store(address, queued, key):
             return True
         info = await self._bus.js.consumer_info(COMMANDS.stream, COMMANDS.name)
-        if await _is_waiting(self._bus, info, self._latest[1]):
+        if await _is_waiting(self._bus, info, self._latest[1]) or self._recent_refusal(queued.id):
             return False
-        # The earlier copy has left the queue, so its reply was lost. This one asks for another.
+        # The earlier copy has left the queue, so its reply is lost or late. This asks for another.
+        self._requeued += 1
         deliveries = info.delivered.consumer_seq if info.delivered else 0
         return await self._store(address, queued, key, suffix=f"-{deliveries}")
 
     async def _store(
         self, address: Address, queued: QueuedCommand, key: str, suffix: str = ""
     ) -> bool:
+        queued = queued.model_copy(update={"reply_token": self._reply_token})
         stored = await self._bus.enqueue("user", address, queued, id=key + suffix)
         self._latest = key, stored.seq
         return not stored.duplicate
