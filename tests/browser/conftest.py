@@ -4,7 +4,7 @@ from tests.browser.chat import Chat
 from tests.browser.host import APP, Host
 from tests.browser.network import Network
 from tests.support.chromium import chromium
-from tests.support.stack import Stack
+from tests.support.stack import SHARED, Stack
 
 
 @pytest.fixture(scope="package")
@@ -29,6 +29,7 @@ def notes_stack(tmp_path_factory, host_server):
         always_allow=True,
         attachments=True,
         replay_turns=4,
+        **SHARED,
     ) as stack:
         stack.agent_settings = {}
         yield stack

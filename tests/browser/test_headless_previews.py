@@ -9,7 +9,7 @@ import pytest
 from sayso.testing import Call, Reply
 from tests.browser.host import FILES, WEB
 from tests.support.servers import wait_until
-from tests.support.stack import WITHOUT_DECORATOR, Stack
+from tests.support.stack import SHARED, WITHOUT_DECORATOR, Stack
 
 APP = Path(__file__).with_name("tracker_app")
 SECRET = "Only-the-page-reads-this"
@@ -81,6 +81,7 @@ def stack(tmp_path_factory, host_server):
         manifest=APP / "manifest.yaml",
         allowed_origins=host_server.url,
         always_allow=True,
+        **SHARED,
     ) as stack:
         yield stack
 

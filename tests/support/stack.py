@@ -22,6 +22,10 @@ MANIFEST = Path(__file__).parents[2] / "manifests" / "plan-review.json"
 SERVICES = ("chat-agent", "proposal-validator", "decorator", "gateway")
 WITHOUT_DECORATOR = ("chat-agent", "proposal-validator", "gateway")
 
+SHARED = {"result_timeout": 3600}
+"""Settings for a stack that tests share. A call that one test leaves running would otherwise time
+out during another, and the next step of its turn would take a reply from that test's script."""
+
 ISSUER = "https://app.test"
 SECRET = "a-secret-for-tests-only-0123456789"
 ORIGIN = "https://app.test"

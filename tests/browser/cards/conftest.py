@@ -5,7 +5,7 @@ import pytest
 from tests.browser.cards.tracker import TRACKER_APP, Tracker
 from tests.browser.host import FILES
 from tests.browser.network import Network
-from tests.support.stack import WITHOUT_DECORATOR, Stack
+from tests.support.stack import SHARED, WITHOUT_DECORATOR, Stack
 
 
 @pytest.fixture(scope="package")
@@ -16,6 +16,7 @@ def tracker_stack(tmp_path_factory, host_server):
         manifest=TRACKER_APP / "manifest.yaml",
         allowed_origins=host_server.url,
         always_allow=True,
+        **SHARED,
     ) as stack:
         yield stack
 
