@@ -53,7 +53,7 @@ def cluster(folder, *arguments):
         # Nodes tell each other where their peers listen, and would then connect past the relays.
         # So each advertises a port that is ours, and on which nothing listens.
         dead_end = running.enter_context(socket.socket())
-        dead_end.bind(("127.0.0.1", 0))
+        dead_end.bind(("127.0.0.1", free_port()))
 
         def node(number):
             routes = [relay.url for (source, _), relay in relays.items() if source == number]
@@ -70,7 +70,7 @@ def cluster(folder, *arguments):
 
 @contextmanager
 def _relay(port):
-    with ThreadingTCPServer(("127.0.0.1", 0), _Connection) as relay:
+    with ThreadingTCPServer(("127.0.0.1", free_port()), _Connection) as relay:
         relay.daemon_threads, relay.target, relay.flowing = True, port, threading.Event()
         relay.url = f"nats://127.0.0.1:{relay.server_address[1]}"
         relay.flowing.set()

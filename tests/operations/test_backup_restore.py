@@ -8,7 +8,8 @@ import pytest
 
 from sayso.contracts import subjects
 from sayso.contracts.cloud_events import announcements
-from sayso.event_store.conversation_log import parse, read_head, read_index
+from sayso.event_store.conversation_log import parse, read_head
+from sayso.event_store.listings import read_index
 from sayso.event_store.stored import addresses
 from sayso.messaging.bus import connect
 from sayso.operations.backups import snapshots

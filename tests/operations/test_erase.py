@@ -4,7 +4,7 @@ import json
 from sayso.contracts import subjects
 from sayso.contracts.commands import QueuedCommand, Send
 from sayso.contracts.people import User
-from sayso.event_store.conversation_log import read_index
+from sayso.event_store.listings import read_index
 from tests.operations.scenes import address_of, approval_cycle, frozen, leave_dead_letter, tab_of
 from tests.support.observing import stored
 from tests.support.stack import ISSUER

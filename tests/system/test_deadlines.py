@@ -6,7 +6,7 @@ from sayso.chat_agent.consumers.deadlines import WaitingTimers
 from sayso.contracts import subjects
 from sayso.contracts.commands import QueuedCommand, Send
 from sayso.contracts.log import DeadLetter
-from sayso.messaging.app import abandon_its_turn
+from sayso.messaging.abandoning import abandon_its_turn
 from sayso.testing import Call
 from tests.support.embedded import USER, embedded, failing
 from tests.support.observing import eventually, stored

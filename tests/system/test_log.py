@@ -13,7 +13,8 @@ from sayso.contracts import subjects
 from sayso.contracts.cloud_events import AnyCloudEvent
 from sayso.contracts.commands import Approve, Decorate, Erase, QueuedCommand, Send, Stop
 from sayso.contracts.links import Decoration
-from sayso.event_store.conversation_log import BrokenLog, read_head, read_index
+from sayso.event_store.conversation_log import BrokenLog, read_head
+from sayso.event_store.listings import read_index
 from sayso.messaging.streams import StreamSettings, provision, stream_configs
 from sayso.testing import Call
 from tests.support.embedded import USER, address_of, embedded, replica

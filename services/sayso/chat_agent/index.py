@@ -14,8 +14,8 @@ from sayso.contracts import subjects
 from sayso.contracts.limits import LISTED_CONVERSATIONS
 from sayso.contracts.log import Index, Listing
 from sayso.contracts.subjects import Address
-from sayso.event_store.conversation_log import BrokenLog, read_head, read_index
-from sayso.event_store.listings import read_listing, title_of
+from sayso.event_store.conversation_log import BrokenLog, read_head
+from sayso.event_store.listings import read_index, read_listing, title_of
 from sayso.event_store.stored import RACES, Conflict, append
 from sayso.messaging.bus import Bus
 from sayso.messaging.retries import Later

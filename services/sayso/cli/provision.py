@@ -8,7 +8,7 @@ from nats.js.errors import APIError
 from pydantic import ByteSize
 
 from sayso.contracts.base import SaysoError
-from sayso.event_store.capacity import record_allowance
+from sayso.event_store.allowance import record_allowance
 from sayso.event_store.reservations import reserve
 from sayso.messaging.bus import Bus, Outage, connect
 from sayso.messaging.streams import StreamSettings, TooFewServers, provision, stream_configs

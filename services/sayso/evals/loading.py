@@ -23,7 +23,8 @@ from sayso.evals import cases
 from sayso.evals.cases import CallPattern, Case, CaseFile, Situation
 from sayso.evals.patterns import is_condition
 from sayso.manifest.documents import read_document
-from sayso.manifest.schema_faults import Faults, compile_schema, no_such_tool, suggestion
+from sayso.manifest.schema_faults import Faults, compile_schema
+from sayso.manifest.suggestions import no_such_tool, suggestion
 from sayso.proposal_validator.reasons import explain
 from sayso.runtime.json_tree import Place, descend, quoted, spelled
 

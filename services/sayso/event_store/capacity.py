@@ -1,24 +1,18 @@
-"""How full the store is, measured against what NATS really allows.
+"""How full the store is, measured against the soft limit and against what NATS allows.
 
-NATS tells a client its account's limit, but never the server's. It does refuse to reserve more
-for a stream than either limit leaves. So `sayso provision` finds the largest reservation that is
-accepted, and writes the result into the log stream's description, where a chat-agent can read it.
 Sizes of the whole store count every replica, as NATS does for an account.
 """
 
 import asyncio
-import re
 import time
 from contextlib import suppress
-from dataclasses import replace
-from math import inf, isqrt
+from math import inf
 
 import structlog
-from nats.js import JetStreamContext, api
-from nats.js.errors import APIError, NotFoundError
 from pydantic import ByteSize, Field
 
 from sayso.contracts import subjects
+from sayso.event_store.allowance import recorded_allowance
 from sayso.messaging.bus import Bus, Outage, Outgoing, StoreFull
 from sayso.messaging.metrics import STORE_BYTES
 from sayso.runtime.settings import Settings
@@ -29,55 +23,10 @@ _USABLE = 0.9
 """New turns may use this share of what NATS allows. The rest is for open turns and erasing."""
 _MEASURE_SECONDS = 5
 _ASK_AGAIN_SECONDS = 60
-_SCRATCH_STREAM = "sayso-measuring"
-_CANNOT_RESERVE = 10047
 PROBE = subjects.index("probe")
 _TEST_WRITES = [Outgoing(PROBE, b"{}".ljust(size)) for size in (4096, 0)]
 """An empty index that is nobody's. Each copy replaces the last, so a short one follows the long
 one: otherwise the next long one would need no new room."""
-
-
-async def record_allowance(js: JetStreamContext) -> int:
-    """Find how many bytes the account's streams may hold in all, and record it on the log."""
-    config = (await js.stream_info(subjects.LOG_STREAM)).config
-    replicas = config.num_replicas or 1
-    allowed = await largest_reservation(js, replicas) * replicas
-    # What the account's streams have reserved already is theirs to fill too.
-    for stream in await js.streams_info():
-        if stream.config.storage == api.StorageType.FILE:
-            allowed += max(stream.config.max_bytes or 0, 0) * (stream.config.num_replicas or 1)
-    await js.update_stream(replace(config, description=f"NATS allows {allowed} bytes in all."))
-    return allowed
-
-
-def recorded_allowance(log_description: str | None) -> float:
-    recorded = re.match(r"NATS allows (\d+) bytes", log_description or "")
-    return int(recorded[1]) if recorded else inf
-
-
-async def largest_reservation(js: JetStreamContext, replicas: int) -> int:
-    """A binary search, to within 1%, on an empty stream.
-
-    It updates one stream, because a cluster judges a new one by the room that is free just now.
-    """
-    accepted, refused = 1024, 2**50
-    scratch = api.StreamConfig(name=_SCRATCH_STREAM, num_replicas=replicas, max_bytes=accepted)
-    with suppress(NotFoundError):  # An earlier run may have been killed.
-        await js.delete_stream(_SCRATCH_STREAM)
-    await js.add_stream(scratch)
-    try:
-        while refused > accepted * 1.01:
-            size = isqrt(accepted * refused)
-            try:
-                await js.update_stream(replace(scratch, max_bytes=size))
-                accepted = size
-            except APIError as error:
-                if error.err_code != _CANNOT_RESERVE:
-                    raise
-                refused = size
-    finally:
-        await js.delete_stream(_SCRATCH_STREAM)
-    return accepted
 
 
 class StoreSettings(Settings):

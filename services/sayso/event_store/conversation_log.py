@@ -10,7 +10,7 @@ from typing import NamedTuple
 from pydantic import ValidationError
 
 from sayso.contracts import subjects
-from sayso.contracts.log import Entry, Index
+from sayso.contracts.log import Entry
 from sayso.contracts.subjects import Address
 from sayso.event_store.stored import Stored, fetch, scan
 from sayso.messaging.bus import Bus
@@ -122,9 +122,3 @@ async def read_back(
         newest = await read_entry(bus, address, previous) if previous > after.sequence else None
     if not after.matches(newest.position if newest else START):
         raise OtherHistory
-
-
-async def read_index(bus: Bus, owner: str) -> tuple[int, Index]:
-    """A user's conversations, and the sequence that an update must name."""
-    found = await fetch(bus, subjects.INDEX_STREAM, subject=subjects.index(owner))
-    return (found.sequence, Index.model_validate_json(found.payload)) if found else (0, Index())

@@ -1,4 +1,4 @@
-"""What a list says of a conversation, read from its log. The index has only the latest ones."""
+"""Reads the list of a user's conversations: the latest from their index, and any from its log."""
 
 import asyncio
 from collections.abc import Awaitable, Callable, Iterable
@@ -7,7 +7,7 @@ from typing import TypeVar
 from sayso.contracts import subjects
 from sayso.contracts.events import TurnStarted
 from sayso.contracts.limits import TITLE_CHARACTERS
-from sayso.contracts.log import Listing
+from sayso.contracts.log import Index, Listing
 from sayso.contracts.subjects import LOG_STREAM, Address
 from sayso.event_store.conversation_log import BrokenLog, parse, read_head
 from sayso.event_store.stored import addresses, fetch
@@ -20,6 +20,12 @@ _Item = TypeVar("_Item")
 def title_of(first_message: str) -> str:
     title = " ".join(first_message.split())
     return title if len(title) <= TITLE_CHARACTERS else title[: TITLE_CHARACTERS - 1] + "…"
+
+
+async def read_index(bus: Bus, owner: str) -> tuple[int, Index]:
+    """A user's conversations, and the sequence that an update must name."""
+    found = await fetch(bus, subjects.INDEX_STREAM, subject=subjects.index(owner))
+    return (found.sequence, Index.model_validate_json(found.payload)) if found else (0, Index())
 
 
 async def read_listing(bus: Bus, address: Address) -> Listing | None:

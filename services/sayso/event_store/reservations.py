@@ -6,7 +6,7 @@ from nats.js import JetStreamContext, api
 
 from sayso.contracts import subjects
 from sayso.contracts.base import SaysoError
-from sayso.event_store.capacity import largest_reservation
+from sayso.event_store.allowance import largest_reservation
 from sayso.messaging.streams import KEPT_WHOLE
 
 _PARTS = {

@@ -5,8 +5,7 @@ from unicodedata import combining, normalize
 
 from sayso.contracts.frames import Conversations, ListConversations
 from sayso.contracts.log import Listing
-from sayso.event_store.conversation_log import read_index
-from sayso.event_store.listings import read_listings, with_waiting_marks
+from sayso.event_store.listings import read_index, read_listings, with_waiting_marks
 from sayso.messaging.bus import Bus, Outage
 
 

@@ -8,8 +8,9 @@ from typing import Any
 
 from sayso.contracts.manifest import Lookup, Preview, RelatedCall, Removal, Tool
 from sayso.manifest.operations import PLACEHOLDER
-from sayso.manifest.schema_faults import Faults, suggestion
+from sayso.manifest.schema_faults import Faults
 from sayso.manifest.schema_tree import Schema, resolve, type_names
+from sayso.manifest.suggestions import suggestion
 from sayso.runtime.json_tree import Place, quoted
 
 CARD_KEYS = ("title", "preview", "lookups", "undo")

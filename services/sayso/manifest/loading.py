@@ -25,7 +25,8 @@ from sayso.contracts.results import is_credential
 from sayso.manifest.card_faults import card_faults, path_faults
 from sayso.manifest.documents import Document, read_document
 from sayso.manifest.link_faults import link_faults
-from sayso.manifest.schema_faults import Faults, schema_faults, suggestion
+from sayso.manifest.schema_faults import Faults, schema_faults
+from sayso.manifest.suggestions import suggestion
 from sayso.runtime.json_tree import Place, compact, quoted, size_in_bytes, spelled
 
 TOOL_BYTES = FRAME_BYTES

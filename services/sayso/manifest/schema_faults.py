@@ -2,8 +2,7 @@
 
 import math
 import re
-from collections.abc import Iterable, Iterator
-from difflib import get_close_matches
+from collections.abc import Iterator
 from typing import Any
 
 import jsonschema_rs
@@ -19,6 +18,7 @@ from sayso.manifest.schema_tree import (
     resolve,
     subschemas,
 )
+from sayso.manifest.suggestions import suggestion
 from sayso.runtime.json_tree import Place, descend, quoted
 
 Faults = Iterator[tuple[Place, str]]
@@ -58,16 +58,6 @@ def schema_faults(arguments: Schema) -> list[tuple[Place, str]]:
         if faults := list(dict.fromkeys(stage(arguments))):
             return faults
     return []
-
-
-def suggestion(word: str, known: Iterable[str]) -> str:
-    by_lower_case = {name.lower(): name for name in known}
-    close = get_close_matches(word.lower(), by_lower_case, n=1, cutoff=0.7)
-    return f' Did you mean "{by_lower_case[close[0]]}"?' if close else ""
-
-
-def no_such_tool(name: str, known: Iterable[str]) -> str:
-    return f"There is no tool named {quoted(name)}.{suggestion(name[:64], known)}"
 
 
 def _value_faults(arguments: Schema) -> Faults:

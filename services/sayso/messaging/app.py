@@ -8,11 +8,8 @@ from functools import partial
 import structlog
 from faststream import FastStream
 from faststream.nats import NatsRouter
-from nats.aio.msg import Msg
-from pydantic_core import from_json
 
 from sayso.contracts import subjects
-from sayso.contracts.commands import Abandon, QueuedCommand, Sender
 from sayso.messaging import readiness
 from sayso.messaging.bus import REQUEST_SECONDS, Bus, Outage
 from sayso.messaging.middleware import Concurrency, Heartbeat, Slots, Tracing
@@ -95,20 +92,3 @@ async def _start(app: FastStream, bus: Bus) -> None:
                 log.warning("Waiting for `sayso provision`")
             has_warned = True
             await asyncio.sleep(0.5)
-
-
-async def abandon(bus: Bus, sender: Sender, address: subjects.Address, turn: int) -> None:
-    """End a turn with an error that the user can retry."""
-    await bus.enqueue(
-        sender, address, QueuedCommand(id=f"abandon-{turn}", command=Abandon(turn=turn))
-    )
-
-
-def abandon_its_turn(bus: Bus, sender: Sender) -> GiveUp:
-    """For a consumer of events that a turn cannot do without."""
-
-    async def give_up(event: Msg) -> None:
-        turn = from_json(event.data)["data"]["turn"]
-        await abandon(bus, sender, subjects.Address.of(event.subject), turn)
-
-    return give_up

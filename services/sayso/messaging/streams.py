@@ -19,7 +19,7 @@ KEPT_WHOLE = (subjects.LOG_STREAM, subjects.INDEX_STREAM, subjects.COMMAND_STREA
 """If an account demands a limit on these, they refuse new messages at it and drop no old one."""
 
 _DAY = 86_400
-_NO_PEERS = 10005
+NO_PEERS = 10005
 
 
 class TooFewServers(SaysoError):
@@ -101,7 +101,7 @@ async def provision(
         try:
             report.append(f"stream {config.name}: {await _apply(js, config)}")
         except APIError as error:
-            kind = TooFewServers if error.err_code == _NO_PEERS else SaysoError
+            kind = TooFewServers if error.err_code == NO_PEERS else SaysoError
             raise kind(f"NATS refused stream {config.name}: {error.description}.") from None
     await add_consumers(js)
     return report + [f"consumer {consumer.name}: ready" for consumer in subjects.CONSUMERS]
@@ -124,6 +124,6 @@ async def _apply(js: JetStreamContext, config: api.StreamConfig) -> str:
     except NotFoundError:
         await js.add_stream(config)
         return "created"
-    # The log's description records what NATS allows: see event_store/capacity.py.
+    # The log's description records what NATS allows: see event_store/allowance.py.
     await js.update_stream(replace(config, description=found.config.description))
     return "up to date"

@@ -13,7 +13,8 @@ from sayso.contracts.base import SaysoError
 from sayso.contracts.commands import Erase, QueuedCommand, Reply
 from sayso.contracts.events import PUBLIC_TYPES
 from sayso.contracts.subjects import Address
-from sayso.event_store.conversation_log import is_erased, read_index
+from sayso.event_store.conversation_log import is_erased
+from sayso.event_store.listings import read_index
 from sayso.event_store.stored import addresses, delete, fetch, scan
 from sayso.messaging.bus import Bus, StoreFull
 from sayso.operations.terminal import count

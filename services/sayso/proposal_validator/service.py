@@ -9,7 +9,8 @@ from sayso.contracts.cloud_events import CloudEvent
 from sayso.contracts.commands import QueuedCommand
 from sayso.contracts.events import CallProposed
 from sayso.manifest.loading import load_manifest
-from sayso.messaging.app import ConsumerRouter, abandon_its_turn, run_app
+from sayso.messaging.abandoning import abandon_its_turn
+from sayso.messaging.app import ConsumerRouter, run_app
 from sayso.messaging.bus import Bus
 from sayso.proposal_validator.metrics import REJECTIONS
 from sayso.proposal_validator.settings import ValidatorSettings

@@ -12,7 +12,8 @@ from sayso.contracts.events import CallProposed
 from sayso.contracts.limits import FRAME_BYTES, JSON_DEPTH, REASON_CHARACTERS
 from sayso.contracts.manifest import Manifest
 from sayso.contracts.query import QUERY
-from sayso.manifest.schema_faults import compile_schema, no_such_tool
+from sayso.manifest.schema_faults import compile_schema
+from sayso.manifest.suggestions import no_such_tool
 from sayso.proposal_validator.paths import path_faults, routes_of
 from sayso.proposal_validator.reasons import explain, subject
 from sayso.runtime.json_tree import descend, size_in_bytes

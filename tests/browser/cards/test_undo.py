@@ -90,3 +90,23 @@ def test_every_tab_gets_one_event_for_a_write(open_chat, model):
     for chat in chats:
         chat.expect_answer("That is all.")
         assert chat.page.evaluate("changed") == [{"id": 1, "state": "closed"}]
+
+
+def test_an_undo_that_the_api_ignores_is_not_called_undone(chat, model, tracker):
+    run(chat, model, Call("editIssue", {"id": 1, "title": "Mine"}))
+    tracker.refusals["PATCH /api/issues/1"] = 200, tracker.issues[1]
+    chat.click("Undo")
+    chat.click("Approve")
+    for row in (chat.card("editIssue").first, chat.card("Undo: Edit issue 1")):
+        expect(row).to_contain_text("Not fully undone")
+        expect(row).to_contain_text("The app did not put back: Title.")
+
+
+def test_a_batch_names_the_object_whose_undo_the_api_ignored(chat, model, tracker):
+    run(chat, model, *close(1, 2, 3), approve="Approve 3")
+    tracker.refusals["PATCH /api/issues/2"] = 200, tracker.issues[2]
+    chat.click("Undo all")
+    chat.click("Approve 3")
+    failures = chat.page.locator("[part~=failures]").first
+    expect(failures).to_have_text("Fault 2 The app did not put back: State.")
+    expect(chat.page.locator("[part~=batch]").first).to_contain_text("2 undone, 1 not fully undone")

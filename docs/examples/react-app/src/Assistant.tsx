@@ -11,8 +11,7 @@ export function Assistant({ onChange }: { onChange: () => void }) {
       return (await response.json()).ticket;
     },
     routes,
-    request: (request, { signal }) =>
-      fetchAsUser(request.url, { ...request, signal }).finally(onChange),
+    request: (request, { signal }) => fetchAsUser(request.url, { ...request, signal }),
   });
-  return <sayso-chat client={client} />;
+  return <sayso-chat client={client} onsayso-data-change={onChange} />;
 }

@@ -21,7 +21,8 @@ from sayso.contracts.commands import (
 )
 from sayso.contracts.subjects import Address
 from sayso.event_store.conversation_log import read_head
-from sayso.messaging.app import ConsumerRouter, abandon
+from sayso.messaging.abandoning import abandon
+from sayso.messaging.app import ConsumerRouter
 from sayso.messaging.bus import Bus
 
 log = structlog.get_logger()

@@ -15,7 +15,8 @@ from sayso.contracts.events import TurnEnded, TurnStarted
 from sayso.contracts.log import Entry
 from sayso.contracts.subjects import Address
 from sayso.event_store.conversation_log import read_head
-from sayso.messaging.app import ConsumerRouter, abandon_its_turn
+from sayso.messaging.abandoning import abandon_its_turn
+from sayso.messaging.app import ConsumerRouter
 from sayso.messaging.bus import Bus
 from sayso.messaging.retries import Later
 

@@ -12,7 +12,8 @@ from sayso.contracts import subjects
 from sayso.contracts.cloud_events import CloudEvent
 from sayso.contracts.events import StepRequested
 from sayso.contracts.subjects import EVERYONE, Address
-from sayso.messaging.app import ConsumerRouter, abandon_its_turn
+from sayso.messaging.abandoning import abandon_its_turn
+from sayso.messaging.app import ConsumerRouter
 from sayso.messaging.bus import Bus
 from sayso.messaging.retries import Later
 from sayso.messaging.subscribing import decoder_for

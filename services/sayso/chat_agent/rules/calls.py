@@ -35,7 +35,7 @@ from sayso.contracts.limits import EDITS_PER_CALL, REFUSED_EDITS_PER_CALL
 from sayso.contracts.manifest import Tool
 from sayso.contracts.people import User
 from sayso.contracts.results import CallError
-from sayso.manifest.schema_faults import no_such_tool
+from sayso.manifest.suggestions import no_such_tool
 
 _TOOL_CHANGED = "The tool changed after this call was proposed."
 

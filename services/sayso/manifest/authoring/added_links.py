@@ -16,7 +16,7 @@ from sayso.contracts.manifest import (
 )
 from sayso.manifest.documents import read_document
 from sayso.manifest.link_faults import rule_faults
-from sayso.manifest.schema_faults import suggestion
+from sayso.manifest.suggestions import suggestion
 from sayso.runtime.json_tree import quoted, spelled
 
 

@@ -13,7 +13,8 @@ from pydantic import ByteSize
 from sayso.contracts import subjects
 from sayso.contracts.base import SaysoError
 from sayso.contracts.subjects import COMMAND_STREAM, EVENT_STREAM, LOG_STREAM, Address
-from sayso.event_store.capacity import PROBE, record_allowance, recorded_allowance
+from sayso.event_store.allowance import record_allowance, recorded_allowance
+from sayso.event_store.capacity import PROBE
 from sayso.messaging.bus import REQUEST_SECONDS, Bus, Outage
 from sayso.messaging.streams import add_consumers
 from sayso.operations.backups import folder, snapshots

@@ -12,6 +12,7 @@ from pydantic_core import from_json, to_json
 
 from sayso.contracts.base import SaysoError
 from sayso.messaging.bus import Bus
+from sayso.messaging.streams import NO_PEERS
 from sayso.operations.backups.folder import SavedStream
 
 SETTLING_SECONDS = 60
@@ -21,7 +22,6 @@ _CHUNK_BYTES = 128 * 1024
 _SILENCE_SECONDS = 30
 _UNPACKING_SECONDS = 3600
 _COMPLETE = "204"
-_NO_PEERS = 10005
 
 
 async def read_config(bus: Bus, stream: str) -> dict[str, Any]:
@@ -72,7 +72,7 @@ async def _request_until_taken(bus: Bus, subject: str, body: bytes) -> Any:
         try:
             return await _request(bus, subject, body)
         except (NoRespondersError, APIError) as error:
-            is_early = isinstance(error, NoRespondersError) or error.err_code == _NO_PEERS
+            is_early = isinstance(error, NoRespondersError) or error.err_code == NO_PEERS
             if not is_early or time.monotonic() > deadline:
                 raise
         await asyncio.sleep(0.25)

@@ -17,7 +17,7 @@ from sayso.manifest.authoring.openapi.references import (
 from sayso.manifest.authoring.openapi.subtypes import spell_out_subtypes
 from sayso.manifest.authoring.openapi.swagger import upgrade_root, upgraded_operation
 from sayso.manifest.operations import route
-from sayso.manifest.schema_faults import suggestion
+from sayso.manifest.suggestions import suggestion
 from sayso.runtime.json_tree import quoted
 
 RISK_OF_METHOD: dict[str, Risk] = {

@@ -19,8 +19,8 @@ from sayso.manifest.authoring.openapi.references import Inexpressible
 from sayso.manifest.authoring.openapi.risks import risk_of
 from sayso.manifest.authoring.openapi.translation import Translator
 from sayso.manifest.loading import tool_faults
-from sayso.manifest.schema_faults import suggestion
 from sayso.manifest.schema_tree import Schema
+from sayso.manifest.suggestions import suggestion
 from sayso.runtime.json_tree import quoted, spelled
 
 _DESCRIPTION_CHARACTERS = 500
