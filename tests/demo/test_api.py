@@ -17,7 +17,7 @@ from typer.testing import CliRunner
 from sayso.cli.main import app
 from sayso.contracts.limits import RESULT_BYTES
 from sayso.contracts.plans import plans_pb2, plans_pb2_grpc
-from sayso.contracts.results import project
+from sayso.contracts.projections import project
 from sayso.demo import files, sample
 from sayso.demo.api import OPENAPI
 from sayso.demo.operations import OPERATIONS

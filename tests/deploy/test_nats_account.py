@@ -99,6 +99,20 @@ async def test_a_whole_cycle_needs_nothing_more(stack, server):
     assert "Violation" not in server.log
 
 
+async def test_a_resent_command_is_found_to_have_left_the_queue(stack, server, no_violations):
+    stack.model.play(["Hello."])
+    async with signed_in(server, "operator") as operator:
+        # The agent keeps this in the queue, for a replica of a later release.
+        slow = await operator.jetstream().publish(
+            subjects.command("operator", subjects.Address("other", "talk")),
+            b'{"id": "slow", "command": {"type": "not_invented_yet"}}',
+        )
+        async with open_tab(stack.url) as tab, open_tab(stack.url, tab.conversation) as again:
+            await tab.chat("Hello.", id="a")
+            assert (await again.command("send", id="a", text="Hello."))["refusal"] is None
+        await operator.jetstream().delete_msg(subjects.COMMAND_STREAM, slow.seq)
+
+
 async def test_the_decorator_cannot_approve_a_call(stack, server):
     stack.model.play([Call("getCurrentUser"), "Very well."])
     async with open_tab(stack.url) as tab:

@@ -6,7 +6,8 @@ from pathlib import Path
 import pytest
 from pydantic_core import to_json
 
-from sayso.contracts.results import TRUNCATION_NOTE, project
+from sayso.contracts.projections import project
+from sayso.contracts.results import TRUNCATION_NOTE
 
 # The page's rules are held to the same cases.
 CASES = json.loads(Path(__file__).with_name("projections.json").read_text())

@@ -9,7 +9,9 @@ import pytest
 from pydantic_core import to_json
 
 from sayso.contracts.limits import MOST_RESULT_BYTES
-from sayso.contracts.results import TRUNCATION_NOTE, Shortened, enforce, project, shorten
+from sayso.contracts.projections import project
+from sayso.contracts.results import TRUNCATION_NOTE, Shortened
+from sayso.contracts.shortening import enforce, shorten
 
 # The page's rules are held to the same cases.
 CASES = json.loads(Path(__file__).with_name("shortenings.json").read_text())

@@ -1,5 +1,5 @@
 /**
- * Shortens a large result, and is loaded when there first is one. `contracts/results.py` describes
+ * Shortens a large result, and is loaded when there first is one. `contracts/shortening.py` describes
  * a shortened result and applies the same rules. Tests hold the two together.
  */
 

@@ -1,4 +1,4 @@
-/** Picks the response headers that a tool lists. `contracts/results.py` has the same rule. */
+/** Picks the response headers that a tool lists. `contracts/headers.py` has the same rule. */
 
 import { isObject } from "./json.js";
 import { HEADER_CHARACTERS } from "./protocol.js";

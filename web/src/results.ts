@@ -1,5 +1,5 @@
 /**
- * What a result may hold. The server applies the same rules again, in `contracts/results.py`.
+ * What a result may hold. The server applies the same rules again: see `contracts/results.py`.
  * Tests hold the two together.
  */
 

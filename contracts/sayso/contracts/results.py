@@ -1,46 +1,20 @@
-"""What a call's result may hold. The browser applies these rules, and the server again.
+"""What a call's result may hold beside its body, and how a cut in the body is marked.
 
-A result is projected, and then shortened if it is over the limit. A shortened result keeps its
-shape, so a query that fits what the model sees also fits the whole. Each cut is marked in place:
-
-    text      "The start of it…truncated"
-    a list    [{"id": 1}, {"id": 2}, "…truncated: 87 items in all"]
-    an object {"total": 87, "…truncated": "40 fields in all"}
-
-`web/src/results.ts` and `digest.ts` are the same in TypeScript, and tests hold the two together.
+The page applies the rules of `projections.py`, `headers.py` and `shortening.py`, and the server
+applies them again. Their twins are in `web/src/`, and tests hold each pair together.
 """
 
 import re
-from bisect import bisect_right
-from collections.abc import Mapping, Sequence
 from typing import Annotated
 
 from pydantic import Field, JsonValue
-from pydantic_core import from_json, to_json
 
 from sayso.contracts.base import Id, Record
-from sayso.contracts.limits import HEADER_CHARACTERS, MOST_RESULT_BYTES, RESULT_BYTES
 
 TRUNCATION_NOTE = "…truncated"
-_UNREADABLE = "The response was left out, because it could not be read as JSON."
-# Marks of text that may hold fields: JSON, XML, a query string, or the lines of CSV or YAML.
-_STRUCTURE = re.compile(r'[{\[<="\n\r]')
 _COUNT = re.compile(
     f"{TRUNCATION_NOTE}: ([0-9]{{1,15}}) items in all|([0-9]{{1,15}}) fields in all"
 )
-# The names of fields that say how much there is, or how to get the rest.
-_PAGING = re.compile("total|count|cursor|next|prev|more|token|pag(e|ing|ination)|meta|link", re.I)
-_CREDENTIAL = re.compile(
-    r"""cookie | secret | passw | credential | session | signature | [cx]srf | jwt | bearer
-    | auth(?!or(?!i[sz]))                                # X-Auth and Authorization, but not Author
-    | (api|access|private|subscription)[-_]?key
-    | ^(?!.*(page|next|continuation|cursor|sync)).*token # unless it marks a place in a list
-    """,
-    re.I | re.X,
-)
-_LEAST_ROOM = 96
-"""A field is offered at least this many bytes, so an id, a date or a title stays whole."""
-
 Outline = dict[str, list[str]]
 
 
@@ -62,213 +36,7 @@ class Shortened(Record):
     """What a query calls the whole result, if the page has kept it."""
 
 
-def project(body: JsonValue, paths: Sequence[str] | None) -> JsonValue:
-    """Keep the fields that the dotted `paths` name. A path applies to each item of a list."""
-    if paths is None:
-        return body
-    if isinstance(body, list):
-        return [project(item, paths) for item in body]
-    if isinstance(body, str):
-        return _project_text(body, paths)
-    if not isinstance(body, dict):
-        return body
-    kept: dict[str, JsonValue] = {}
-    for key, value in body.items():
-        if key in paths or (key == TRUNCATION_NOTE and _count_in(value)):
-            kept[key] = value
-        elif inner := [path[len(key) + 1 :] for path in paths if path.startswith(f"{key}.")]:
-            kept[key] = project(value, inner)
-    return kept
-
-
-def _project_text(text: str, paths: Sequence[str]) -> str:
-    """Text where the paths expect fields. JSON is projected, and only a plain line is kept."""
-    if not _STRUCTURE.search(text.strip()):
-        return text
-    # An older page sends a large result as the start of its JSON. That much is projected.
-    start = text.removesuffix(TRUNCATION_NOTE)
-    try:
-        parsed = from_json(start, allow_partial="off" if start == text else "trailing-strings")
-    except ValueError:
-        return _UNREADABLE
-    return to_json(project(parsed, paths)).decode() + text.removeprefix(start)
-
-
-def is_credential(header: str) -> bool:
-    return bool(_CREDENTIAL.search(header))
-
-
-def listed_headers(given: Mapping[str, str], names: Sequence[str]) -> dict[str, str]:
-    """Half a link or half a cursor would mislead, so a long one is left out."""
-    listed = (name for name in names if name in given and not is_credential(name))
-    return {name: given[name] for name in listed if len(given[name]) <= HEADER_CHARACTERS}
-
-
-def truncate_text(text: str, limit: int = RESULT_BYTES) -> str:
-    """At most `limit` bytes of UTF-8, the note included, cut between characters."""
-    encoded = text.encode()
-    if len(encoded) <= limit:
-        return text
-    room = limit - len(TRUNCATION_NOTE.encode())
-    return encoded[:room].decode(errors="ignore") + TRUNCATION_NOTE
-
-
-def shorten(body: JsonValue, limit: int) -> tuple[JsonValue, Shortened | None]:
-    """The body and its outline together take at most `limit` bytes."""
-    if isinstance(body, str):
-        # Escapes do not count towards the limit of plain text, but a frame must still carry them.
-        text = _fit_in(truncate_text(body, limit), MOST_RESULT_BYTES)
-        return text, None if text == body else Shortened(bytes=len(body.encode()), fields={})
-    if (size := _size(body)) <= limit:
-        return body, None
-    fields = _outline(body, limit // 4)
-    return _fit_in(body, limit - _size(fields)), Shortened(bytes=size, fields=fields)
-
-
-def enforce(
-    body: JsonValue, shortened: Shortened | None, paths: Sequence[str] | None, limit: int
-) -> tuple[JsonValue, Shortened | None]:
-    """Apply the projection and the limit to what a page sent. If it did so, nothing changes."""
-    body = project(body, paths)
-    if shortened is None:
-        return shorten(body, limit)
-    fields = {
-        place: allowed
-        for place, names in shortened.fields.items()
-        if (allowed := [name for name in names if _is_projected(place, name, paths)])
-    }
-    if isinstance(body, str):
-        body, fields = shorten(body, limit)[0], {}
-    else:
-        fields = fields if _size(fields) <= limit // 4 else _outline(body, limit // 4)
-        body = _fit_in(body, limit - _size(fields))
-    return body, shortened.model_copy(update={"fields": fields})
-
-
-def _is_projected(place: str, name: str, paths: Sequence[str] | None) -> bool:
-    parent = "" if place == "@" else place.replace("[]", "")
-    field = f"{parent}.{name}.".removeprefix(".")
-    if name == TRUNCATION_NOTE:
-        field = f"{parent}.".removeprefix(".")
-    return paths is None or any(field.startswith(f"{p}.") or p.startswith(field) for p in paths)
-
-
-def _size(value: object) -> int:
-    return len(to_json(value))
-
-
-def _count_in(note: JsonValue) -> int:
+def count_in(note: JsonValue) -> int:
     """The count in the note of an earlier cut, or 0."""
     found = _COUNT.fullmatch(note) if isinstance(note, str) else None
     return int(found[1] or found[2]) if found else 0
-
-
-def _fit_in(value: JsonValue, room: int) -> JsonValue:
-    """As much of the value as fits in `room` bytes, which must be at least `_LEAST_ROOM`."""
-    if _size(value) <= room:
-        return value
-    if isinstance(value, list):
-        return _fit_list(value, room)
-    if isinstance(value, dict):
-        return _fit_object(value, room)
-    # Only text, or a number of a hundred digits, gets here.
-    text = str(value)
-    end = bisect_right(range(room), room, key=lambda end: _size(text[:end] + TRUNCATION_NOTE))
-    return text[: end - 1] + TRUNCATION_NOTE
-
-
-def _fit_list(items: list[JsonValue], room: int) -> JsonValue:
-    """The first items, whole. Only if not even one fits is that one shortened."""
-    count = len(items)
-    if earlier := _count_in(items[-1]):
-        items, count = items[:-1], earlier
-    note = f"{TRUNCATION_NOTE}: {count} items in all"
-    room -= _size([note])
-    kept: list[JsonValue] = []
-    for item in items:
-        if (size := _size(item) + 1) > room:
-            break
-        kept.append(item)
-        room -= size
-    if not kept and room > _LEAST_ROOM:
-        kept.append(_fit_in(items[0], room - 1))
-    return kept if len(kept) == count else [*kept, note]
-
-
-def _fit_object(fields: dict[str, JsonValue], room: int) -> JsonValue:
-    """Totals and cursors come first. Then small fields stay whole, and large ones share the rest.
-
-    A map keyed by id is treated as a list is: its first entries stay whole.
-    """
-    note = f"{_count_in(fields.get(TRUNCATION_NOTE)) or len(fields)} fields in all"
-    room -= _size({TRUNCATION_NOTE: note})
-    sizes = {key: _size(value) for key, value in fields.items() if key != TRUNCATION_NOTE}
-    kept: dict[str, JsonValue] = {}
-
-    def keep(key: str, share: int) -> None:
-        nonlocal room
-        label = _size(key) + 2
-        share = min(share, room - label)
-        if share >= min(sizes[key], _LEAST_ROOM):
-            kept[key] = _fit_in(fields[key], share)
-            room -= label + _size(kept[key])
-
-    smallest_first = sorted(sizes, key=sizes.__getitem__)
-    for key in smallest_first:
-        if _PAGING.search(key) and sizes[key] <= room * 3 // 4:
-            keep(key, room)
-    if _is_map(fields):
-        entries = [key for key in sizes if key not in kept]
-        for place, key in enumerate(entries):
-            if place > 0 and _size(key) + 2 + sizes[key] > room:
-                break
-            keep(key, room)
-    else:
-        rest = [key for key in smallest_first if key not in kept]
-        for place, key in enumerate(rest):
-            keep(key, max(room // (len(rest) - place), _LEAST_ROOM))
-    in_order = {key: kept[key] for key in fields if key in kept}
-    return in_order if len(kept) == len(fields) else in_order | {TRUNCATION_NOTE: note}
-
-
-def _is_map(fields: dict[str, JsonValue]) -> bool:
-    """Whether the keys are data, such as ids: there are very many, or their values are alike."""
-    records = [value for value in fields.values() if isinstance(value, dict) and value]
-    if len(fields) > 200 or len(records) < 5:
-        return len(fields) > 200
-    alike = max(sum(key in record for record in records) for key in list(records[0])[:20])
-    return alike * 4 >= len(fields) * 3
-
-
-def _outline(body: JsonValue, room: int) -> Outline:
-    """The names of the fields, from the top down, for as long as there is room."""
-    outline: Outline = {}
-    room -= _size({}) + _size(TRUNCATION_NOTE) + 1
-    level: list[tuple[str, list[JsonValue]]] = [("", [body])]
-    while level:
-        below: list[tuple[str, list[JsonValue]]] = []
-        named: list[tuple[str, list[str]]] = []
-        for path, values in level:
-            prefix = f"{path}." if path else ""
-            items, entries = list[JsonValue](), list[JsonValue]()
-            children: dict[str, list[JsonValue]] = {}
-            for value in values:
-                if isinstance(value, list):
-                    items += value
-                elif isinstance(value, dict) and _is_map(value):
-                    entries += value.values()
-                elif isinstance(value, dict):
-                    for key, child in value.items():
-                        children.setdefault(key, []).append(child)
-            named.append((path or "@", list(children)))
-            below += [(f"{path}[]", items), (f"{prefix}*", entries)]
-            below += [(prefix + key, found) for key, found in children.items()]
-        # Small objects go first, so that one large one does not crowd out many.
-        for path, names in sorted(named, key=lambda each: len(each[1])):
-            for place, name in enumerate(names):
-                room -= _size(name) + 1 + (0 if place else _size(path) + 3)
-                if room < 0:
-                    return outline | ({path: [*names[:place], TRUNCATION_NOTE]} if place else {})
-                outline.setdefault(path, []).append(name)
-        level = [(path, values) for path, values in below if values]
-    return outline

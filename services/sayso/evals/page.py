@@ -6,12 +6,13 @@ from collections.abc import Sequence
 
 import jmespath
 
-from sayso.contracts import results
 from sayso.contracts.base import Json, digest
 from sayso.contracts.commands import Report
 from sayso.contracts.events import CallValidated
+from sayso.contracts.projections import project
 from sayso.contracts.query import QUERY
 from sayso.contracts.results import CallError
+from sayso.contracts.shortening import shorten
 from sayso.evals.cases import CannedResult
 from sayso.evals.patterns import call_fits
 
@@ -43,8 +44,8 @@ class Page:
             )
         body, shortened = result.body, result.shortened
         if shortened is None:
-            whole = results.project(body, card.definition.projection)
-            body, shortened = results.shorten(whole, card.result_bytes)
+            whole = project(body, card.definition.projection)
+            body, shortened = shorten(whole, card.result_bytes)
             if shortened and card.definition.name != QUERY.name:
                 self._whole[name := digest(card.call)[:8]] = whole
                 shortened = shortened.model_copy(update={"name": name})

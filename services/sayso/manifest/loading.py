@@ -8,6 +8,7 @@ from pydantic import BaseModel, ValidationError
 from pydantic_core import ErrorDetails
 
 from sayso.contracts.base import SaysoError
+from sayso.contracts.headers import is_credential
 from sayso.contracts.limits import FRAME_BYTES, HEADERS_PER_TOOL, MOST_RESULT_BYTES
 from sayso.contracts.manifest import (
     LINK_RULES_PER_TOOL,
@@ -21,7 +22,6 @@ from sayso.contracts.manifest import (
     Tool,
     matching,
 )
-from sayso.contracts.results import is_credential
 from sayso.manifest.card_faults import card_faults, path_faults
 from sayso.manifest.documents import Document, read_document
 from sayso.manifest.link_faults import link_faults

@@ -3,11 +3,12 @@
 from typing import Any
 
 from sayso.chat_agent.rules.state import Conversation, Refused
-from sayso.contracts import results
 from sayso.contracts.commands import Report
 from sayso.contracts.events import CallClosed, CallNoted, CallValidated, Event
+from sayso.contracts.headers import listed_headers
 from sayso.contracts.objects import Found, within_limits
 from sayso.contracts.results import CallError
+from sayso.contracts.shortening import enforce, truncate_text
 
 
 def report(state: Conversation, command: Report) -> list[Event]:
@@ -33,16 +34,14 @@ def _reported(card: CallValidated, report: Report, can_query: bool) -> dict[str,
         "call": card.call,
         "tool": tool.name,
         "status": report.status,
-        "headers": results.listed_headers(report.headers, tool.headers),
+        "headers": listed_headers(report.headers, tool.headers),
     }
     if report.status != "ok":
         default = "The call failed." if report.status == "error" else "No response came."
         error = report.error or CallError(message=default)
-        message = results.truncate_text(error.message)
+        message = truncate_text(error.message)
         return fields | {"error": CallError(status=error.status, message=message)}
-    body, shortened = results.enforce(
-        report.body, report.shortened, tool.projection, card.result_bytes
-    )
+    body, shortened = enforce(report.body, report.shortened, tool.projection, card.result_bytes)
     if shortened and not can_query:
         # Another tab may have run the call, and the model of this turn has no `sayso_query`.
         shortened = shortened.model_copy(update={"name": None})

@@ -7,7 +7,6 @@ from ag_ui.core import ContentPart, RunAgentInput, TextPart, ToolMessage, UserMe
 from pydantic import BaseModel, JsonValue, TypeAdapter, ValidationError
 from pydantic_core import from_json, to_json
 
-from sayso.contracts import results
 from sayso.contracts.base import Id, digest
 from sayso.contracts.commands import Report, Send
 from sayso.contracts.events import CallValidated
@@ -16,7 +15,10 @@ from sayso.contracts.limits import REPORTED_BYTES, is_too_deep
 from sayso.contracts.manifest import Tool
 from sayso.contracts.objects import objects_in
 from sayso.contracts.people import PageContext
+from sayso.contracts.projections import project
+from sayso.contracts.results import CallError
 from sayso.contracts.scope import Client
+from sayso.contracts.shortening import shorten, truncate_text
 from sayso.gateway.ag_ui.thread import Thread
 from sayso.gateway.refusal import Refusal, invalid
 from sayso.runtime.json_tree import compact
@@ -78,10 +80,10 @@ def _forwarded(request: RunAgentInput, name: str, kind: type[_Prop]) -> _Prop:
 def _report(card: CallValidated, message: ToolMessage, origin: str) -> Report:
     call, key = card.call, message.tool_call_id
     if message.error:
-        error = results.CallError(message=results.truncate_text(message.error))
+        error = CallError(message=truncate_text(message.error))
         return Report(call=call, idempotency_key=key, status="error", error=error)
     whole = _projected(_text(message.content), card.definition)
-    body, shortened = results.shorten(whole, card.result_bytes)
+    body, shortened = shorten(whole, card.result_bytes)
     report = Report(call=call, idempotency_key=key, status="ok", body=body, shortened=shortened)
     room = REPORTED_BYTES - len(to_json(report))
     found = objects_in(whole, card.definition.links, origin, room, card.arguments)
@@ -94,7 +96,7 @@ def _projected(text: str, tool: Tool) -> JsonValue:
         body = from_json(text or "null", allow_inf_nan=False)
     except ValueError:
         body = text
-    body = results.project(body, tool.projection)
+    body = project(body, tool.projection)
     return compact(body) if is_too_deep(body) else body
 
 

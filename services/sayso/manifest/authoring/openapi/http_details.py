@@ -4,9 +4,9 @@ import re
 from collections.abc import Sequence
 from typing import Any
 
+from sayso.contracts.headers import is_credential
 from sayso.contracts.limits import HEADERS_PER_TOOL
 from sayso.contracts.manifest import Http
-from sayso.contracts.results import is_credential
 from sayso.manifest.authoring.openapi.document import Operation
 from sayso.manifest.authoring.openapi.flattening import flattened
 from sayso.manifest.authoring.openapi.parameters import Body, Parameter
