@@ -6,18 +6,40 @@ import signal
 import socket
 import subprocess
 import time
+from contextlib import ExitStack
 
-_given = set()
+# The system picks ports above these for outgoing connections and for servers on port 0, so it
+# cannot give one of them away before a test's server has bound it, or while that server restarts.
+_BLOCKS = [range(first, first + 100) for first in range(20_000, 32_000, 100)]
+
+
+def _binds(endpoint, port):
+    try:
+        endpoint.bind(("127.0.0.1", port))
+    except OSError:
+        return False
+    return True
+
+
+def _own_ports():
+    """A UDP socket on the first port of a block keeps other test processes out of that block."""
+    with ExitStack() as claims:
+        for block in _BLOCKS:
+            claim = claims.enter_context(socket.socket(type=socket.SOCK_DGRAM))
+            if _binds(claim, block[0]):
+                yield from block
+
+
+_unused_ports = _own_ports()
 
 
 def free_port():
-    """Never the same one twice: its first taker may not have bound it yet, or be restarting."""
-    while True:
-        with socket.create_server(("127.0.0.1", 0)) as probe:
-            port = probe.getsockname()[1]
-        if port not in _given:
-            _given.add(port)
-            return port
+    """A port that no other call returns, in this test process or in one that runs beside it."""
+    for port in _unused_ports:
+        with socket.socket() as probe:
+            if _binds(probe, port):
+                return port
+    raise AssertionError("The tests have used up their ports.")
 
 
 def wait_until(condition, what, seconds=60):
