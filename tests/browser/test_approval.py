@@ -147,6 +147,27 @@ def test_always_allow_holds_until_it_is_revoked(chat, model, host):
     assert len(host.calls) == 2
 
 
+def test_a_refusal_of_a_button_outside_any_card_is_said_above_the_message_box(chat, model):
+    model.play([ADD, Reply(Call("getMe"), DELETE, Call("listNotes"))])
+    chat.say("One")
+    chat.page.get_by_label(ALWAYS).check()
+    chat.click("Approve")
+    expect(chat.button("Run all 2 reads")).to_be_visible()
+    chat.element.evaluate(
+        """({ client }) => {
+            const refuse = (message) => async () => ({ code: "refused", message });
+            const [approve, refuseRead] = [client.approve.bind(client), refuse("No read.")];
+            client.approve = (call) => (call.tool.name === "getMe" ? refuseRead : approve)(call);
+            client.revoke = refuse("Still allowed.");
+        }"""
+    )
+    chat.click("Run all 2 reads")
+    expect(chat.card("listNotes")).to_contain_text("Done")
+    expect(chat.page.get_by_role("alert")).to_have_text("No read.")
+    chat.click("Stop allowing addNote")
+    expect(chat.page.get_by_role("alert")).to_have_text("Still allowed.")
+
+
 def test_a_new_message_supersedes_a_waiting_card(chat, model, host):
     model.play([ADD, "Friday it is."])
     chat.say("Remind me on Monday")

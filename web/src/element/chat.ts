@@ -145,6 +145,7 @@ export class SaysoChat extends LitElement {
       client,
       strings,
       send: (text) => this.#send(text),
+      showRefusal: (action) => this.#composer?.showRefusal(action),
       propose: this.#ownTurns.propose,
     };
     const conversations = html`<sayso-chat-conversations .client=${client} .strings=${strings}

@@ -3,6 +3,7 @@
 import { html, nothing, type PropertyValues } from "lit";
 import { live } from "lit/directives/live.js";
 import { overLimit } from "../files/limits.js";
+import type { Problem } from "../protocol.js";
 import type { ChatState } from "../state.js";
 import { ChildElement } from "./child-element.js";
 import { Drafts, joined, UNSTARTED, type Unsent } from "./drafts.js";
@@ -73,6 +74,12 @@ export class SaysoComposer extends ChildElement {
       if (problem) this.problem = problem;
       else this.unsent = joined(this.unsent, { text: "", files: [file] });
     }
+  }
+
+  /** For buttons that have no place of their own in which to say that they were refused. */
+  async showRefusal(action: Promise<Problem | null>): Promise<void> {
+    this.problem = null;
+    this.problem = (await action) ?? this.problem;
   }
 
   forgetDraft(conversation: string): void {
@@ -183,9 +190,9 @@ export class SaysoComposer extends ChildElement {
     this.send(text, files);
   }
 
-  async #stop(): Promise<void> {
+  #stop(): void {
     this.focus();
     if (this.#isUploading) this.#upload?.abort();
-    else this.problem = await this.client.stop();
+    else this.showRefusal(this.client.stop());
   }
 }

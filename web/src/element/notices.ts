@@ -62,11 +62,14 @@ export function renderActivity(state: ChatState, { strings }: RenderContext) {
   return html`<p class="thinking" part="thinking"><i></i><i></i><i></i>${label}</p>`;
 }
 
-export function renderAllowances({ allowedTools }: ChatState, { client, strings }: RenderContext) {
+export function renderAllowances(
+  { allowedTools }: ChatState,
+  { client, strings, showRefusal }: RenderContext,
+) {
   if (allowedTools.length === 0) return nothing;
   const renderTool = (tool: string) =>
     html`<button title=${strings.revoke(tool)} aria-label=${strings.revoke(tool)} data-decision=${tool}
-      @click=${() => client.revoke(tool)}><code>${tool}</code>${icon("close")}</button>`;
+      @click=${() => showRefusal(client.revoke(tool))}><code>${tool}</code>${icon("close")}</button>`;
   return html`<div class="allowances" part="allowances">
     ${strings.allowed} ${allowedTools.map(renderTool)}
   </div>`;

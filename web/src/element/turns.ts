@@ -4,6 +4,7 @@ import { html, nothing } from "lit";
 import { guard } from "lit/directives/guard.js";
 import { repeat } from "lit/directives/repeat.js";
 import type { Client } from "../client.js";
+import type { Problem } from "../protocol.js";
 import {
   type Answer,
   type Call,
@@ -24,6 +25,7 @@ export interface RenderContext {
   client: Client;
   strings: Strings;
   send(text: string): void;
+  showRefusal(action: Promise<Problem | null>): void;
   propose: Propose;
 }
 
@@ -113,12 +115,14 @@ function renderGroup(
 }
 
 /** If the waiting reads are all in one batch, its own button does this. */
-function renderApproveReads(groups: Group[], { client, strings }: RenderContext) {
+function renderApproveReads(groups: Group[], { client, strings, showRefusal }: RenderContext) {
   const isWaitingRead = (call: Call) =>
     call.status === "waiting" && call.tool.risk === "read" && client.canRun(call);
   if (groups.filter(({ calls }) => calls.some(isWaitingRead)).length < 2) return nothing;
   const reads = groups.flatMap(({ calls }) => calls.filter(isWaitingRead));
-  const approveAll = () => Promise.all(reads.map((call) => client.approve(call)));
+  const approveAll = () => {
+    for (const call of reads) showRefusal(client.approve(call));
+  };
   return html`<button class="approve-reads" part="button" data-decision=${reads.map(decisionOn).join()}
     @click=${approveAll}>
     ${icon("check")}${strings.approveReads(reads.length)}

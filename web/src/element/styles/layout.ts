@@ -27,6 +27,8 @@ export const layoutStyles = css`
   .stage { position: relative; }
   .scroller { display: flex; flex: 1; flex-direction: column; overflow-y: auto; overscroll-behavior: contain; outline-offset: -2px; }
   .content, sayso-chat-composer, .allowances { width: 100%; max-width: 48em; margin-inline: auto; }
+  /* Its text is smaller, and so is its em. */
+  .allowances { max-width: calc(48em / 0.875); }
   .content { display: flex; flex: 1 0 auto; flex-direction: column; padding: 1em; }
   .log { display: flex; flex-direction: column; gap: 0.75em; }
   .older { align-self: center; margin-bottom: 0.75em; }
