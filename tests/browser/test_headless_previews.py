@@ -7,6 +7,7 @@ from pathlib import Path
 import pytest
 
 from sayso.testing import Call, Reply
+from tests.browser.cards.tracker import Tracker, close
 from tests.browser.host import FILES, WEB
 from tests.support.servers import wait_until
 from tests.support.stack import SHARED, WITHOUT_DECORATOR, Stack
@@ -14,38 +15,6 @@ from tests.support.stack import SHARED, WITHOUT_DECORATOR, Stack
 APP = Path(__file__).with_name("tracker_app")
 SECRET = "Only-the-page-reads-this"
 RENAME = Call("editIssue", {"id": 1, "title": "Renamed ", "milestone": 2})
-
-
-def close(issue):
-    return Call("editIssue", {"id": issue, "state": "closed"})
-
-
-class Tracker:
-    """A stand-in for an API that keeps its issues. It takes the place of the host's replies."""
-
-    def __init__(self, host):
-        self.host = host
-        self.issues = {
-            n: {"id": n, "title": f"{SECRET} {n}", "state": "open", "milestone": 1}
-            for n in range(1, 51)
-        }
-
-    def get(self, route, missing):
-        method, _, kind, *rest = route.split("/")
-        number = int(rest[0]) if rest else max(self.issues) + 1
-        if kind == "milestones":
-            return 200, {"title": f"{SECRET} release {number}"}
-        if method == "POST ":
-            self.issues[number] = {"id": number, "state": "open"}
-        if number not in self.issues:
-            return missing
-        if method == "DELETE ":
-            del self.issues[number]
-            return 204, None
-        sent = next(call.body for call in reversed(self.host.calls) if call.route == route)
-        issue = self.issues[number] | (sent or {})
-        self.issues[number] = issue | {"title": issue["title"].strip()}
-        return 200, self.issues[number]
 
 
 class Tab:
@@ -99,8 +68,11 @@ def api(stack, host_server, chunks, monkeypatch):
     for chunk in chunks:
         monkeypatch.setitem(FILES, f"/{chunk.name}", chunk)
     host_server.reset(stack.url)
-    host_server.replies = Tracker(host_server)
-    return host_server.replies
+    host_server.replies = tracker = Tracker(host_server)
+    for number, issue in tracker.issues.items():
+        issue["title"] = f"{SECRET} {number}"
+    tracker.milestones[2]["title"] = f"{SECRET} release 2"
+    return tracker
 
 
 @pytest.fixture
@@ -124,7 +96,7 @@ def propose(tab, stack):
 
 
 def test_no_preview_reaches_the_gateway_the_log_or_the_model(tab, propose, stack, api):
-    propose(RENAME, close(2))
+    propose(RENAME, *close(2))
     assert tab("calls()[0].preview.name") == f"{SECRET} 1"
     assert tab("calls()[0].preview.names.milestone[2]") == f"{SECRET} release 2"
 
@@ -170,7 +142,7 @@ def test_a_stale_card_runs_nothing_until_it_is_approved_again(tab, propose, api)
 @pytest.mark.slow
 def test_fifty_calls_run_in_the_approving_tab_and_another_undoes_them(tab, open_tab, propose, api):
     other = open_tab()
-    propose(*map(close, range(1, 51)))
+    propose(*close(*range(1, 51)))
     tab.approve_all()
     other.until("calls().filter((call) => call.undo === 'available').length === 50")
     tab.until_idle()
@@ -219,7 +191,7 @@ def test_a_later_page_remembers_names_and_undos_until_they_are_erased(tab, open_
 
 
 def test_writes_on_one_object_do_not_make_each_other_stale(tab, propose, api):
-    propose(RENAME, close(1), Call("deleteIssue", {"id": 1}))
+    propose(RENAME, *close(1), Call("deleteIssue", {"id": 1}))
     tab.approve_all()
     tab.until_idle()
     assert tab("calls().map((call) => call.status)") == ["ok"] * 3
@@ -227,7 +199,7 @@ def test_writes_on_one_object_do_not_make_each_other_stale(tab, propose, api):
 
 
 def test_calls_that_were_always_allowed_can_be_undone(tab, propose):
-    propose(close(1), close(2))
+    propose(*close(1, 2))
     assert tab("client.approve(calls()[0], { always: true })") is None
     tab.until("calls().every((call) => call.undo === 'available')")
     assert tab("calls()[1].approvedBy") == "always_allow"
@@ -235,7 +207,7 @@ def test_calls_that_were_always_allowed_can_be_undone(tab, propose):
 
 def test_a_batch_goes_on_after_a_failure(tab, propose, api):
     del api.issues[2]
-    propose(close(1), close(2), close(3))
+    propose(*close(1, 2, 3))
     assert tab("calls()[1].preview.status") == "missing"
     tab.approve_all()
     tab.until_idle()

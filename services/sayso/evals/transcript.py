@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 
 from sayso.chat_agent.rules.finding import unwrapped
+from sayso.chat_agent.rules.state import call_id, step_of
 from sayso.contracts import events
 from sayso.contracts.base import JsonObject, Record
 from sayso.contracts.history import ToolUse, Usage
@@ -56,14 +57,14 @@ def _add(turn: Transcript, event: Record) -> None:
             turn.usage += reply.usage
             uses = (unwrapped(part) for part in reply.parts if isinstance(part, ToolUse))
             for place, use in enumerate(uses, 1):
-                turn.calls[f"{event.turn}-{step}-{place}"] = Proposal(step, use.name, use.arguments)
+                call = call_id(event.turn, step, place)
+                turn.calls[call] = Proposal(step, use.name, use.arguments)
         case events.HistorySummarised():
             turn.usage += event.usage
         case events.AnswerCompleted():
             turn.answers[event.step] = event.text
         case events.CallProposed(revision=1):
-            step = int(event.call.split("-")[1])
-            turn.calls[event.call] = Proposal(step, event.tool, event.arguments)
+            turn.calls[event.call] = Proposal(step_of(event.call), event.tool, event.arguments)
         case events.CallValidated():
             turn.calls[event.call].card = event
         case events.CallClosed() if event.call in turn.calls:

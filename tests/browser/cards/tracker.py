@@ -5,7 +5,6 @@ from pathlib import Path
 from sayso.testing import Call
 
 TRACKER_APP = Path(__file__).with_name("tracker_app")
-MILESTONES = {1: {"title": "Spring release"}, 2: {"title": "Summer release"}}
 NOT_FOUND = 404, {"detail": "Not found"}
 
 
@@ -16,6 +15,7 @@ class Tracker:
         self.host, self.refusals = host, {}
         common = {"body": "", "state": "open", "milestone": 1, "labels": ["bug"], "comments": 3}
         self.issues = {n: {"id": n, "title": f"Fault {n}", **common} for n in range(1, 51)}
+        self.milestones = {1: {"title": "Spring release"}, 2: {"title": "Summer release"}}
 
     @property
     def writes(self):
@@ -35,13 +35,16 @@ class Tracker:
             self.issues[number] = {"id": number, "state": "open", "comments": 0, **body}
             return 201, self.issues[number]
         number = int(path.rpartition("/")[2])
-        objects = MILESTONES if "milestones" in path else self.issues
+        objects = self.milestones if "milestones" in path else self.issues
         if number not in objects:
             return NOT_FOUND
         if method == "DELETE":
             del objects[number]
             return 204, None
         objects[number].update(body or {})
+        # Real APIs tidy what they are sent, so a stored value can differ from the argument.
+        if body and "title" in body:
+            objects[number]["title"] = body["title"].strip()
         return 200, objects[number]
 
 

@@ -18,6 +18,7 @@ from sayso.chat_agent.rules.state import (
     HistoryItem,
     ShortenedResult,
     Turn,
+    call_id,
 )
 from sayso.contracts.events import (
     AllowanceChanged,
@@ -137,7 +138,7 @@ def _recorded(state: Conversation, turn: Turn, event: StepRecorded, at: datetime
     reply, history = event.reply, state.history
     uses = [part for part in reply.parts if isinstance(part, ToolUse)]
     calls = [
-        Call(f"{turn.number}-{turn.step}-{n}", turn.number, meant, use.name, meant.arguments, at)
+        Call(call_id(turn.number, turn.step, n), turn.number, meant, use.name, meant.arguments, at)
         for n, (use, meant) in enumerate(zip(uses, map(unwrapped, uses), strict=True), 1)
     ]
     if reply.stop == "filtered":

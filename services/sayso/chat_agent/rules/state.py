@@ -32,9 +32,16 @@ from sayso.manifest.search import ToolSearch
 Phase = Literal["proposed", "waiting", "approved", "released", "closed"]
 
 
+def call_id(turn: int, step: int, place: int) -> str:
+    return f"{turn}-{step}-{place}"
+
+
+def step_of(call: str) -> int:
+    return int(call.split("-")[1])
+
+
 class Call(NamedTuple):
     id: str
-    """`<turn>-<step>-<place in the step>`"""
     turn: int
     use: ToolUse
     """The call as it was first proposed. A `sayso_call` is already unwrapped."""
