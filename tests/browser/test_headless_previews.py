@@ -71,7 +71,8 @@ def api(stack, host_server, chunks, monkeypatch):
     host_server.replies = tracker = Tracker(host_server)
     for number, issue in tracker.issues.items():
         issue["title"] = f"{SECRET} {number}"
-    tracker.milestones[2]["title"] = f"{SECRET} release 2"
+    for number, milestone in tracker.milestones.items():
+        milestone["title"] = f"{SECRET} release {number}"
     return tracker
 
 

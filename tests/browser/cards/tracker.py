@@ -9,7 +9,7 @@ NOT_FOUND = 404, {"detail": "Not found"}
 
 
 class Tracker:
-    """Takes the place of a host's fixed replies."""
+    """A stand-in for an API that keeps its issues. It takes the place of the host's replies."""
 
     def __init__(self, host):
         self.host, self.refusals = host, {}
