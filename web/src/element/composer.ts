@@ -79,6 +79,7 @@ export class SaysoComposer extends ChildElement {
   /** For buttons that have no place of their own in which to say that they were refused. */
   async showRefusal(action: Promise<Problem | null>): Promise<void> {
     this.problem = null;
+    // One click can start several actions, and one that succeeds must not hide another's refusal.
     this.problem = (await action) ?? this.problem;
   }
 

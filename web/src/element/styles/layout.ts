@@ -26,9 +26,7 @@ export const layoutStyles = css`
   .panel, .chat, .stage, sayso-chat-conversations { display: flex; flex: 1; flex-direction: column; min-height: 0; }
   .stage { position: relative; }
   .scroller { display: flex; flex: 1; flex-direction: column; overflow-y: auto; overscroll-behavior: contain; outline-offset: -2px; }
-  .content, sayso-chat-composer, .allowances { width: 100%; max-width: 48em; margin-inline: auto; }
-  /* Its text is smaller, and so is its em. */
-  .allowances { max-width: calc(48em / 0.875); }
+  .content, sayso-chat-composer { width: 100%; max-width: 48em; margin-inline: auto; }
   .content { display: flex; flex: 1 0 auto; flex-direction: column; padding: 1em; }
   .log { display: flex; flex-direction: column; gap: 0.75em; }
   .older { align-self: center; margin-bottom: 0.75em; }
@@ -61,7 +59,19 @@ export const layoutStyles = css`
   .suggestions { display: flex; flex-wrap: wrap; justify-content: center; gap: 0.5em; margin-top: 1em; }
   .suggestions button { border-radius: calc(var(--_radius) * 1.6); font-weight: 400; }
 
-  .allowances { display: flex; flex-wrap: wrap; align-items: center; gap: 0.4em; padding: 0.4em 1em; color: var(--_muted); font-size: 0.875em; }
+  .allowances {
+    display: flex;
+    flex-wrap: wrap;
+    align-items: center;
+    gap: 0.4em;
+    width: 100%;
+    /* As wide as the composer, although its smaller text makes its em smaller. */
+    max-width: calc(48em / 0.875);
+    margin-inline: auto;
+    padding: 0.4em 1em;
+    color: var(--_muted);
+    font-size: 0.875em;
+  }
   .allowances button { min-height: 2em; padding: 0 0.4em 0 0.7em; color: var(--_text); }
 
   sayso-chat-composer { display: grid; gap: 0.5em; padding: 0.25em 0.75em max(0.75em, env(safe-area-inset-bottom)); }
